@@ -1,0 +1,83 @@
+"""Labelled grey images, whatever form they came in."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from isal.isal_zlib import crc32
+
+from ..arrays import Indices, Pixels
+
+MNIST_FINGERPRINT = "60000-10000-13a47ca1"
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    images: Pixels  # count x height x width
+    labels: Indices  # positions in the data set's class names
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def take(self, chosen: Indices | slice) -> "Split":
+        return Split(self.images[chosen], self.labels[chosen])
+
+
+@dataclass(frozen=True)
+class DataInfo:
+    """What a run remembers of its data: enough to find it again and to know it when found."""
+
+    name: str
+    source: str  # what to give `load_data`
+    fingerprint: str
+    height: int
+    width: int
+    class_names: tuple[str, ...]
+    light_background: bool  # dark marks on a light ground, unlike MNIST
+
+    @property
+    def is_mnist(self) -> bool:
+        return self.fingerprint == MNIST_FINGERPRINT
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    source: str
+    train: Split
+    test: Split
+    class_names: tuple[str, ...]
+    notes: tuple[str, ...] = ()  # what the loader decided and the user should know
+
+    @cached_property
+    def info(self) -> DataInfo:
+        checksum = 0
+        for split in (self.train, self.test):
+            checksum = crc32(np.ascontiguousarray(split.images).data, checksum)
+            checksum = crc32(split.labels.astype("<i4").data, checksum)
+        _, height, width = self.train.images.shape
+        spread = self.train.images[:: max(1, len(self.train) // 500)]
+        corners = spread[:, [0, 0, -1, -1], [0, -1, 0, -1]]
+        return DataInfo(
+            name=self.name,
+            source=self.source,
+            fingerprint=f"{len(self.train)}-{len(self.test)}-{checksum:08x}",
+            height=height,
+            width=width,
+            class_names=self.class_names,
+            light_background=bool(corners.mean() > 127),
+        )
+
+
+def stratified_split(labels: Indices, share: float) -> tuple[Indices, Indices]:
+    """The positions to keep and to hold back: `share` of each class, the same on every call.
+
+    Every class keeps at least one image. Both parts stay in their original order.
+    """
+    shuffled = np.random.default_rng(0).permutation(len(labels))
+    by_class = shuffled[np.argsort(labels[shuffled], kind="stable")]
+    held = np.zeros(len(labels), dtype=bool)
+    for members in np.split(by_class, np.cumsum(np.bincount(labels))[:-1]):
+        wanted = max(1, round(share * len(members))) if share else 0
+        held[members[: min(wanted, len(members) - 1)]] = True
+    return np.flatnonzero(~held), np.flatnonzero(held)

@@ -1,0 +1,1 @@
+"""Strokes and pictures to network input, and variations on training images."""
