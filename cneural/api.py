@@ -1,0 +1,61 @@
+"""Training in one call, for scripts and notebooks."""
+
+from collections.abc import Callable
+from contextlib import closing
+from time import perf_counter
+from typing import Any
+
+from .datasets import Dataset
+from .describing import divergence
+from .errors import CNeuralError
+from .presets import DEFAULT_PRESET, choose_settings
+from .run import Run
+from .starting import new_run
+from .training import Trainer
+
+Watcher = Callable[[Run], None]
+
+
+class Diverged(CNeuralError):
+    """The loss blew up. `run` holds the last good state."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(divergence(run))
+        self.run = run
+
+
+def train(
+    data: Dataset, preset: str = DEFAULT_PRESET, *, watch: Watcher | None = None, **settings: Any
+) -> Run:
+    """Train a new network. Keywords replace the preset's settings: `hidden=(128, 64)`.
+
+    `watch` is called with the run so far, a few times a second and at the end.
+    """
+    chosen = choose_settings(preset, data.info.is_mnist, **settings)
+    return resume(new_run(preset, data, chosen), data, watch=watch)
+
+
+def resume(
+    run: Run,
+    data: Dataset,
+    *,
+    epochs: int | None = None,
+    learning_rate: float | None = None,
+    watch: Watcher | None = None,
+) -> Run:
+    """Carry a run on to its end, or to a new total of `epochs`."""
+    with closing(Trainer(data, run)) as trainer:
+        trainer.change(learning_rate, epochs)
+        while not trainer.stopped:
+            trainer.advance(_for_seconds(0.1))
+            if watch:
+                watch(trainer.run())
+        run = trainer.run()
+    if run.diverged:
+        raise Diverged(run)
+    return run
+
+
+def _for_seconds(seconds: float) -> Callable[[], bool]:
+    deadline = perf_counter() + seconds
+    return lambda: perf_counter() < deadline

@@ -1,0 +1,48 @@
+"""Writing a file so that a failure, even a killed process, leaves the old one whole."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from .errors import CNeuralError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file beside `path` that takes its place once it is complete and on the disk."""
+    with _draft_of(path) as (draft, target):
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+
+
+def check_writable(path: Path) -> None:
+    """Find out now, and not after an hour's training, that `path` cannot be written."""
+    with _draft_of(path) as (draft, _):
+        draft.touch()
+
+
+@contextmanager
+def _draft_of(path: Path) -> Iterator[tuple[Path, Path]]:
+    target = Path(os.path.realpath(path))  # write through a link; do not replace it
+    draft = target.parent / f".cneural-{os.urandom(6).hex()}.part"
+    try:
+        if target.exists() and not target.is_file():
+            raise CNeuralError(f"Cannot write {path}: it is a folder or a device, not a file.")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise CNeuralError(f"Cannot write {path}: the file is read-only.")
+        if not target.parent.is_dir():
+            raise CNeuralError(f"Cannot write {path}: there is no folder {path.parent}.")
+        yield draft, target
+    except OSError as error:
+        raise CNeuralError(f"Cannot write {path}: {error.strerror or error}.") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()

@@ -1,0 +1,96 @@
+"""Ready-made recipes, and how they adapt to other data and to the user's changes."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from .errors import CNeuralError
+from .optimizers import OPTIMIZERS
+from .settings import SPECS, Settings
+
+
+@dataclass(frozen=True)
+class Preset:
+    summary: str
+    settings: Settings
+
+
+PRESETS = {
+    "standard": Preset(
+        "Long enough to watch, and good at real handwriting.",
+        Settings(
+            learning_rate=0.2,
+            epochs=30,
+            weight_decay=1e-4,
+            init="small",
+            validation=0.08,
+            warp=1.0,
+            thickness=1.0,
+            pen_styles=0.25,
+            fit_and_centre=True,
+        ),
+    ),
+    "quick": Preset(
+        "A good MNIST score in about a second.",
+        Settings(learning_rate=0.7, epochs=3, fit_and_centre=True),
+    ),
+    "classic": Preset(
+        "The original CNeural: sigmoid, squared error, one image a step.",
+        Settings(
+            learning_rate=0.1,
+            epochs=15,
+            batch_size=1,
+            activation="sigmoid",
+            loss="squared-error",
+            schedule="constant",
+            init="uniform",
+            shuffle=False,
+            fit_and_centre=True,
+        ),
+    ),
+    "best": Preset(
+        "Wider and deeper; takes a few minutes.",
+        Settings(
+            hidden=(512, 256),
+            learning_rate=0.2,
+            epochs=60,
+            batch_size=128,
+            weight_decay=1e-4,
+            validation=0.08,
+            warp=1.0,
+            thickness=1.0,
+            pen_styles=0.25,
+            fit_and_centre=True,
+        ),
+    ),
+}
+DEFAULT_PRESET = "standard"
+
+# Warps and clean-up made for digits can harm other images, and their files may be sorted by class.
+FOR_OTHER_DATA: dict[str, Any] = {
+    "warp": 0.0,
+    "thickness": 0.0,
+    "pen_styles": 0.0,
+    "fit_and_centre": False,
+    "shuffle": True,
+}
+
+
+def choose_settings(preset: str, is_mnist: bool, **changes: Any) -> Settings:
+    """A preset's settings, suited to the data, with the user's changes on top."""
+    if preset not in PRESETS:
+        raise CNeuralError(f"Preset must be one of {', '.join(PRESETS)}, not “{preset}”.")
+    if unknown := changes.keys() - SPECS.keys():
+        raise CNeuralError(f"There is no setting “{min(unknown)}”; there are {', '.join(SPECS)}.")
+    recipe = PRESETS[preset].settings
+    settings = replace(recipe, **({} if is_mnist else FOR_OTHER_DATA) | changes)
+    if "learning_rate" in changes:
+        return settings
+    return replace(settings, learning_rate=_suited_rate(recipe, settings))
+
+
+def _suited_rate(recipe: Settings, settings: Settings) -> float:
+    """A recipe's rate would wreck a run with another optimiser or with much smaller batches."""
+    rate, batch_size = recipe.learning_rate, recipe.batch_size
+    if settings.optimizer != recipe.optimizer:
+        rate, batch_size = OPTIMIZERS[settings.optimizer].usual_rate, 64
+    return float(f"{rate * min(1, settings.batch_size / batch_size):.3g}")
