@@ -1,0 +1,107 @@
+"""The arrays of an npz file, a zip of npy files, read with care.
+
+`np.load` takes whatever memory a header claims, so it is not fit for files from strangers.
+"""
+
+import re
+import sys
+import zipfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from io import BufferedIOBase
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import CNeuralError
+from .files import DEFLATE_BEST_RATIO, first_bytes, foreign_file, reading
+from .stored import StoredArray
+
+MAX_ARRAYS = 10_000
+MAX_HEADER_BYTES = 4096
+NPY_HEADER = re.compile(
+    rb"\{'descr': '(?P<type>[<>|][biufSU][1-9]\d{0,8})', "
+    rb"'fortran_order': (?P<fortran>True|False), "
+    rb"'shape': \((?P<shape>[\dL, ]*)\),? ?\}\s*"
+)
+
+
+def read_arrays(path: Path, max_bytes: int) -> dict[str, NDArray[Any]]:
+    """Every array of an npz file, by name, if together they take no more than `max_bytes`."""
+    with open_arrays(path) as stored:
+        total = sum(array.nbytes for array in stored.values())
+        if total > max_bytes:
+            raise CNeuralError(
+                f"{path} is too large: it holds {total:,} bytes, and the limit is {max_bytes:,}."
+            )
+        arrays = {name: array.read() for name, array in stored.items()}
+        for array in arrays.values():
+            check_text(path, array)
+        return arrays
+
+
+@contextmanager
+def open_arrays(path: Path) -> Iterator[dict[str, StoredArray]]:
+    """The arrays of an npz file, by name, with only their headers read."""
+    if not first_bytes(path).startswith(b"PK"):
+        raise foreign_file(path, "an npz file")
+    try:
+        with reading(path), zipfile.ZipFile(path) as archive, ExitStack() as streams:
+            members = archive.infolist()
+            _check_members(path, members)
+            arrays = {}
+            for member in members:
+                stream = cast(BufferedIOBase, streams.enter_context(archive.open(member)))
+                arrays[member.filename.removesuffix(".npy")] = _read_header(path, member, stream)
+            yield arrays
+    except (zipfile.BadZipFile, NotImplementedError, ValueError, OverflowError):
+        raise CNeuralError(f"{path} is damaged or cut short.") from None
+
+
+def check_text(path: Path, array: NDArray[Any]) -> None:
+    """numpy stores any 32-bit number as a character, though Python cannot."""
+    if array.dtype.kind == "U":
+        characters = array.ravel().view(array.dtype.str[0] + "u4")
+        if characters.max(initial=0) > sys.maxunicode:
+            raise CNeuralError(f"{path} is damaged: its text is not Unicode.")
+
+
+def _check_members(path: Path, members: list[zipfile.ZipInfo]) -> None:
+    if len(members) > MAX_ARRAYS or not all(each.filename.endswith(".npy") for each in members):
+        raise CNeuralError(f"{path} is a zip file, not an npz file. Unpack it first.")
+    least_room = 0.0
+    for member in members:
+        is_encrypted = member.flag_bits & 1
+        if is_encrypted or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise CNeuralError(f"{path} is encrypted, or packed in a way that numpy does not use.")
+        is_packed = member.compress_type == zipfile.ZIP_DEFLATED
+        least_room += member.file_size / (DEFLATE_BEST_RATIO if is_packed else 1)
+    overlapping = len({member.header_offset for member in members}) < len(members)
+    if overlapping or least_room > path.stat().st_size:
+        raise CNeuralError(f"{path} is damaged: it claims more than it holds.")
+
+
+def _read_header(path: Path, member: zipfile.ZipInfo, stream: BufferedIOBase) -> StoredArray:
+    magic = stream.read(8)
+    length = int.from_bytes(stream.read(2 if magic.endswith(b"\1\0") else 4), "little")
+    text = stream.read(min(length, MAX_HEADER_BYTES))
+    if b"'|O" in text:
+        raise CNeuralError(
+            f"{path} holds a pickle ({member.filename!r}), which is never opened "
+            "because it can run code. Save plain arrays of numbers or text."
+        )
+    header = NPY_HEADER.fullmatch(text)
+    unreadable = CNeuralError(f"{path}: {member.filename!r} is not an array of numbers or text.")
+    if not header or not magic.startswith(b"\x93NUMPY"):
+        raise unreadable
+    try:
+        dtype = np.dtype(header["type"].decode())
+    except TypeError:
+        raise unreadable from None
+    shape = tuple(int(side) for side in re.findall(rb"\d+", header["shape"]))
+    array = StoredArray(path, stream, shape, dtype, "F" if header["fortran"] == b"True" else "C")
+    if array.nbytes != member.file_size - stream.tell():
+        raise CNeuralError(f"{path} is damaged: {member.filename!r} is not the size it claims.")
+    return array

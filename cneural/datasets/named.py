@@ -1,0 +1,68 @@
+"""The data sets that can be asked for by name."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..folders import DATA
+
+# All three sets use these names, so each needs a folder of its own.
+FILE_NAMES = (
+    "train-images-idx3-ubyte.gz",
+    "train-labels-idx1-ubyte.gz",
+    "t10k-images-idx3-ubyte.gz",
+    "t10k-labels-idx1-ubyte.gz",
+)
+
+
+@dataclass(frozen=True)
+class NamedSet:
+    title: str
+    class_names: tuple[str, ...]
+    url: str = ""  # none for the set that ships with CNeural
+    md5_sums: tuple[str, ...] = ()  # in the order of FILE_NAMES
+
+    @property
+    def folder(self) -> Path:
+        if not self.url:
+            return DATA
+        from platformdirs import user_cache_path
+
+        return user_cache_path("cneural", appauthor=False) / self.title.lower()
+
+
+NAMED_SETS = {
+    "mnist": NamedSet("MNIST", tuple("0123456789")),
+    "fashion-mnist": NamedSet(
+        "Fashion-MNIST",
+        (
+            "T-shirt/top",
+            "Trouser",
+            "Pullover",
+            "Dress",
+            "Coat",
+            "Sandal",
+            "Shirt",
+            "Sneaker",
+            "Bag",
+            "Ankle boot",
+        ),
+        "http://fashion-mnist.s3-website.eu-central-1.amazonaws.com/",
+        (
+            "8d4fb7e6c68d591d4c3dfef9ec88bf0d",
+            "25c81989df183df01b3e8a0aad5dffbe",
+            "bef4ecab320f06d8554ea6380940ec79",
+            "bb300cfdad3c16e7a12a480ee83cd310",
+        ),
+    ),
+    "kmnist": NamedSet(
+        "KMNIST",
+        ("o", "ki", "su", "tsu", "na", "ha", "ma", "ya", "re", "wo"),
+        "http://codh.rois.ac.jp/kmnist/dataset/kmnist/",
+        (
+            "bdb82020997e1d708af4cf47b453dcf7",
+            "e144d726b3acfaa3e44228e80efcd344",
+            "5c965bf0a639b31b8f53240b1b52f4d7",
+            "7320c461ea6c1c855c0b718fb2a4b134",
+        ),
+    ),
+}

@@ -1,0 +1,49 @@
+"""An array that is still in its file. IDX and npz both put a header before plain values."""
+
+from dataclasses import dataclass
+from io import BufferedIOBase
+from math import prod
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import CNeuralError
+from .files import reading
+from .progress import Progress, pieces, unwatched
+
+
+@dataclass(frozen=True)
+class StoredArray:
+    """What the header claims, so that it can be checked before any value is read."""
+
+    path: Path
+    stream: BufferedIOBase  # at the first value
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    order: Literal["C", "F"] = "C"
+
+    @property
+    def nbytes(self) -> int:
+        return prod(self.shape) * self.dtype.itemsize
+
+    def read(self, progress: Progress = unwatched) -> NDArray[Any]:
+        values = self.read_next(prod(self.shape), progress)
+        self.expect_end()
+        return values.reshape(self.shape, order=self.order)
+
+    def read_next(self, count: int, progress: Progress = unwatched) -> NDArray[Any]:
+        """The next `count` values, unpacked straight into their array."""
+        with reading(self.path):
+            memory = np.empty(count * self.dtype.itemsize, np.uint8)
+            for piece in pieces(len(memory), 1, progress):
+                if self.stream.readinto(memory[piece].data) < piece.stop - piece.start:
+                    raise EOFError
+        return memory.view(self.dtype)
+
+    def expect_end(self) -> None:
+        """Reading past the last value is also what makes gzip test its checksum."""
+        with reading(self.path):
+            if self.stream.read(1):
+                raise CNeuralError(f"{self.path} is damaged: it holds more than its header says.")

@@ -1,0 +1,29 @@
+"""A data set in a few figures."""
+
+from typing import Any
+
+import numpy as np
+
+from .dataset import Dataset
+
+
+def summarise(data: Dataset) -> dict[str, Any]:
+    """Counts, sizes and the mean grey level (0-255) of both splits together, ready for JSON."""
+    splits = (data.train, data.test)
+    images = len(data.train) + len(data.test)
+    _, height, width = data.train.images.shape
+    counts = np.bincount(
+        np.concatenate([split.labels for split in splits]), minlength=len(data.class_names)
+    )
+    brightness = sum(int(split.images.sum(dtype=np.uint64)) for split in splits)
+    return {
+        "name": data.name,
+        "images": images,
+        "train_images": len(data.train),
+        "test_images": len(data.test),
+        "height": height,
+        "width": width,
+        "class_counts": dict(zip(data.class_names, counts.tolist(), strict=True)),
+        "pixel_mean": brightness / (images * height * width),
+        "notes": list(data.notes),
+    }
