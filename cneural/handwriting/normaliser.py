@@ -1,0 +1,76 @@
+"""The one way in which handwriting becomes network input.
+
+The pad, pictures and generated digits all reduce a digit to points along its centre line. Here
+those points are scaled, inked and centred, so that all three look alike, and like MNIST.
+
+Points are (x, y) with y downwards, in arrays of digits x points x 2. Pixel centres are whole
+numbers.
+"""
+
+import numpy as np
+
+from ..arrays import Floats, Pixels
+from .preparation import Preparation
+
+DIGIT_SHARE = 20 / 28  # of the frame: MNIST's digits fill a box of 20 pixels in a frame of 28
+PEN_WIDTH = 0.12  # of the digit's longer side, about the usual width in MNIST
+
+
+def normalise(points: Floats, pen_widths: Floats, preparation: Preparation) -> Pixels:
+    """Draw each digit to fill MNIST's box, with its centre of mass in the middle of the frame.
+
+    The points may be in any unit. Each pen width is a share of the box.
+    """
+    frame = np.array([preparation.width, preparation.height], np.float32)
+    box = DIGIT_SHARE * frame.min()
+    pens = pen_widths * box
+
+    low, high = points.min(axis=1, keepdims=True), points.max(axis=1, keepdims=True)
+    extent = (high - low).max(axis=2, keepdims=True)
+    scale = (box - pens[:, None, None]) / np.where(extent > 0, extent, 1)  # a dot has no extent
+    fitted = (points - (low + high) / 2) * scale + frame / 2
+
+    # Ink laid twice weighs no more than ink laid once, so a draft is weighed and not the points.
+    draft = draw(fitted, pens, preparation)
+    centred = fitted + (frame / 2 - centres_of_mass(draft))[:, None]
+    return to_pixels(draw(centred, pens, preparation), preparation)
+
+
+def draw(points: Floats, pens: Floats, preparation: Preparation) -> Floats:
+    """How much of each pixel, from 0 to 1, a round pen covers when it touches every point.
+
+    That follows from the distance d to the nearest point. A sum of exp(-k d²) over all points is
+    nearly equal to its largest term, the nearest point's; and as each term is a factor for the row
+    times a factor for the column, one matrix product gives that sum for every pixel.
+    """
+    faintest = 43  # the product of two factors of exp(-43) is still a normal float32
+    reach = (np.maximum(pens, 1) / 2 + 0.5).astype(np.float32)[:, None, None]
+    k = faintest / reach**2
+
+    def factors(coordinates: Floats, size: int) -> Floats:
+        gaps = np.arange(size, dtype=np.float32)[:, None] - coordinates.astype(np.float32)[:, None]
+        gaps *= gaps
+        gaps *= -k
+        return np.exp(gaps.clip(-faintest, 0, out=gaps), out=gaps)
+
+    rows = factors(points[..., 1], preparation.height)
+    columns = factors(points[..., 0], preparation.width)
+    nearness = rows @ columns.transpose(0, 2, 1)
+    distance = np.sqrt(np.log(nearness.clip(0, 1)) / -k)
+    coverage: Floats = (reach - distance).clip(0, 1)
+    return coverage
+
+
+def centres_of_mass(images: Floats | Pixels) -> Floats:
+    """The (x, y) at which each image's ink balances."""
+    _, height, width = images.shape
+    columns, rows = np.meshgrid(np.arange(width), np.arange(height))
+    levers = np.stack([columns, rows, np.ones_like(rows)], axis=-1, dtype=np.float32)
+    moments = images.reshape(len(images), -1) @ levers.reshape(-1, 3)
+    return moments[:, :2] / moments[:, 2:]
+
+
+def to_pixels(coverage: Floats, preparation: Preparation) -> Pixels:
+    """Grey levels in the polarity of the training images."""
+    levels = (coverage * 255 + 0.5).astype(np.uint8)
+    return ~levels if preparation.light_background else levels
