@@ -12,8 +12,8 @@ from ..arrays import Floats, Indices, Pixels
 from .pen_styles import DigitPool
 from .warps import random_warps
 
-GROUPS = 32
-BLOCK_PIXELS = 2048 * 28 * 28  # varied at a time, which bounds the working memory
+PART_PIXELS = 600_000  # distorted at a time, so that the work stays in the cache
+GROUPS = 12  # in each part
 
 
 class Augmenter:
@@ -33,11 +33,11 @@ class Augmenter:
         """One row of inputs, from 0 to 1, for each image."""
         count, height, width = images.shape
         inputs = np.empty((count, height * width), np.float32)
-        block_size = max(1, BLOCK_PIXELS // (height * width))
-        for start in range(0, count, block_size):
-            block = slice(start, start + block_size)
-            varied = self._distort(self._restyle(images[block], labels[block], rng), rng)
-            np.divide(varied.reshape(len(varied), -1), np.float32(255), out=inputs[block])
+        images = self._restyle(images, labels, rng)
+        parts = min(count, -(-images.size // PART_PIXELS))
+        for first in range(parts):
+            varied = self._distort(images[first::parts], rng)
+            np.divide(varied.reshape(len(varied), -1), np.float32(255), out=inputs[first::parts])
         return inputs
 
     def _restyle(self, images: Pixels, labels: Indices, rng: np.random.Generator) -> Pixels:
@@ -95,10 +95,10 @@ def sample(dealt: Pixels, x: Floats, y: Floats) -> Pixels:
 
 
 def _blend(first: Pixels, second: Pixels, shares: Floats) -> Pixels:
-    """`first` moved towards `second`. Counting in 256ths is much faster than using floats."""
-    weights = (shares * 256).astype(np.uint16)[..., None]
-    mixed = first * (256 - weights)
-    mixed += second * weights
-    mixed += 128  # so that the shift rounds to the nearest level
-    mixed >>= 8
-    return mixed.astype(np.uint8)
+    """`first` moved towards `second`. Counting in 128ths is much faster than using floats."""
+    change = np.subtract(second, first, dtype=np.int16)
+    change *= (shares * 128).astype(np.int16)[..., None]
+    change += 64  # so that the shift rounds to the nearest level
+    change >>= 7
+    change += first
+    return change.astype(np.uint8)

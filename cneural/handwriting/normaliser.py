@@ -45,7 +45,7 @@ def draw(points: Floats, pens: Floats, preparation: Preparation) -> Floats:
     """
     faintest = 43  # the product of two factors of exp(-43) is still a normal float32
     reach = (np.maximum(pens, 1) / 2 + 0.5).astype(np.float32)[:, None, None]
-    k = faintest / reach**2
+    k = (faintest - 10) / reach**2  # so that even e¹⁰ faintest terms add up to no ink
 
     def factors(coordinates: Floats, size: int) -> Floats:
         gaps = np.arange(size, dtype=np.float32)[:, None] - coordinates.astype(np.float32)[:, None]
