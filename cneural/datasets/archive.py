@@ -4,7 +4,6 @@
 """
 
 import re
-import sys
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -36,10 +35,7 @@ def read_arrays(path: Path, max_bytes: int) -> dict[str, NDArray[Any]]:
             raise CNeuralError(
                 f"{path} is too large: it holds {total:,} bytes, and the limit is {max_bytes:,}."
             )
-        arrays = {name: array.read() for name, array in stored.items()}
-        for array in arrays.values():
-            check_text(path, array)
-        return arrays
+        return {name: array.read() for name, array in stored.items()}
 
 
 @contextmanager
@@ -58,14 +54,6 @@ def open_arrays(path: Path) -> Iterator[dict[str, StoredArray]]:
             yield arrays
     except (zipfile.BadZipFile, NotImplementedError, ValueError, OverflowError):
         raise CNeuralError(f"{path} is damaged or cut short.") from None
-
-
-def check_text(path: Path, array: NDArray[Any]) -> None:
-    """numpy stores any 32-bit number as a character, though Python cannot."""
-    if array.dtype.kind == "U":
-        characters = array.ravel().view(array.dtype.str[0] + "u4")
-        if characters.max(initial=0) > sys.maxunicode:
-            raise CNeuralError(f"{path} is damaged: its text is not Unicode.")
 
 
 def _check_members(path: Path, members: list[zipfile.ZipInfo]) -> None:

@@ -1,17 +1,35 @@
 """Opening files, and saying plainly why one cannot be read."""
 
+import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from io import BufferedIOBase
 from pathlib import Path
+from typing import Any
 
 from isal import igzip, isal_zlib
 
 from ..errors import CNeuralError
 
+PICTURE_SUFFIXES = (
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".bmp",
+    ".gif",
+    ".tif",
+    ".tiff",
+    ".webp",
+    ".pgm",
+    ".ppm",
+)
 GZIP_MAGIC = b"\x1f\x8b"
 DEFLATE_BEST_RATIO = 1032  # no gzip or zip file unpacks to more than this many times its size
+
+
+class Unlabelled(CNeuralError):
+    """A table of images without labels, such as Kaggle's test.csv."""
 
 
 @contextmanager
@@ -21,13 +39,31 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except EOFError:
         raise CNeuralError(f"{path} is cut short. Copy or download it again.") from None
-    except (igzip.BadGzipFile, isal_zlib.error, zlib.error):
+    # isal's stubs declare its error as an instance, not a class.
+    except (igzip.BadGzipFile, isal_zlib.error, zlib.error):  # type: ignore[misc]
         raise CNeuralError(f"{path} is damaged: it cannot be unpacked.") from None
     except MemoryError:
         raise CNeuralError(f"There is not enough free memory to read {path}.") from None
     except OSError as error:
         cause = error.strerror or error
         raise CNeuralError(f"Cannot read {error.filename or path}: {cause}.") from None
+
+
+def visible(folder: Path) -> tuple[list[Path], list[Path]]:
+    """A folder's files and its subfolders, by name, without those that systems leave behind."""
+    with reading(folder), os.scandir(folder) as listing:
+        entries = [entry for entry in listing if not is_hidden(entry.name)]
+        files = sorted(entry.name for entry in entries if entry.is_file())
+        subfolders = sorted(entry.name for entry in entries if entry.is_dir())
+    return [folder / name for name in files], [folder / name for name in subfolders]
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith((".", "__MACOSX", "__pycache__", "~$"))
+
+
+def is_picture(name: str) -> bool:
+    return name.lower().endswith(PICTURE_SUFFIXES) and not is_hidden(name)
 
 
 def is_gzipped(path: Path) -> bool:
@@ -39,7 +75,8 @@ def is_gzipped(path: Path) -> bool:
 @contextmanager
 def unpacked(path: Path) -> Iterator[BufferedIOBase]:
     """The bytes of a file, gzipped or not."""
-    with reading(path), igzip.IGzipFile(path) if is_gzipped(path) else path.open("rb") as stream:
+    open_file: Callable[[Path, str], Any] = igzip.open if is_gzipped(path) else open
+    with reading(path), open_file(path, "rb") as stream:
         yield stream
 
 
@@ -48,7 +85,7 @@ def first_bytes(path: Path) -> bytes:
         return stream.read(64)
 
 
-def foreign_file(path: Path, wanted: str) -> CNeuralError:
+def foreign_file(path: Path, wanted: str, advice: str = "") -> CNeuralError:
     """The error for a file that is not what was wanted, saying what it is where that shows."""
     start = first_bytes(path)
     if not start:
@@ -59,4 +96,4 @@ def foreign_file(path: Path, wanted: str) -> CNeuralError:
         return CNeuralError(f"{path} is a Git LFS pointer, not {wanted}. Run `git lfs pull`.")
     if start.startswith((b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")):
         return CNeuralError(f"{path} is a pickle, which is never opened because it can run code.")
-    return CNeuralError(f"{path} is not {wanted}.")
+    return CNeuralError(f"{path} is not {wanted}.{advice}")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..folders import DATA
+from .dataset import MNIST_FINGERPRINT
 
 # All three sets use these names, so each needs a folder of its own.
 FILE_NAMES = (
@@ -20,6 +21,7 @@ class NamedSet:
     class_names: tuple[str, ...]
     url: str = ""  # none for the set that ships with CNeural
     md5_sums: tuple[str, ...] = ()  # in the order of FILE_NAMES
+    fingerprint: str = ""  # by which a copy that the user brings is known
 
     @property
     def folder(self) -> Path:
@@ -29,9 +31,22 @@ class NamedSet:
 
         return user_cache_path("cneural", appauthor=False) / self.title.lower()
 
+    def missing_files(self) -> list[str]:
+        """A file that the user put in the folder may be gzipped or not."""
+        return [
+            name
+            for name in FILE_NAMES
+            if not (self.folder / name).is_file()
+            and not (self.folder / name.removesuffix(".gz")).is_file()
+        ]
+
+    def how_to_supply(self) -> str:
+        origin = f" from {self.url}" if self.url else ""
+        return f"Put {', '.join(self.missing_files())}{origin} in {self.folder}."
+
 
 NAMED_SETS = {
-    "mnist": NamedSet("MNIST", tuple("0123456789")),
+    "mnist": NamedSet("MNIST", tuple("0123456789"), fingerprint=MNIST_FINGERPRINT),
     "fashion-mnist": NamedSet(
         "Fashion-MNIST",
         (
@@ -53,6 +68,7 @@ NAMED_SETS = {
             "bef4ecab320f06d8554ea6380940ec79",
             "bb300cfdad3c16e7a12a480ee83cd310",
         ),
+        fingerprint="60000-10000-50221339",
     ),
     "kmnist": NamedSet(
         "KMNIST",

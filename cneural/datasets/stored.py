@@ -1,5 +1,6 @@
 """An array that is still in its file. IDX and npz both put a header before plain values."""
 
+import sys
 from dataclasses import dataclass
 from io import BufferedIOBase
 from math import prod
@@ -31,6 +32,10 @@ class StoredArray:
     def read(self, progress: Progress = unwatched) -> NDArray[Any]:
         values = self.read_next(prod(self.shape), progress)
         self.expect_end()
+        if self.dtype.kind == "U":  # numpy takes any number for a character; Python does not
+            codes = values.view(self.dtype.str[0] + "u4")
+            if codes.max(initial=0) > sys.maxunicode:
+                raise CNeuralError(f"{self.path} is damaged: its text is not Unicode.")
         return values.reshape(self.shape, order=self.order)
 
     def read_next(self, count: int, progress: Progress = unwatched) -> NDArray[Any]:

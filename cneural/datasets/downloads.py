@@ -1,0 +1,81 @@
+"""Fetching a named set into the user's cache. pooch checks each file before it gets its name."""
+
+import logging
+from concurrent.futures import Future, wait
+from functools import partial
+from http.client import HTTPException
+from pathlib import Path
+from threading import Event, Thread
+from urllib.error import HTTPError
+from urllib.request import urlopen
+
+import pooch
+
+from ..errors import CNeuralError
+from .named import FILE_NAMES, NamedSet
+from .progress import Progress, stages
+
+TIMEOUT_SECONDS = 20
+MAX_FILE_BYTES = 100_000_000
+SHARES = (860, 1, 140, 1)  # roughly how the bytes of a set divide among its files
+
+
+def fetch(named: NamedSet, progress: Progress) -> None:
+    """Download the files that are missing. Any that the user put there are left unchecked."""
+    pooch.get_logger().setLevel(logging.ERROR)
+    for name, md5, step in zip(FILE_NAMES, named.md5_sums, stages(progress, SHARES), strict=True):
+        if name not in named.missing_files():
+            continue
+        url = named.url + name
+        try:
+            pooch.retrieve(url, f"md5:{md5}", name, named.folder, downloader=partial(_save, step))
+        except (OSError, HTTPException, ValueError) as error:
+            raise CNeuralError(
+                f"Could not download {url}: {_cause(error)}. {named.how_to_supply()}"
+            ) from None
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, HTTPError):
+        error.close()
+        return f"the server answered {error.code}"
+    if isinstance(error, ValueError | HTTPException):
+        return "what arrived is cut short or is not that file (its checksum differs)"
+    return str(getattr(error, "reason", error))
+
+
+def _save(progress: Progress, url: str, destination: str, _: object) -> None:
+    """A thread waits for the network, so that even a stalled download can be cancelled at once."""
+    transfer = _Transfer(url)
+    Thread(target=transfer.run, name="download", daemon=True).start()
+    try:
+        while wait([transfer.body], timeout=0.05).not_done:
+            progress(transfer.share)
+        progress(transfer.share)
+    finally:
+        transfer.abandoned.set()
+    Path(destination).write_bytes(transfer.body.result())
+
+
+class _Transfer:
+    """One download into memory, so that abandoning it leaves nothing on the disk."""
+
+    def __init__(self, url: str) -> None:
+        self.url = url
+        self.share = 0.0
+        self.abandoned = Event()
+        self.body: Future[bytearray] = Future()
+
+    def run(self) -> None:
+        received = bytearray()
+        try:
+            with urlopen(self.url, timeout=TIMEOUT_SECONDS) as response:
+                expected = response.length or MAX_FILE_BYTES
+                while len(received) < MAX_FILE_BYTES and not self.abandoned.is_set():
+                    if not (piece := response.read1(1 << 16)):
+                        break
+                    received += piece
+                    self.share = len(received) / expected
+            self.body.set_result(received)
+        except Exception as error:  # raised again on the thread that waits
+            self.body.set_exception(error)

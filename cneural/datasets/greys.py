@@ -1,0 +1,131 @@
+"""Pixels of any number type and scale, turned into grey levels from 0 to 255."""
+
+from collections.abc import Sequence
+from math import isqrt, prod
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Pixels
+from ..errors import CNeuralError
+from .limits import check_size
+from .progress import Progress, pieces
+from .stored import StoredArray
+
+ROUNDING = 1e-3  # how far a float may stray past the end of its scale
+LUMA = np.array([0.299, 0.587, 0.114])  # how bright red, green and blue look
+SCALED = "Pixels from 0 to 1 were scaled to 0-255."
+
+
+class GreyLevels:
+    """Collects a file's images a few at a time, so that they are never all held as floats.
+
+    Whether a 1 is white or nearly black shows only once the whole file has been seen.
+    """
+
+    def __init__(self, path: Path, room: int, height: int, width: int, unit: str) -> None:
+        check_size(path, room, height, width)
+        self._path = path
+        self._unit = unit  # "image" or "row"
+        self._images = np.empty((room, height, width), np.uint8)
+        self._unscaled = np.empty(room, bool)
+        self._count = 0
+        self._first_above_one = ""
+        self._first_in_fractions = ""
+
+    def add(self, values: NDArray[Any], numbers: Sequence[int]) -> None:
+        """Take images, one a row, with the numbers by which messages are to call them."""
+        brightest = values.max(axis=1)
+        valid = (values.min(axis=1) >= -ROUNDING) & (brightest <= 255 + ROUNDING)  # NaN fails
+        if not valid.all():
+            row = int(valid.argmin())
+            value = values[row, np.abs(values[row] - 127.5).argmax()]
+            raise CNeuralError(
+                f"{self._path}, {self._unit} {numbers[row]}: a pixel is "
+                f"{'NaN' if np.isnan(value) else value}; "
+                "pixels must be from 0 to 255, or from 0 to 1."
+            )
+        above_one = brightest > 1 + ROUNDING
+        in_fractions = np.zeros_like(above_one)
+        if values.dtype.kind == "f":
+            in_fractions = ~above_one & (values != np.rint(values)).any(axis=1)
+            values = np.rint(values * np.where(in_fractions, 255.0, 1.0)[:, None])
+        if above_one.any() and not self._first_above_one:
+            self._first_above_one = f"{self._unit} {numbers[above_one.argmax()]}"
+        if in_fractions.any() and not self._first_in_fractions:
+            self._first_in_fractions = f"{self._unit} {numbers[in_fractions.argmax()]}"
+        if self._first_above_one and self._first_in_fractions:
+            raise CNeuralError(
+                f"{self._path} mixes two scales: {self._first_in_fractions} has pixels "
+                f"from 0 to 1, but {self._first_above_one} goes above 1."
+            )
+        added = slice(self._count, self._count + len(values))
+        self._images[added] = values.reshape(self._images[added].shape)
+        self._unscaled[added] = ~in_fractions
+        self._count = added.stop
+
+    def finish(self) -> tuple[Pixels, list[str]]:
+        """The images, and notes on how they were read."""
+        images = self._images[: self._count]
+        if self._first_above_one:
+            return images, []
+        np.multiply(images, 255, out=images, where=self._unscaled[: self._count, None, None])
+        return images, [SCALED]
+
+
+def square_side(pixels: int) -> int | None:
+    """The side of a square image with this many pixels, if there is one worth the name."""
+    side = isqrt(max(0, pixels))
+    return side if side > 1 and side * side == pixels else None
+
+
+def image_shape(stored: StoredArray) -> tuple[int, int, int]:
+    """The height, width and colour channels of the images in an array."""
+    match stored.shape[1:]:
+        case (height, width) | (height, width, 1) | (1, height, width):
+            return height, width, 1
+        case (height, width, 3):
+            return height, width, 3
+        case (pixels,) if side := square_side(pixels):
+            return side, side, 1
+    raise CNeuralError(
+        f"{stored.path}: the images have the shape {stored.shape}, "
+        "which is neither count x height x width nor rows of square images."
+    )
+
+
+def read_images(stored: StoredArray, progress: Progress) -> tuple[Pixels, list[str]]:
+    """The images of an array as grey levels, and notes on how they were read."""
+    height, width, channels = image_shape(stored)
+    count = stored.shape[0]
+    if stored.dtype.kind not in "biuf":
+        raise CNeuralError(f"{stored.path}: the images are text, not numbers.")
+    if stored.dtype != np.uint8 or stored.order != "C" or channels > 1:
+        return _convert_images(stored, progress)
+    images = stored.read(progress).reshape(count, height, width)
+    if any(images[piece].max() > 1 for piece in pieces(count, height * width)):
+        return images, []
+    images *= 255
+    return images, [SCALED]
+
+
+def _convert_images(stored: StoredArray, progress: Progress) -> tuple[Pixels, list[str]]:
+    height, width, channels = image_shape(stored)
+    count, each = stored.shape[0], prod(stored.shape[1:])
+    greys = GreyLevels(stored.path, count, height, width, "image")
+    # In Fortran order every image is spread over the whole file, so none can be read alone.
+    whole = stored.read(lambda _: progress(0)) if stored.order == "F" else None
+    for piece in pieces(count, each * stored.dtype.itemsize, progress):
+        numbers = range(piece.start + 1, piece.stop + 1)
+        values = stored.read_next(len(numbers) * each) if whole is None else whole[piece]
+        values = values.reshape(len(numbers), -1)
+        with np.errstate(all="ignore"):  # NaN and infinity get a message, not a warning
+            if channels > 1:
+                grey = values.reshape(len(numbers), -1, channels) @ LUMA
+                values = grey if stored.dtype.kind == "f" else np.rint(grey)
+            greys.add(values, numbers)
+    stored.expect_end()
+    images, notes = greys.finish()
+    return images, [*notes, "Colour was turned to grey."] if channels > 1 else notes

@@ -1,0 +1,62 @@
+"""Labels, whether numbers or names, as positions in a list of classes."""
+
+import math
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Indices
+from ..errors import CNeuralError
+from .limits import MAX_CLASSES
+
+NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
+MISSING = {"", "nan", "NaN", "NAN", "NA", "N/A", "n/a", "#N/A", "NULL", "null"}
+MAX_NAME_LENGTH = 200
+
+
+def class_name(label: str, where: str) -> str:
+    """One spelling for each class: 5, 5.0 and 5e0 are all the class "5"."""
+    label = label.strip()
+    if label in MISSING:
+        raise CNeuralError(f"{where}: the label is {label or 'missing'}.")
+    if len(label) > MAX_NAME_LENGTH:
+        raise CNeuralError(f"{where}: the label is longer than {MAX_NAME_LENGTH} characters.")
+    if not NUMBER.fullmatch(label):
+        return label
+    if label.isdigit():
+        return str(int(label))
+    number = float(label.replace(",", "."))
+    if not number.is_integer():
+        raise CNeuralError(f"{where}: the label {label} is neither a whole number nor a name.")
+    return str(int(number))
+
+
+def class_order(name: str) -> tuple[float, str, str]:
+    """Sorts numbers as numbers, so that 2 comes before 10, and then names by the alphabet."""
+    number = float(name.replace(",", ".")) if NUMBER.fullmatch(name) else math.inf
+    return number, re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()), name
+
+
+def check_class_count(where: Path | str, count: int) -> None:
+    if count > MAX_CLASSES:
+        raise CNeuralError(f"{where}: there are more than {MAX_CLASSES:,} classes, the limit.")
+
+
+def number_labels(path: Path, labels: NDArray[Any]) -> tuple[Indices, list[str]]:
+    """Each image's label as a position in a list of class names, and that list."""
+    with np.errstate(all="ignore"):  # NaN gets a message, not a warning
+        classes, firsts, positions = np.unique(labels, return_index=True, return_inverse=True)
+    check_class_count(path, len(classes))
+    names = [
+        class_name(_as_text(label), f"{path}, image {first + 1}")
+        for label, first in zip(classes, firsts, strict=True)
+    ]
+    return positions, names
+
+
+def _as_text(label: object) -> str:
+    encoded = label if isinstance(label, bytes) else str(label).encode(errors="replace")
+    return encoded.decode(errors="replace")

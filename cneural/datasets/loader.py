@@ -1,0 +1,96 @@
+"""`load_data`: see what form the data has, and hand it to that form's reader."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from ..errors import CNeuralError
+from .dataset import Dataset
+from .emnist import mend_emnist
+from .files import reading
+from .forms import read_file, read_folder
+from .idx_sets import home_of, is_named_idx
+from .named import NAMED_SETS
+from .naming import set_name
+from .parts import assemble
+from .progress import Progress, stages, unwatched
+
+
+def load_data(
+    source: str | Path = "mnist", progress: Progress = unwatched, *, download: bool = True
+) -> Dataset:
+    """Load a data set by name (see NAMED_SETS), or from a file or folder.
+
+    `progress` gets the share done and may raise Cancelled. Every failure is a CNeuralError.
+    """
+    progress(0)
+    if isinstance(source, str) and source.lower() in NAMED_SETS:
+        data = _load_named(source.lower(), progress, download)
+    else:
+        data = _recognise(_load_path(_locate(source), progress))
+    progress(1)
+    return data
+
+
+def _load_named(key: str, progress: Progress, download: bool) -> Dataset:
+    named = NAMED_SETS[key]
+    with reading(named.folder):
+        is_incomplete = bool(named.missing_files())
+    if is_incomplete:
+        if not (download and named.url):
+            raise CNeuralError(f"{named.title} has not been downloaded. {named.how_to_supply()}")
+        from .downloads import fetch
+
+        fetching, progress = stages(progress, [19, 1])
+        fetch(named, fetching)
+    data = _load_path(named.folder, progress)
+    if data.class_names != tuple(map(str, range(len(named.class_names)))):
+        raise CNeuralError(f"The files in {named.folder} do not have the classes of {named.title}.")
+    return replace(data, name=named.title, source=key, class_names=named.class_names)
+
+
+def _load_path(path: Path, progress: Progress) -> Dataset:
+    finding, mending, splitting = stages(progress, [18, 1, 1])
+    with reading(path):
+        parts = read_folder(path, finding) if path.is_dir() else read_file(path, finding)
+        steps = stages(mending, [len(part.images) for part in parts])
+        parts = list(map(mend_emnist, parts, steps))
+        return assemble(_title(path), _shareable(path), parts, splitting)
+
+
+def _recognise(data: Dataset) -> Dataset:
+    """A user's own copy of a named set gets its title and class names."""
+    for named in NAMED_SETS.values():
+        if data.info.fingerprint == named.fingerprint and data.class_names == tuple("0123456789"):
+            return replace(data, name=named.title, class_names=named.class_names)
+    return data
+
+
+def _locate(source: str | Path) -> Path:
+    try:
+        path = Path(source).expanduser()
+        if source and path.is_dir():
+            return path.resolve()
+        if path.is_file():
+            return path.parent.resolve() / path.name  # a link keeps its name, which says much
+    except (OSError, RuntimeError, ValueError) as error:
+        raise CNeuralError(f"Cannot read {source}: {error}.") from None
+    raise CNeuralError(
+        f"There is no file or folder '{source}'. The names known are {', '.join(NAMED_SETS)}."
+    )
+
+
+def _shareable(path: Path) -> str:
+    """The path without the user's name in it, since run files are passed around."""
+    home = Path(os.path.expanduser("~")).resolve()  # noqa: PTH111 (Path.home can raise)
+    if home.name and path.is_relative_to(home):
+        return ("~" / path.relative_to(home)).as_posix()
+    return str(path)
+
+
+def _title(path: Path) -> str:
+    if path.is_file():
+        if is_named_idx(path):
+            return set_name(path) or _title(home_of(path))
+        return Path(path.name.removesuffix(".gz")).stem
+    return path.parent.name if path.name.lower() == "raw" else path.name or str(path)

@@ -1,0 +1,92 @@
+"""From what a reader found to a data set: one list of classes, and something to test on."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Indices, Pixels
+from ..errors import CNeuralError
+from .dataset import Dataset, Split, stratified_split
+from .labels import check_class_count, class_order
+from .progress import Progress, pieces
+
+TEST_SHARE = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """The training or the test images, as a reader found them."""
+
+    path: Path
+    images: Pixels
+    labels: Indices  # positions in this part's own class names
+    class_names: list[str]
+    notes: list[str] = field(default_factory=list)
+
+
+def assemble(name: str, source: str, parts: list[Part], progress: Progress) -> Dataset:
+    """A data set from a training part and, if there is one, a test part."""
+    first, last = parts[0], parts[-1]
+    if len(set(first.class_names)) < 2:
+        raise CNeuralError(
+            f"{first.path} has a single class ({first.class_names[0]!r}); "
+            "there must be at least two to tell apart."
+        )
+    if first.images.shape[1:] != last.images.shape[1:]:
+        raise CNeuralError(
+            f"The training images in {first.path} are {_size(first)} pixels, "
+            f"but the test images in {last.path} are {_size(last)}."
+        )
+    if not set(first.class_names) & set(last.class_names):
+        raise CNeuralError(
+            f"The test images in {last.path} have no class in common "
+            f"with the training images in {first.path}."
+        )
+    class_names = sorted({*first.class_names, *last.class_names}, key=class_order)
+    check_class_count(last.path, len(class_names))
+    notes = list(dict.fromkeys(first.notes + last.notes))
+    train = _renumber(first, class_names)
+    if len(parts) > 1:
+        test = _renumber(last, class_names)
+    else:
+        train, test = _hold_back(first.path, train, progress)
+        notes.append(
+            f"The data has no test part, so {len(test):,} of its images ({TEST_SHARE:.0%} of "
+            "each class) were held back for testing, by a seeded, stratified split."
+        )
+    for split, purpose in ((train, "training"), (test, "test")):
+        counts = np.bincount(split.labels, minlength=len(class_names))
+        if absent := [class_names[label] for label in np.flatnonzero(counts == 0)]:
+            notes.append(f"These classes have no {purpose} images: {some_of(absent)}.")
+    return Dataset(name, source, train, test, tuple(class_names), tuple(notes))
+
+
+def some_of(names: list[str], most: int = 8) -> str:
+    """A list short enough for a message."""
+    shown = ", ".join(names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def _size(part: Part) -> str:
+    return f"{part.images.shape[2]} x {part.images.shape[1]}"
+
+
+def _renumber(part: Part, class_names: list[str]) -> Split:
+    position = {name: index for index, name in enumerate(class_names)}
+    new_labels = np.array([position[name] for name in part.class_names], np.intp)
+    return Split(part.images, new_labels[part.labels])
+
+
+def _hold_back(path: Path, whole: Split, progress: Progress) -> tuple[Split, Split]:
+    """Copy the test images out and close the gaps, which needs no second copy of the rest."""
+    kept, held = stratified_split(whole.labels, TEST_SHARE)
+    if len(held) == 0:
+        raise CNeuralError(f"{path} has only one image of each class, so none is left to test on.")
+    images = whole.images
+    test_images = np.empty_like(images[: len(held)])
+    for piece in pieces(len(held), images[0].nbytes, lambda _: progress(0)):
+        test_images[piece] = images[held[piece]]
+    for piece in pieces(len(kept), images[0].nbytes, progress):
+        images[piece] = images[kept[piece]]  # each moves towards the front, never onto one to come
+    return Split(images[: len(kept)], whole.labels[kept]), Split(test_images, whole.labels[held])
