@@ -36,6 +36,15 @@ def normalise(points: Floats, pen_widths: Floats, preparation: Preparation) -> P
     return to_pixels(draw(centred, pens, preparation), preparation)
 
 
+def is_normalised(image: Pixels, preparation: Preparation) -> bool:
+    """Whether this is already bright ink on black, fitted and centred as one of MNIST's is."""
+    if image.shape != (preparation.height, preparation.width) or image.max() < 250:
+        return False
+    extent = np.ptp(np.argwhere(image), axis=0).max() + 1
+    off_centre = centres_of_mass(image[None])[0] - np.array(image.shape[::-1]) / 2
+    return bool(abs(extent - DIGIT_SHARE * min(image.shape)) < 1.5 and abs(off_centre).max() < 0.6)
+
+
 def draw(points: Floats, pens: Floats, preparation: Preparation) -> Floats:
     """How much of each pixel, from 0 to 1, a round pen covers when it touches every point.
 

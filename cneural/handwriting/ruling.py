@@ -1,0 +1,46 @@
+"""The printed lines of ruled and squared paper: straight, and running from edge to edge."""
+
+import numpy as np
+
+from ..arrays import Floats, Indices
+from .shapes import largest_near
+
+STEEPEST = 0.25  # the slope of the lines in a carelessly held photo
+STATIONS = 32  # places along a line at which it is looked for
+PALE = 0.6  # of the strongest mark: a line that is fainter than this is not the pen's
+
+
+def find_ruling(contrast: Floats, faintest: float) -> Floats:
+    """How much of each pixel's contrast, at most, is due to printed lines."""
+    widened = largest_near(contrast, 1)  # since paper is never quite flat
+    return np.maximum(_lines_across(widened, faintest), _lines_across(widened.T, faintest).T)
+
+
+def _lines_across(contrast: Floats, faintest: float) -> Floats:
+    height, width = contrast.shape
+    rise = int(STEEPEST * width)
+    middles, rises = (each.ravel() for each in np.mgrid[:height, -rise : rise + 1 : 2])
+
+    # Try every line. Its faintest stations show whether it is there all the way across.
+    stations = np.linspace(0, width - 1, STATIONS).astype(np.intp)
+    surrounded = np.pad(contrast, ((rise, rise), (0, 0)), constant_values=np.inf)
+    seen = np.sort(surrounded[rise + _rows(middles, rises, stations, width), stations])
+    in_sight = np.isfinite(seen).sum(axis=1)
+    strengths = seen[np.arange(len(seen)), in_sight * 2 // 3]
+    found = seen[:, 1] > np.maximum(faintest, 0.4 * strengths)
+
+    # A 1 may run from edge to edge too, but it is as dark as the pen, and it does not come in rows.
+    separate_lines = np.count_nonzero(np.diff(middles[found], prepend=-height) > height / 20)
+    if separate_lines < 3 or len(np.unique(middles[found])) > height / 2:
+        found &= strengths < PALE * contrast.max()
+
+    lines = np.zeros_like(surrounded)
+    columns = np.arange(width)
+    rows = rise + _rows(middles[found], rises[found], columns, width)
+    np.maximum.at(lines, (rows, columns), strengths[found, None])
+    return np.minimum(1.3 * lines[rise : rise + height], contrast)
+
+
+def _rows(middles: Indices, rises: Indices, columns: Indices, width: int) -> Indices:
+    """The row in which each line crosses each column."""
+    return middles[:, None] + (rises[:, None] * (2 * columns - width) + width) // (2 * width)
