@@ -13,6 +13,7 @@ from .errors import CNeuralError
 from .prediction import Prediction
 from .run import Run
 from .settings import Settings
+from .storage import load_run
 
 __all__ = [
     "CNeuralError",
@@ -22,6 +23,7 @@ __all__ = [
     "Run",
     "Settings",
     "load_data",
+    "load_run",
     "resume",
     "train",
 ]

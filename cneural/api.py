@@ -46,10 +46,13 @@ def resume(
     """Carry a run on to its end, or to a new total of `epochs`."""
     with closing(Trainer(data, run)) as trainer:
         trainer.change(learning_rate, epochs)
+        interval = 0.1
         while not trainer.stopped:
-            trainer.advance(_for_seconds(0.1))
+            trainer.advance(_for_seconds(interval))
             if watch:
+                began = perf_counter()
                 watch(trainer.run())
+                interval = min(max(0.1, 30 * (perf_counter() - began)), 1)  # copies cost time
         run = trainer.run()
     if run.diverged:
         raise Diverged(run)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -30,10 +31,20 @@ def divide(data: Dataset, settings: Settings) -> tuple[Indices, Indices]:
     return training, validation
 
 
-def held_out(data: Dataset, settings: Settings) -> tuple[str, Split]:
-    """Images that a run has not trained on, and what to call them."""
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Images that a run has not trained on: its validation images, or else the test set."""
+
+    title: str
+    split: Split
+    positions: Indices  # of each image in `data.train` or `data.test`
+
+
+def held_out(data: Dataset, settings: Settings) -> HeldOut:
     _, validation = divide(data, settings)
-    return ("validation", data.train.take(validation)) if len(validation) else ("test", data.test)
+    if len(validation):
+        return HeldOut("validation", data.train.take(validation), validation)
+    return HeldOut("test", data.test, np.arange(len(data.test)))
 
 
 class Feed:

@@ -35,7 +35,7 @@ class Optimizer:
         if self.weight_decay:
             for i in range(len(self.weights)):
                 self.weights[i] *= max(0.0, 1 - rate * self.weight_decay)
-        self._descend(trace, rate, trace.a[0].shape[1])
+        self.descend(trace, rate, trace.a[0].shape[1])
         if self.steps % 128 == 0:
             self._forget_the_negligible()
 
@@ -43,7 +43,7 @@ class Optimizer:
         for name in self.memory.keys() & memory.keys():
             self.memory[name][...] = memory[name]
 
-    def _descend(self, trace: Trace, rate: float, batch: int) -> None:
+    def descend(self, trace: Trace, rate: float, batch: int) -> None:
         raise NotImplementedError
 
     def _scaled_gradients(self, trace: Trace, factor: float) -> list[Floats]:
@@ -66,10 +66,10 @@ class SGD(Optimizer):
 
     usual_rate = 0.2
 
-    def _descend(self, trace: Trace, rate: float, batch: int) -> None:
+    def descend(self, trace: Trace, rate: float, batch: int) -> None:
         w, b, eta = self.weights, self.biases, np.array(rate / batch, np.float32)
         for i in range(len(w)):
-            w[i] -= trace.nabla_w[i] * eta  # update
+            w[i] -= trace.nabla_w[i] * eta
             b[i] -= trace.nabla_b[i] * eta
 
 
@@ -79,7 +79,7 @@ class Momentum(Optimizer):
     usual_rate = 0.05
     remembers = ("velocity",)
 
-    def _descend(self, trace: Trace, rate: float, batch: int) -> None:
+    def descend(self, trace: Trace, rate: float, batch: int) -> None:
         for i, push in enumerate(self._scaled_gradients(trace, rate / batch)):
             velocity = self.memory[f"velocity_{i}"]
             velocity *= MOMENTUM
@@ -97,7 +97,7 @@ class Adam(Optimizer):
     usual_rate = 0.002
     remembers = ("gradient_sum", "square_sum")
 
-    def _descend(self, trace: Trace, rate: float, batch: int) -> None:
+    def descend(self, trace: Trace, rate: float, batch: int) -> None:
         m_weight = (1 - BETA1**self.steps) / (1 - BETA1)
         v_weight = (1 - BETA2**self.steps) / (1 - BETA2)
         eta, epsilon = rate * v_weight**0.5 / m_weight, EPSILON * v_weight**0.5

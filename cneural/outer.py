@@ -24,5 +24,8 @@ class Outer:
         product: Floats = self.delta.dot(self.a.T)
         return product
 
+    def row(self, index: int) -> "Outer":
+        return Outer(self.delta[index : index + 1], self.a)
+
     def write_into(self, matrix: Floats) -> None:
         np.dot(self.delta, self.a.T, out=matrix)

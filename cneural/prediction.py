@@ -1,13 +1,15 @@
 """What a network makes of an image, and why."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .activations import softmax
 from .arrays import Floats, Pixels
 from .datasets import DataInfo
 from .errors import CNeuralError
+from .losses import CrossEntropy
 from .network import Network, as_inputs, as_targets
 from .scoring import outputs
 
@@ -38,12 +40,16 @@ def predict(network: Network, images: Pixels, class_names: tuple[str, ...]) -> l
 def evidence(network: Network, image: Pixels, chosen: int) -> Floats:
     """For each pixel, how much brightening it would favour class `chosen`; the largest is ±1.
 
-    This is BP2 taken one layer further, to the input. It runs in float64 because the gradient
-    of a very confident answer is too small for float32.
+    This is BP2 taken one layer further, to the input. A confident answer's error would vanish in
+    float32, so we pick the target y that gives the same error at full size: −1 for the chosen
+    class, and +1 shared among its rivals.
     """
-    exact = network.copy(np.float64)
-    trace = exact.backprop(as_inputs(image[None]), as_targets(np.array([chosen]), exact.sizes[-1]))
-    favour: Floats = -exact.weights[0].T.dot(trace.delta[0]).reshape(image.shape)
+    network, x = replace(network, loss=CrossEntropy()), as_inputs(image[None])
+    z, a = network.forward(x)
+    is_chosen = as_targets(np.array([chosen]), network.sizes[-1])
+    error = softmax(np.where(is_chosen, -np.inf, z[-1])) - is_chosen
+    trace = network.backprop(x, a[-1] - error)
+    favour: Floats = -network.weights[0].T.dot(trace.delta[0]).reshape(image.shape)
     return favour / (np.abs(favour).max() or 1)
 
 

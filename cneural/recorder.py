@@ -58,15 +58,8 @@ class Recorder:
         """The run up to `moment`; whatever was recorded after it is left out."""
         curve = np.concatenate([self._run.curve, np.array(self._points, POINT)])
         self._run, self._points = replace(self._run, curve=curve), []
-        while self._epochs and self._epochs[-1].epoch + 1 > moment.epoch:
-            self._epochs.pop()
-        return replace(
-            self._run,
-            latest=moment,
-            curve=curve[: np.searchsorted(curve["epoch"], moment.epoch, side="right")],
-            epochs=tuple(self._epochs),
-            changes=tuple(change for change in self._changes if change.epoch <= moment.epoch),
-        )
+        whole = replace(self._run, epochs=tuple(self._epochs), changes=tuple(self._changes))
+        return whole.until(moment)
 
 
 def next_point(seen: int, epoch_size: int) -> int:

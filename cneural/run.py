@@ -1,9 +1,11 @@
 """A run: all that training has produced so far. Runs and snapshots never change once made."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,9 +18,7 @@ from .network import Network
 from .prediction import Prediction, as_images, predict
 from .scoring import Score
 from .settings import Settings
-
-if TYPE_CHECKING:
-    from os import PathLike
+from .shortcuts import HeldBackWeights
 
 # A point on the training curve: the mean loss and accuracy since the point before.
 POINT = np.dtype([(name, "<f8") for name in ("epoch", "seconds", "loss", "accuracy", "rate")])
@@ -46,6 +46,15 @@ class Snapshot:
     @property
     def arrays(self) -> list[Floats]:
         return [*self.network.weights, *self.network.biases, *self.memory.values()]
+
+    @property
+    def memory_without_weights(self) -> dict[str, Floats]:
+        """For carrying on from `network` itself, and not from updates that were held back."""
+        return {k: v for k, v in self.memory.items() if k not in HeldBackWeights.REMEMBERS}
+
+    @cached_property
+    def bytes(self) -> int:
+        return sum(array.nbytes for array in self.arrays)
 
     @property
     def epoch(self) -> float:
@@ -116,9 +125,32 @@ class Run:
         return self.test.accuracy if self.test else None
 
     @property
+    def result(self) -> tuple[str, float] | None:
+        """The accuracy by which to choose between finished runs, and which images it is of."""
+        if not self.test:
+            return None
+        validation = self.epochs[-1].validation if self.epochs and not self.taught else None
+        return ("validation", validation.accuracy) if validation else ("test", self.test.accuracy)
+
+    @property
     def preparation(self) -> Preparation:
         data, fit = self.data, self.settings.fit_and_centre
         return Preparation(data.height, data.width, fit, data.light_background)
+
+    def until(self, moment: Snapshot) -> "Run":
+        """The run as it was at `moment`."""
+        epochs = self.epochs
+        while epochs and epochs[-1].epoch + 1 > moment.epoch:
+            epochs = epochs[:-1]
+        return replace(
+            self,
+            latest=moment,
+            curve=self.curve[: np.searchsorted(self.curve["epoch"], moment.epoch, side="right")],
+            epochs=epochs,
+            changes=tuple(change for change in self.changes if change.epoch <= moment.epoch),
+            test=None,
+            diverged=False,
+        )
 
     def predict(self, images: ArrayLike) -> list[Prediction]:
         """Read images like the training set's: one, or a stack; uint8, or floats from 0 to 1."""
@@ -130,7 +162,7 @@ class Run:
 
         return self.predict(picture_to_input(picture, self.preparation))[0]
 
-    def save(self, path: "str | PathLike[str]") -> None:
+    def save(self, path: str | PathLike[str]) -> None:
         from .storage import save_run  # which imports this module
 
         save_run(self, Path(path))
@@ -143,7 +175,7 @@ class Run:
                 f"This run reads images of {ours.width} x {ours.height} pixels, but those of "
                 f"{theirs.name} are {theirs.width} x {theirs.height}."
             )
-        if ours.class_names != theirs.class_names:
+        if not set(theirs.class_names) <= set(ours.class_names):
             raise CNeuralError(
                 f"This run learned the classes {_some(ours.class_names)}, but {theirs.name} has "
                 f"{_some(theirs.class_names)}."

@@ -32,6 +32,13 @@ class Spec:
         except ValueError:
             raise self._refusal(text) from None
 
+    def parse_several(self, text: str) -> list[Any]:
+        """Values apart by spaces. A bare comma joins layers, as in "16, 64, 128,64"."""
+        parts = [part.strip(",") for part in text.split()]
+        if self.kind is float:  # "0.1,1" is a list, but "0,1" may be a decimal comma
+            parts = [p for part in parts for p in (part.split(",") if "." in part else [part])]
+        return [self.parse(part) for part in parts if part]
+
     def check(self, value: Any) -> Any:
         """`value` as this setting's own type, or a refusal that names the limit."""
         if self.kind is tuple:

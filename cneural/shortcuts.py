@@ -52,6 +52,7 @@ class HeldBackWeights:
     """
 
     GROUP = 64
+    REMEMBERS = ("settled", "held_deltas")
 
     def __init__(self, weights: Floats, memory: Mapping[str, Floats]) -> None:
         self._settled = memory.get("settled", weights).copy()

@@ -57,8 +57,7 @@ def fork(name: str, parent: Run, moment: Snapshot, settings: Settings) -> Run:
         start = replace(start, steps=0, tally=Score(), memory={})
     elif changed - {"learning_rate", "epochs", "schedule"}:
         # Updates that were held back belong to images that will now come differently.
-        memory = {k: v for k, v in moment.memory.items() if k not in ("settled", "held_deltas")}
-        start = replace(start, memory=memory)
+        start = replace(start, memory=moment.memory_without_weights)
     return Run(name, parent.data, start, start, drawings=parent.drawings)
 
 

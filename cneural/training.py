@@ -71,6 +71,7 @@ class Trainer:
         """Learn from one batch, and from more for as long as `keep_going` says so."""
         if self.stopped:
             return
+        self._test = None
         network, optimizer, recorder = self._network, self._optimizer, self._recorder
         point = next_point(self.seen, self.epoch_size)
         clock_zero = perf_counter() - self._seconds
@@ -113,8 +114,8 @@ class Trainer:
         """The run as it stands. Asking changes nothing about how it goes on."""
         self.diverged = self.diverged or _has_exploded(self._snapshot())
         if self.diverged:
-            return replace(self._recorder.run_at(self._last_good), test=None, diverged=True)
-        return replace(self._recorder.run_at(self._snapshot()), test=self._test, diverged=False)
+            return replace(self._recorder.run_at(self._last_good), diverged=True)
+        return replace(self._recorder.run_at(self._snapshot()), test=self._test)
 
     def close(self) -> None:
         self._batches.close()

@@ -1,0 +1,34 @@
+"""The `cneural` command. It loads no Qt; `cneural-gui` starts the window."""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from ..api import Diverged
+from ..errors import CNeuralError
+from . import inspecting, training
+from .options import Parser, complain
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Exit with 0 for success, 1 for work that failed, 2 for bad input, 130 when interrupted."""
+    parser = Parser(prog="cneural", description="Train and study a from-scratch neural network.")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    training.add_commands(commands.add_parser)
+    inspecting.add_commands(commands.add_parser)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    try:
+        options = parser.parse_args(arguments)
+        return options.command(options) or 0
+    except CNeuralError as error:
+        complain(error)
+        return 1 if isinstance(error, Diverged) else 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as in `cneural train | head -1`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141

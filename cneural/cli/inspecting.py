@@ -1,0 +1,147 @@
+"""The commands that only look: `predict`, `evaluate`, `export`, `data` and `check`."""
+
+import json
+from argparse import Namespace
+from pathlib import Path
+
+from ..datasets import summarise
+from ..errors import CNeuralError
+from ..folders import RESOURCES
+from ..storage import load_run
+from ..study.results import evaluate as evaluate_network
+from ..study.results import unseen_images
+from .options import AddCommand, add_data_flag, complain
+from .progress import load_with_bar
+
+WIDEST_MATRIX = 30  # classes; a wider one would not fit a terminal
+
+
+def add_commands(add: AddCommand) -> None:
+    parser = add("predict", help="read pictures with a saved run")
+    parser.set_defaults(command=predict)
+    parser.add_argument("run", metavar="RUN")
+    parser.add_argument("pictures", nargs="+", metavar="PICTURE")
+    parser.add_argument("--json", action="store_true", help="print a JSON object a picture")
+
+    parser = add("evaluate", help="score a saved run, class by class")
+    parser.set_defaults(command=evaluate)
+    parser.add_argument("run", metavar="RUN")
+    add_data_flag(parser, "what the run trained on")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+    parser = add("export", help="write a run's curves as CSV, or its network as ONNX")
+    parser.set_defaults(command=export)
+    parser.add_argument("run", metavar="RUN")
+    parser.add_argument("out", type=Path, metavar="OUT.csv|OUT.onnx")
+
+    parser = add("data", help="describe a data set")
+    parser.set_defaults(command=describe_data)
+    parser.add_argument("source", metavar="PATH")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+    parser = add("check", help="check your own backprop(weights, biases, x, y)")
+    parser.set_defaults(command=check)
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("file", nargs="?", type=Path, metavar="FILE.py")
+    what.add_argument("--template", action="store_true", help="print a file to start from")
+
+
+def predict(options: Namespace) -> int:
+    run, status = load_run(options.run), 0
+    for file in options.pictures:
+        try:
+            answer = run.predict_picture(file)
+        except CNeuralError as error:
+            complain(f"{file}: {error}")
+            status = 1
+            continue
+        if options.json:
+            print(
+                json.dumps({"file": file, "label": answer.label, "confidence": answer.confidence})
+            )
+        else:
+            doubt = f"   unsure; or {answer.runner_up}" if answer.unsure else ""
+            print(f"{file}   {answer.label}   {answer.confidence:.1%}{doubt}")
+    return status
+
+
+def evaluate(options: Namespace) -> None:
+    run = load_run(options.run)
+    data = load_with_bar(options.data or run.data.source, download=bool(options.data))
+    if not options.data:
+        run.check_trained_on(data)
+    results = evaluate_network(run.network, unseen_images(run, data))
+    names, labels = run.data.class_names, results.split.labels
+    mistakes = [
+        {
+            "image": int(i),
+            "label": names[labels[i]],
+            "answer": names[results.answers[i]],
+            "confidence": float(results.confidence[i]),
+        }
+        for i in results.mistakes()[:10]
+    ]
+    if options.json:
+        report = {
+            "data": data.name,
+            "images": len(labels),
+            "test_accuracy": results.accuracy,
+            "class_accuracy": dict(zip(names, results.class_accuracy, strict=True)),
+            "confusion": results.confusion.tolist(),
+            "worst_mistakes": mistakes,
+        }
+        print(json.dumps(report))
+        return
+    print(f"TEST accuracy: {results.accuracy:.2%}   on {len(labels):,} images of {data.name}\n")
+    width, columns = max(5, *map(len, names)), len(names) * (len(names) <= WIDEST_MATRIX)
+    print(f"{'class':<{width}} accuracy  read as", *(f"{name[:5]:>5}" for name in names[:columns]))
+    for name, accuracy, row in zip(names, results.class_accuracy, results.confusion, strict=True):
+        share = "-" if accuracy is None else f"{accuracy:.2%}"
+        print(f"{name:<{width}} {share:>8}         ", *(f"{count:>5}" for count in row[:columns]))
+    if mistakes:
+        print("\nmost confident mistakes")
+    for mistake in mistakes:
+        print("image {image}: {label} read as {answer} ({confidence:.1%})".format(**mistake))
+
+
+def export(options: Namespace) -> None:
+    from ..export import export_csv, export_onnx
+
+    match options.out.suffix.lower():
+        case ".csv":
+            export_csv([load_run(options.run)], options.out)
+        case ".onnx":
+            export_onnx(load_run(options.run), options.out)
+        case _:
+            raise CNeuralError(f"{options.out} must end in .csv (curves) or .onnx (the network).")
+
+
+def describe_data(options: Namespace) -> None:
+    summary = summarise(load_with_bar(options.source))
+    if options.json:
+        print(json.dumps(summary))
+        return
+    print(
+        "{name}: {images:,} images of {width} x {height} pixels, with a mean of {pixel_mean:.2f}\n"
+        "{train_images:,} to train on and {test_images:,} to test on".format(**summary)
+    )
+    for name, count in summary["class_counts"].items():
+        print(f"{count:>10,}  {name}")
+    for note in summary["notes"]:
+        print(note)
+
+
+def check(options: Namespace) -> int:
+    from ..study.learner import Mistake
+    from ..study.marking import NETWORKS, mark
+
+    if options.template:
+        print((RESOURCES / "backprop_template.txt").read_text("utf-8"), end="")
+        return 0
+    try:
+        mark(options.file)
+    except Mistake as mistake:
+        print(mistake)
+        return 1
+    print(f"Right: all four equations agree with ours on {len(NETWORKS)} networks.")
+    return 0

@@ -1,0 +1,51 @@
+"""The flags for settings and data, which the window's command takes too."""
+
+import sys
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from ..errors import CNeuralError
+from ..presets import DEFAULT_PRESET, PRESETS
+from ..settings import SPECS
+
+AddCommand = Callable[..., ArgumentParser]
+
+
+class Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise CNeuralError(f"{message} (see {self.prog} --help)")
+
+
+def complain(problem: object) -> None:
+    print(f"cneural: {problem}", file=sys.stderr)
+
+
+def add_data_flag(parser: ArgumentParser, default: str) -> None:
+    parser.add_argument(
+        "--data",
+        metavar="PATH",
+        help="an IDX, CSV or npz file, a folder of them or of pictures, or mnist, fashion-mnist "
+        f"or kmnist (default: {default})",
+    )
+
+
+def add_settings_flags(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("settings", "Each one left out comes from the preset.")
+    presets = " ".join(f"{name}: {preset.summary}" for name, preset in PRESETS.items())
+    group.add_argument("--preset", choices=PRESETS, help=f"{presets} (default: {DEFAULT_PRESET})")
+    for name, spec in SPECS.items():
+        flags = ["--lr"] * (name == "learning_rate") + [f"--{name.replace('_', '-')}"]
+        how: dict[str, Any] = {"type": spec.parse, "metavar": "X" if spec.kind is float else "N"}
+        if spec.choices:
+            how["metavar"] = f"{{{','.join(spec.choices)}}}"
+        elif spec.kind is bool:
+            how = {"action": BooleanOptionalAction}
+        group.add_argument(*flags, dest=name, default=SUPPRESS, help=spec.help, **how)
+    group.add_argument(
+        "--my-drawings", action="store_true", help="Also train on the drawings you have kept."
+    )
+
+
+def given_settings(options: Namespace) -> dict[str, Any]:
+    return {name: value for name, value in vars(options).items() if name in SPECS}

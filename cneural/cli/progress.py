@@ -1,0 +1,82 @@
+"""What the command line prints while it works."""
+
+import json
+import sys
+from collections.abc import Callable
+from contextlib import closing
+from typing import Any
+
+from ..datasets import Dataset, load_data
+from ..run import EpochResult, Run
+
+
+class Bar:
+    """A progress bar on a terminal, and nothing elsewhere."""
+
+    def __init__(self, title: str) -> None:
+        self._bar = None
+        if sys.stderr.isatty():
+            from tqdm import tqdm  # slow to import, and most scripts have no terminal
+
+            form = "{desc} {percentage:3.0f}%|{bar}| {remaining} left"
+            self._bar = tqdm(desc=title, total=1.0, leave=False, bar_format=form)
+
+    def show(self, share: float) -> None:
+        if self._bar is not None:
+            self._bar.update(min(share, 1.0) - self._bar.n)
+
+    def print(self, line: str) -> None:
+        if self._bar is not None:
+            self._bar.clear()
+        print(line)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+
+def load_with_bar(source: str, download: bool = True) -> Dataset:
+    if source == "mnist":
+        return load_data()  # done before a bar could be read
+    with closing(Bar("loading")) as bar:
+        return load_data(source, bar.show, download=download)
+
+
+class EpochPrinter(Bar):
+    """Watches a run, and prints each epoch once."""
+
+    def __init__(self, run: Run, line: Callable[[EpochResult], str] | None) -> None:
+        super().__init__(run.name)
+        self.run, self._line = run, line
+
+    def __call__(self, run: Run) -> None:
+        printed, self.run = len(self.run.epochs), run
+        if self._line:
+            for result in run.epochs[printed:]:
+                self.print(self._line(result))
+        self.show(run.latest.epoch / run.settings.epochs)
+
+
+def epoch_line(result: EpochResult) -> str:
+    training = result.training
+    line = (
+        f"epoch: {result.epoch}   loss: {training.summed_loss:.0f}   "
+        f"accuracy: {training.accuracy:.2%}   mean loss: {training.loss:.4f}"
+    )
+    if held := result.validation:
+        line += f"   validation loss: {held.loss:.4f}   validation accuracy: {held.accuracy:.2%}"
+    return line
+
+
+def epoch_json(result: EpochResult) -> str:
+    training = result.training
+    fields: dict[str, Any] = {
+        "epoch": result.epoch,
+        "loss": training.loss,
+        "accuracy": training.accuracy,
+        "summed_loss": training.summed_loss,
+        "seconds": result.seconds,
+    }
+    if held := result.validation:
+        fields |= {"validation_loss": held.loss, "validation_accuracy": held.accuracy}
+    return json.dumps(fields)

@@ -1,0 +1,135 @@
+"""The commands that train: `train` and `sweep`."""
+
+import json
+import sys
+from argparse import Namespace
+from contextlib import closing
+from pathlib import Path
+
+from ..api import Diverged, resume
+from ..datasets import Dataset, Split
+from ..describing import trained_on
+from ..errors import CNeuralError
+from ..files import check_writable
+from ..presets import DEFAULT_PRESET, choose_settings
+from ..run import Run
+from ..settings import SPECS, show
+from ..starting import check_feasible, new_run
+from ..storage import load_run
+from .options import AddCommand, add_data_flag, add_settings_flags, complain, given_settings
+from .progress import EpochPrinter, epoch_json, epoch_line, load_with_bar
+
+SWEPT = {"lr": "learning_rate", "hidden": "hidden"}
+
+
+def add_commands(add: AddCommand) -> None:
+    parser = add("train", help="train a network")
+    parser.set_defaults(command=train)
+    add_data_flag(parser, "mnist")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="save the run, also on Ctrl+C")
+    parser.add_argument(
+        "--resume", metavar="RUN", help="carry on a saved run; --epochs and --lr may change"
+    )
+    parser.add_argument("--json", action="store_true", help="print a JSON object a line")
+    add_settings_flags(parser)
+
+    parser = add("sweep", help="train once for each of a few values of one setting")
+    parser.set_defaults(command=sweep)
+    parser.add_argument("swept", choices=SWEPT, help="the setting to vary")
+    parser.add_argument("values", nargs="+", metavar="VALUE", help="0.01 0.1 1, or 16 64 128,64")
+    add_data_flag(parser, "mnist")
+    parser.add_argument("--json", action="store_true", help="print a JSON object a run")
+    add_settings_flags(parser)
+
+
+def train(options: Namespace) -> None:
+    if options.out:
+        check_writable(options.out)
+    given = given_settings(options)
+    if options.resume:
+        run, data = _saved_run(options)
+        changes = given
+    else:
+        data, preset = _load(options.data or "mnist"), options.preset or DEFAULT_PRESET
+        settings = choose_settings(preset, data.info.is_mnist, **given)
+        name = options.out.stem if options.out else preset
+        run, changes = new_run(name, data, settings, _drawings(options, data)), {}
+
+    with closing(EpochPrinter(run, epoch_json if options.json else epoch_line)) as printer:
+        try:
+            run = resume(run, data, watch=printer, **changes)
+        except (KeyboardInterrupt, BrokenPipeError, Diverged):
+            printer.close()
+            if options.out:
+                printer.run.save(options.out)
+                complain(f"saved {options.out} at epoch {printer.run.latest.epoch:.2f}")
+            raise
+    try:
+        _print_ending(run, options.json)
+    finally:
+        if options.out:
+            run.save(options.out)
+
+
+def sweep(options: Namespace) -> None:
+    name, given = SWEPT[options.swept], given_settings(options)
+    if name in given:
+        raise CNeuralError(f"--{options.swept} is what this sweep varies; leave the flag out.")
+    values = [value for text in options.values for value in SPECS[name].parse_several(text)]
+    data, preset = _load(options.data or "mnist"), options.preset or DEFAULT_PRESET
+    plan = [choose_settings(preset, data.info.is_mnist, **given, **{name: v}) for v in values]
+    for settings in plan:
+        check_feasible(settings, data.info, len(data.train))
+    for value, settings in zip(values, plan, strict=True):
+        run = new_run(f"{options.swept} {show(value)}", data, settings, _drawings(options, data))
+        with closing(EpochPrinter(run, None)) as printer:
+            try:
+                run = resume(run, data, watch=printer)
+            except Diverged as error:
+                run = error.run
+        scores = dict([run.result, ("test", run.test_accuracy)]) if run.result else {}
+        if options.json:
+            fields = {f"{part}_accuracy": accuracy for part, accuracy in scores.items()}
+            fields |= {"train_seconds": run.latest.seconds, "diverged": run.diverged}
+            print(json.dumps({name: value} | fields))
+        else:
+            told = [f"{part} accuracy: {accuracy:.2%}" for part, accuracy in scores.items()]
+            print(f"{run.name:<16}", "   ".join(told) or "diverged: the rate is too high")
+
+
+def _saved_run(options: Namespace) -> tuple[Run, Dataset]:
+    given = given_settings(options)
+    if options.preset or options.my_drawings or given.keys() - {"epochs", "learning_rate"}:
+        raise CNeuralError("A resumed run keeps its settings; only --epochs and --lr may change.")
+    run = load_run(options.resume)
+    if run.latest.finished and given.get("epochs", 0) <= run.settings.epochs:
+        done = run.settings.epochs
+        raise CNeuralError(f"{options.resume} has finished. For more, give --epochs above {done}.")
+    return run, _load(options.data or run.data.source, download=bool(options.data))
+
+
+def _load(source: str, download: bool = True) -> Dataset:
+    data = load_with_bar(source, download)
+    for note in data.notes:
+        print(note, file=sys.stderr)
+    return data
+
+
+def _drawings(options: Namespace, data: Dataset) -> Split | None:
+    if not options.my_drawings:
+        return None
+    from ..drawings import KeptDrawings  # Pillow is slow to import
+
+    if not (drawings := KeptDrawings(data.info).as_split()):
+        raise CNeuralError(f"You have kept no drawings for {data.name}. Teach some in the window.")
+    return drawings
+
+
+def _print_ending(run: Run, as_json: bool) -> None:
+    seconds = run.latest.seconds
+    if as_json:
+        ending = {"test_accuracy": run.test_accuracy, "train_seconds": seconds}
+        print(json.dumps(ending | {"trained_on": trained_on(run)}))
+    else:
+        print(f"training took {seconds:.1f} seconds, on {trained_on(run)}")
+        print(f"TEST accuracy: {run.test_accuracy:.2%}")

@@ -1,0 +1,51 @@
+"""The past moments of all runs, thinned to a memory budget as they are made."""
+
+import math
+from collections.abc import Hashable
+
+from .run import Snapshot
+
+BUDGET = 256 * 2**20  # bytes for all runs, beside each one's first and latest state
+MOST_MOMENTS = 100  # for one run
+
+
+def timeline_position(epoch: float) -> float:
+    """A scale that gives the first epoch, where most learning happens, the most room."""
+    return math.log1p(30 * epoch)
+
+
+class History:
+    def __init__(self, budget: int = BUDGET) -> None:
+        self._budget = budget
+        self._moments: dict[Hashable, list[Snapshot]] = {}
+
+    def of(self, run: Hashable) -> list[Snapshot]:
+        return self._moments.get(run, [])
+
+    def add(self, run: Hashable, moment: Snapshot) -> None:
+        self.forget(run, after=moment.seen - 1)
+        self._moments.setdefault(run, []).append(moment)
+        if len(self._moments[run]) > MOST_MOMENTS:
+            self._thin(run)
+        while self.bytes > self._budget:
+            self._thin(max(self._moments, key=self._bytes_of))
+
+    def forget(self, run: Hashable, after: int = -1) -> None:
+        """Drop a run's moments, or only those later than image number `after`."""
+        self._moments[run] = [moment for moment in self.of(run) if moment.seen <= after]
+        if not self._moments[run]:
+            del self._moments[run]
+
+    @property
+    def bytes(self) -> int:
+        return sum(map(self._bytes_of, self._moments))
+
+    def _bytes_of(self, run: Hashable) -> int:
+        return sum(moment.bytes for moment in self._moments[run])
+
+    def _thin(self, run: Hashable) -> None:
+        """Drop the moment that will be missed least: the one whose neighbours are closest."""
+        moments = self._moments[run]
+        places = [0.0, *(timeline_position(moment.epoch) for moment in moments)]
+        gaps = [after - before for before, after in zip(places, places[2:], strict=False)]
+        del moments[gaps.index(min(gaps)) if gaps else 0]

@@ -1,0 +1,89 @@
+"""Backprop against an independent answer: nudge one parameter, and see what the loss does."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ..activations import relu
+from ..arrays import Floats
+from ..network import Network
+
+NUDGE = 1e-5
+
+
+class Parameter(NamedTuple):
+    layer: int
+    row: int
+    column: int | None  # None for the row's bias
+
+
+@dataclass(frozen=True)
+class Comparison:
+    parameter: Parameter
+    value: float
+    analytic: float
+    numeric: float
+    verdict: Literal["agrees", "kink", "differs"]
+
+
+class GradientCheck:
+    """Works in float64: float32 has too few digits to hold the difference of two close losses."""
+
+    @np.errstate(all="ignore")
+    def __init__(self, network: Network, x: Floats, y: Floats) -> None:
+        self._network = network.copy(np.float64)
+        self._x, self._y = x.astype(np.float64), y.astype(np.float64)
+        self._trace = self._network.backprop(self._x, self._y)
+
+    def compare(self, parameter: Parameter) -> Comparison:
+        layer, row, column = parameter
+        if column is None:
+            analytic = float(self._trace.nabla_b[layer][row, 0])
+        else:
+            analytic = float(np.asarray(self._trace.nabla_w[layer].row(row))[0, column])
+        (below, firing_below), (above, firing_above) = (
+            self._nudged(parameter, offset) for offset in (-NUDGE, NUDGE)
+        )
+        numeric = (above - below) / (2 * NUDGE)
+        rounding = 1e-9 * max(1, abs(above))
+        verdict: Literal["agrees", "kink", "differs"] = "agrees"
+        if not abs(analytic - numeric) <= 1e-5 * abs(analytic) + rounding:
+            switched = not np.array_equal(firing_below, firing_above)
+            verdict = (
+                "kink" if switched and self._network.activation.function is relu else "differs"
+            )
+        array, place = self._locate(parameter)
+        return Comparison(parameter, float(array[place]), analytic, numeric, verdict)
+
+    def losses_along(self, parameter: Parameter, offsets: Floats) -> Floats:
+        return np.array([self._nudged(parameter, offset)[0] for offset in offsets])
+
+    def sample(self, layer: int, rng: np.random.Generator, count: int = 12) -> list[Comparison]:
+        """Random weights and biases. Most are of live neurons and lit inputs, since the gradient
+        of the others is 0 and proves little."""
+        trace, comparisons = self._trace, []
+        for turn in range(count):
+            row, column = (
+                int(rng.choice(np.flatnonzero(v) if turn % 6 and v.any() else np.arange(len(v))))
+                for v in (trace.delta[layer][:, 0], trace.a[layer][:, 0])
+            )
+            comparisons.append(
+                self.compare(Parameter(layer, row, None if turn % 4 == 3 else column))
+            )
+        return comparisons
+
+    @np.errstate(all="ignore")
+    def _nudged(self, parameter: Parameter, offset: float) -> tuple[float, np.ndarray]:
+        """The loss with the parameter moved by `offset`, and which hidden neurons then fire."""
+        array, place = self._locate(parameter)
+        original = array[place]
+        array[place] = original + offset
+        z, _ = self._network.forward(self._x)
+        array[place] = original
+        return float(self._network.loss.value(z[-1], self._y).sum()), np.vstack(z[:-1]) > 0
+
+    def _locate(self, parameter: Parameter) -> tuple[Floats, tuple[int, int]]:
+        layer, row, column = parameter
+        arrays = self._network.biases if column is None else self._network.weights
+        return arrays[layer], (row, column or 0)

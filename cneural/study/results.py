@@ -1,0 +1,63 @@
+"""What a network gets right and wrong."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Indices
+from ..datasets import Dataset, Split
+from ..network import Network
+from ..run import Run
+from ..scoring import outputs
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    split: Split
+    answers: Indices
+    confidence: Floats
+    confusion: Indices  # a row for each true class, a column for each answer
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.confusion.trace() / len(self.split))
+
+    @property
+    def class_accuracy(self) -> list[float | None]:
+        """None for a class without images."""
+        totals = self.confusion.sum(axis=1)
+        return [float(self.confusion[i, i] / n) if n else None for i, n in enumerate(totals)]
+
+    def mistakes(self) -> Indices:
+        """Positions in the split, the most confident first."""
+        return self._by_confidence(self.answers != self.split.labels)
+
+    def in_cell(self, label: int, answer: int) -> Indices:
+        return self._by_confidence((self.split.labels == label) & (self.answers == answer))
+
+    def _by_confidence(self, chosen: np.ndarray) -> Indices:
+        positions = np.flatnonzero(chosen)
+        return positions[np.argsort(-self.confidence[positions], kind="stable")]
+
+
+def evaluate(network: Network, split: Split) -> Results:
+    a = outputs(network, split.images)
+    answers, classes = a.argmax(axis=1), a.shape[1]
+    cells = np.bincount(split.labels * classes + answers, minlength=classes**2)
+    return Results(split, answers, a.max(axis=1), cells.reshape(classes, classes))
+
+
+def unseen_images(run: Run, data: Dataset) -> Split:
+    """The images of `data` to score `run` on, labelled with the run's own class numbers.
+
+    That is the test part, unless the loader made that part up and the run has seen none of it.
+    """
+    run.check_suits(data)
+    split = data.test
+    if not data.has_own_test and data.info.fingerprint != run.data.fingerprint:
+        split = Split(
+            np.concatenate([data.train.images, split.images]),
+            np.concatenate([data.train.labels, split.labels]),
+        )
+    numbers = np.array([run.data.class_names.index(name) for name in data.class_names])
+    return Split(split.images, numbers[split.labels])
