@@ -12,7 +12,7 @@ from ..errors import CNeuralError
 from .csv_lines import Line
 from .files import Unlabelled, foreign_file
 from .greys import square_side
-from .labels import NUMBER
+from .labels import MISSING, NUMBER
 from .parts import some_of
 
 DELIMITERS = "\t;,| "  # a comma may also be a decimal mark, so it is not tried first
@@ -56,17 +56,18 @@ def find_layout(path: Path, lines: list[Line]) -> Layout:
     if _is_numbered_header(rows[start]) and start + 1 < len(rows):
         start += 1
     width = Counter(map(len, rows[start:])).most_common(1)[0][0]
-    # A title has a few cells; a header has about one for each column.
-    has_header = start > 0 and sum(map(bool, rows[start - 1])) > max(width / 2, FEWEST_PIXELS - 1)
-    header = rows[start - 1] if has_header else []
-    titles = rows[: start - has_header]
-    for (number, _), cells in zip(lines, titles, strict=False):
-        if len(cells) > 1 and all(map(NUMBER.fullmatch, cells)):
-            raise ragged_row(path, number, len(cells), width)
+    header_index = _find_header(rows[:start], width)
+    if header_index is None:
+        header, titles = [], rows[:start]
+    else:
+        header, titles, start = rows[header_index], rows[:header_index], header_index + 1
+    for (number, text), cells in zip(lines, titles, strict=False):
+        if len(cells) == width or (delimiter in text and all(map(NUMBER.fullmatch, cells))):
+            raise CNeuralError(f"{path}, row {number}: most of its values are missing or NaN.")
     if len(header) == width - 1:
         header = ["", *header]  # R leaves out the name of its index column
     if header and len(header) != width:
-        raise ragged_row(path, lines[start][0], width, len(header))
+        raise ragged_row(path, lines[start][0], len(rows[start]), len(header))
     label, pixels, side = _find_columns(path, header, width, rows[start:])
     notes = [f"The text above the table in {path.name} was skipped."] if titles else []
     if unused := sorted(set(range(width)) - {label, *pixels}):
@@ -76,7 +77,7 @@ def find_layout(path: Path, lines: list[Line]) -> Layout:
 
 
 def ragged_row(path: Path, number: int, found: int, expected: int) -> CNeuralError:
-    return CNeuralError(f"{path}, row {number}: it has {found} values, not {expected}.")
+    return CNeuralError(f"{path}, row {number}: expected {expected} values but found {found}.")
 
 
 def _find_numbers(path: Path, lines: list[Line]) -> tuple[int, str]:
@@ -88,6 +89,17 @@ def _find_numbers(path: Path, lines: list[Line]) -> tuple[int, str]:
             if numbers >= FEWEST_PIXELS and numbers > len(cells) / 2:
                 return index, delimiter
     raise foreign_file(path, "a table with an image in each row")
+
+
+def _find_header(rows: list[list[str]], width: int) -> int | None:
+    """A title has a few cells, but a header has about one for each column."""
+    fewest = max(width // 2 + 1, FEWEST_PIXELS)
+    wide = [
+        index
+        for index, cells in enumerate(rows)
+        if sum(not MISSING.fullmatch(cell) for cell in cells) >= fewest
+    ]
+    return min(wide, key=lambda index: abs(len(rows[index]) - width), default=None)
 
 
 def _is_numbered_header(cells: list[str]) -> bool:

@@ -15,7 +15,7 @@ from .limits import MAX_CSV_BYTES, MAX_IMAGES
 from .progress import PIECE_BYTES, Progress
 
 MAX_LINES = 2 * MAX_IMAGES  # leaves room for a blank line after every row
-MAX_LINE_LENGTH = 1_000_000
+MAX_LINE_LENGTH = 500_000  # room for the largest image at full precision
 BLOCK_LENGTH = 100_000  # numpy holds the GIL while it parses a block
 BLANK = re.compile(r'[\s,;|"]*')
 

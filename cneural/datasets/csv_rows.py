@@ -16,7 +16,7 @@ from ..errors import CNeuralError
 from .csv_layout import Layout, find_layout, ragged_row, split
 from .csv_lines import Line, blocks, measure, read_lines
 from .greys import GreyLevels
-from .labels import NUMBER, check_class_count, class_name
+from .labels import NUMBER, check_class_count, class_name, find_slip
 from .parts import Part
 from .progress import Progress
 
@@ -50,6 +50,7 @@ class Table:
         self._greys = GreyLevels(path, room, layout.side, layout.side, "row")
         self._labels: list[int] = []
         self._classes: dict[str, int] = {}  # name to position, in order of appearance
+        self._first_rows: dict[str, int] = {}
 
     def add(self, block: list[Line]) -> None:
         numbers, labels, pixels = self._parse_whole_numbers(block) or self._parse_any(block)
@@ -60,6 +61,7 @@ class Table:
                 where = f"{self._path}, row {number}"
                 label = class_name(label, where)
                 self._classes.setdefault(label, len(self._classes))
+                self._first_rows.setdefault(label, number)
                 check_class_count(where, len(self._classes))
             self._labels.append(self._classes[label])
 
@@ -72,6 +74,12 @@ class Table:
             raise CNeuralError(
                 f"{self._path} seems to have its labels in the last column. "
                 "Move them to the first, or add a header that names their column 'label'."
+            )
+        if slip := find_slip(list(self._classes), np.bincount(labels)):
+            label, reason = slip
+            raise CNeuralError(
+                f"{self._path}, row {self._first_rows[label]}: only this row has the label "
+                f"{label!r}, while {reason}. Correct it, or remove the row."
             )
         return Part(self._path, images, labels, list(self._classes), self._layout.notes + notes)
 
@@ -124,8 +132,8 @@ class Table:
 @lru_cache(maxsize=1024)  # a file has few different pixels, and looking up beats parsing
 def _pixel(cell: str) -> float:
     if not NUMBER.fullmatch(cell.strip()):
-        found = repr(cell[:20]) if cell.strip() else "missing"
-        raise ValueError(f"a pixel is {found}, not a number")
+        found = f"{cell[:20]!r}, not a number" if cell.strip() else "missing"
+        raise ValueError(f"a pixel is {found}")
     return float(cell.replace(",", "."))
 
 

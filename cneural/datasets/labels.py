@@ -4,6 +4,7 @@ import math
 import re
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,18 +13,22 @@ from ..arrays import Indices
 from ..errors import CNeuralError
 from .limits import MAX_CLASSES
 
-NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
-MISSING = {"", "nan", "NaN", "NAN", "NA", "N/A", "n/a", "#N/A", "NULL", "null"}
+NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
+# How programs and spreadsheets write "no value". A plain "na" is a class of KMNIST.
+MISSING = re.compile(r"|NA|(?i:nan|null|#?n/a)|#[A-Z/0]+[!?]")
+CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 MAX_NAME_LENGTH = 200
 
 
 def class_name(label: str, where: str) -> str:
     """One spelling for each class: 5, 5.0 and 5e0 are all the class "5"."""
-    label = label.strip()
-    if label in MISSING:
+    label = normalize("NFC", label.strip())
+    if MISSING.fullmatch(label):
         raise CNeuralError(f"{where}: the label is {label or 'missing'}.")
     if len(label) > MAX_NAME_LENGTH:
         raise CNeuralError(f"{where}: the label is longer than {MAX_NAME_LENGTH} characters.")
+    if CONTROL_CHARACTER.search(label):
+        raise CNeuralError(f"{where}: the label {label!r} holds a control character.")
     if not NUMBER.fullmatch(label):
         return label
     if label.isdigit():
@@ -38,6 +43,23 @@ def class_order(name: str) -> tuple[float, str, str]:
     """Sorts numbers as numbers, so that 2 comes before 10, and then names by the alphabet."""
     number = float(name.replace(",", ".")) if NUMBER.fullmatch(name) else math.inf
     return number, re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()), name
+
+
+def find_slip(names: list[str], counts: Indices) -> tuple[str, str] | None:
+    """A class of one image that looks like a slip of the hand, and the reason to think so."""
+    common = [name for name, count in zip(names, counts, strict=True) if count > 1]
+    by_essence = {_essence(name): name for name in common}
+    words = [name for name in names if not NUMBER.fullmatch(name)]
+    for name in (name for name, count in zip(names, counts, strict=True) if count == 1):
+        if len(_essence(name)) > 1 and name in words and _essence(name) in by_essence:
+            return name, f"others have {by_essence[_essence(name)]!r}"
+        if common and words == [name] and (len(name) > 1 or name.isdigit()):
+            return name, "all others are numbers"
+    return None
+
+
+def _essence(name: str) -> str:
+    return "".join(filter(str.isalnum, normalize("NFKC", name).casefold()))
 
 
 def check_class_count(where: Path | str, count: int) -> None:

@@ -1,0 +1,219 @@
+"""Feed a reader mutated files, under a memory cap. It may only succeed or raise CNeuralError.
+
+    python benchmarks/fuzz.py csv --minutes 10
+
+Each case follows from the seed and its number, so `--start N --cases 1` repeats case N.
+The memory cap needs Linux.
+"""
+
+import argparse
+import gzip
+import io
+import itertools
+import random
+import resource
+import shutil
+import signal
+import struct
+import sys
+import tempfile
+import time
+import traceback
+import warnings
+import zipfile
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+import cneural
+from cneural.datasets import Dataset, Split, summarise
+
+MEMORY_CAP = 2 << 30
+SLOW_SECONDS = 10  # of processor time, for one case
+TOKENS = [
+    *(bytes([byte]) for byte in b"\0\1\x08\x0d\x7f\x80\xff\n\r\t ,;\"'-.[]{}()"),
+    *b"0 1 -1 255 256 1e999 1e-9 nan NaN Infinity null true label 99999999999999999999".split(),
+    *b"\xff\xff\xff\xff \x7f\xff\xff\xff \0\0\0\0 \xef\xbb\xbf <f8 >i2 |O <U3 |b1 <f2 True".split(),
+    *(text.encode() for text in ("²", "５", "\u2028", "[]", "{}", '""')),
+]
+IMAGES = np.random.default_rng(0).integers(0, 256, (12, 4, 4), np.uint8)
+LABELS = np.arange(12) % 3
+
+Files = dict[str, bytes]  # by name; the first is the one that is opened
+
+
+def idx_seeds(scratch: Path) -> list[Files]:
+    def idx(array: np.ndarray, code: int, dtype: str) -> bytes:
+        header = struct.pack(f">2xBB{array.ndim}I", code, array.ndim, *array.shape)
+        return header + array.astype(dtype).tobytes()
+
+    images, labels = idx(IMAGES, 0x08, "u1"), idx(LABELS, 0x08, "u1")
+    table = idx(np.column_stack([LABELS, LABELS + 7]), 0x0C, ">i4")
+    return [
+        {
+            f"{part}-{kind}-ubyte.gz": gzip.compress(content, mtime=0)
+            for part in ("train", "t10k")
+            for kind, content in (("images-idx3", images), ("labels-idx1", labels))
+        },
+        {"emnist-letters-images-idx3-ubyte": images, "emnist-letters-labels-idx2-int": table},
+        {"pictures.bin": idx(IMAGES / 255, 0x0D, ">f4"), "answers.bin": idx(LABELS, 0x0E, ">f8")},
+    ]
+
+
+def csv_seeds(scratch: Path) -> list[Files]:
+    def table(rows: list[list[object]], delimiter: str = ",") -> bytes:
+        return "".join(delimiter.join(map(str, row)) + "\n" for row in rows).encode()
+
+    pixels = IMAGES.reshape(len(IMAGES), -1)
+    names = [f"pixel{number}" for number in range(pixels.shape[1])]
+    plain = [[label, *row] for label, row in zip(LABELS, pixels, strict=True)]
+    indexed = [[n, *(row / 255).round(3), f'"class {n % 3}"'] for n, row in enumerate(pixels)]
+    return [
+        {"data.csv": table(plain)},
+        {"data.csv": table([["A title"], ["label", *names], *plain], "\t")},
+        {"data.csv": table([["", *names, "label"], *indexed], ";").replace(b".", b",")},
+        {"data.csv.gz": gzip.compress(table([list(range(len(plain[0]))), *plain]), mtime=0)},
+    ]
+
+
+def npz_seeds(scratch: Path) -> list[Files]:
+    one_hot = np.eye(3)[LABELS]
+    np.savez(scratch / "a.npz", x_train=IMAGES, y_train=LABELS, x_test=IMAGES, y_test=one_hot)
+    np.savez_compressed(scratch / "b.npz", images=(IMAGES.T / 255).T, labels=LABELS.astype(str))
+    return [{name: (scratch / name).read_bytes()} for name in ("a.npz", "b.npz")]
+
+
+def run_seeds(scratch: Path) -> list[Files]:
+    split = Split(IMAGES, LABELS)
+    data = Dataset("tiny", "tiny", split, split, ("a", "b", "c"))
+    path = scratch / "tiny.cneural"
+    cneural.train(data, "quick", epochs=1, hidden=(4,), optimizer="adam").save(path)
+    return [{path.name: path.read_bytes()}]
+
+
+def read_data(path: Path) -> None:
+    data = cneural.load_data(path)
+    assert len(data.train) and len(data.test) and data.info and summarise(data)
+
+
+@dataclass(frozen=True)
+class Reader:
+    seeds: Callable[[Path], list[Files]]
+    read: Callable[[Path], object]
+
+
+READERS = {
+    "idx": Reader(idx_seeds, read_data),
+    "csv": Reader(csv_seeds, read_data),
+    "npz": Reader(npz_seeds, read_data),
+    "run": Reader(run_seeds, cneural.load_run),
+}
+
+
+def mutate(content: bytes, rng: random.Random) -> bytes:
+    """Mostly inside any packing, or checksums would stop nearly every case at the door."""
+    if content.startswith(b"\x1f\x8b") and rng.random() < 0.7:
+        return gzip.compress(scramble(gzip.decompress(content), rng), mtime=0)
+    if content.startswith(b"PK") and rng.random() < 0.8:
+        packed = io.BytesIO()
+        with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(packed, "w") as new:
+            members = old.infolist()
+            (victim,) = rng.choices(members, [member.file_size for member in members])
+            for member in members:
+                if member is not victim:
+                    new.writestr(member, old.read(member))
+                elif rng.random() < 0.95:
+                    new.writestr(member, scramble(old.read(member), rng, keep_length=True))
+        return packed.getvalue()
+    return scramble(content, rng)
+
+
+def scramble(content: bytes, rng: random.Random, keep_length: bool = False) -> bytes:
+    data = bytearray(content)
+    for _ in range(rng.choice((1, 1, 1, 2, 3, 8))):
+        reach = min(len(data), rng.choice((16, 128, len(data), len(data))))  # headers matter most
+        start = rng.randint(0, reach)
+        copied = rng.randint(0, len(data))
+        new = rng.choice(
+            (
+                rng.choice(TOKENS),
+                rng.choice(TOKENS),
+                rng.randbytes(1),
+                str(rng.randrange(10)).encode(),
+                data[copied : copied + rng.choice((1, 4, 64))],
+            )
+        )
+        if keep_length or rng.random() < 0.5:
+            data[start : start + len(new)] = new
+        else:
+            removed = rng.choice((0, 0, 1, 8, 64, len(data)))
+            data[start : start + removed] = new * rng.choice((0, 1, 1, 1, 2, 1000))
+    return bytes(data)
+
+
+def too_slow(*_: object) -> None:
+    raise AssertionError(f"The case took over {SLOW_SECONDS} s.")
+
+
+def try_case(reader: Reader, files: Files, folder: Path) -> str:
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+    signal.setitimer(signal.ITIMER_PROF, SLOW_SECONDS)
+    try:
+        reader.read(folder / next(iter(files)))
+        return "read"
+    except cneural.CNeuralError:
+        return "refused"
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("reader", choices=READERS)
+    parser.add_argument("--minutes", type=float, default=10)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--start", type=int, default=0, help="the number of the first case")
+    parser.add_argument("--cases", type=int, help="stop after this many")
+    options = parser.parse_args()
+    reader = READERS[options.reader]
+    scratch = Path(tempfile.mkdtemp(prefix="cneural-fuzz-"))
+    seeds = reader.seeds(scratch)
+    warnings.simplefilter("error")
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
+    signal.signal(signal.SIGPROF, too_slow)
+    deadline = time.monotonic() + 60 * options.minutes
+    outcomes: Counter[str] = Counter()
+    findings = set()
+    for case in itertools.islice(itertools.count(options.start), options.cases):
+        if time.monotonic() > deadline:
+            break
+        rng = random.Random(f"{options.seed}-{case}")
+        files = dict(rng.choice(seeds))
+        victim = rng.choice(list(files))
+        files[victim] = mutate(files[victim], rng)
+        folder = scratch / str(case)
+        folder.mkdir()
+        try:
+            outcomes[try_case(reader, files, folder)] += 1
+        except Exception as error:
+            outcomes["failed"] += 1
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            if (finding := (type(error), place.filename, place.lineno)) not in findings:
+                findings.add(finding)
+                print(f"Case {case}, kept in {folder}:\n{traceback.format_exc()}", flush=True)
+                continue
+        shutil.rmtree(folder)
+    print(f"{options.reader}: {outcomes.total():,} cases, {dict(outcomes)}")
+    if not findings:
+        shutil.rmtree(scratch)
+    return 1 if findings else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
