@@ -11,6 +11,7 @@ from .shapes import Mask, dark_marks, largest_near, number_pieces, stroke_width
 WIDEST_STROKE = 0.3  # of the picture's longer side; wider dark areas are shadows or furniture
 SMALLEST_DIGIT = 0.025  # of the picture's longer side; anything smaller is a speck
 FAINTEST_INK = 8  # grey levels between ink and paper
+DARK_INK_ODDS = 1.5  # when in doubt, the ink is dark and the ground light
 NO_INK = "No ink was found in the picture: it is blank, or the writing is too faint or too small."
 
 
@@ -37,7 +38,7 @@ def _as_dark_on_light(picture: Image.Image, reach: int) -> Floats:
         picture = picture.filter(ImageFilter.GaussianBlur(0.7))
     grey = np.asarray(picture.convert("L"), np.float32)
     channels = np.array(picture.convert("RGB").split(), np.float32)
-    if _fine_darkness(grey, reach) >= _fine_darkness(-grey, reach):
+    if DARK_INK_ODDS * _fine_darkness(grey, reach) >= _fine_darkness(-grey, reach):
         levels: Floats = (grey + channels.min(axis=0)) / 2  # a yellow pen is dark only in blue
         return levels
     levels = 255 - (grey + channels.max(axis=0)) / 2
@@ -48,7 +49,7 @@ def _fine_darkness(grey: Floats, reach: int) -> float:
     """How much there is of long, narrow dark marks. Strokes are narrower than the gaps between."""
     total = 0.0
     while reach:
-        marks = dark_marks(grey, reach)
+        marks = dark_marks(grey, reach, along_frame=reach < 4)
         total += np.square((marks - 2 * np.median(marks[::3, ::3])).clip(0)).sum() / reach**1.5
         reach //= 2
     return total
