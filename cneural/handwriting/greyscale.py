@@ -13,7 +13,6 @@ from ..errors import CNeuralError
 Source = str | Path | BinaryIO
 
 MAX_MEGAPIXELS = 80
-_TOO_LARGE = f"The picture has more than {MAX_MEGAPIXELS} megapixels."
 
 # Pillow warns of flawed metadata, which is no matter here, and of sizes that are refused below.
 warnings.filterwarnings("ignore", module=r"PIL\.")
@@ -32,19 +31,19 @@ def read_picture(source: Source, longest_side: int | None = None) -> Image.Image
     try:
         with Image.open(source) as picture:
             if picture.width * picture.height > MAX_MEGAPIXELS * 1e6:
-                raise CNeuralError(_TOO_LARGE)
+                raise Image.DecompressionBombError
             if longest_side:
                 picture.draft(None, (longest_side, longest_side))  # a JPEG can decode at 1/8 size
             picture.load()
             ImageOps.exif_transpose(picture, in_place=True)
             plain = _plain(picture)
-    except Image.DecompressionBombError as error:
-        raise CNeuralError(_TOO_LARGE) from error
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise CNeuralError(f"The picture has more than {MAX_MEGAPIXELS} megapixels.") from error
     except UnidentifiedImageError as error:
         raise CNeuralError(
             "The file is not a picture in a known format, such as PNG or JPEG."
         ) from error
-    except (OSError, ValueError, SyntaxError, EOFError) as error:  # as Pillow's decoders raise them
+    except Exception as error:  # each of Pillow's decoders fails in its own way
         cause = getattr(error, "strerror", None) or f"it is damaged ({error})"
         raise CNeuralError(f"The picture cannot be read: {cause.lower()}.") from error
     if longest_side:
@@ -73,6 +72,6 @@ def _opaque(picture: Image.Image) -> Image.Image:
     """The picture laid on white, or on black if all that it shows is too pale to see on white."""
     grey, alpha = np.asarray(picture.convert("LA")).transpose(2, 0, 1)
     shown = grey[alpha > alpha.max() // 2]
-    pale_marks = shown.size and shown.min() > 200 and shown.size < grey.size / 2
+    pale_marks = shown.size and shown.min() > 200 and shown.size < 0.9 * grey.size
     ground = Image.new("RGBA", picture.size, "black" if pale_marks else "white")
     return Image.alpha_composite(ground, picture).convert("RGB")

@@ -38,10 +38,9 @@ def _as_dark_on_light(picture: Image.Image, reach: int) -> Floats:
         picture = picture.filter(ImageFilter.GaussianBlur(0.7))
     grey = np.asarray(picture.convert("L"), np.float32)
     channels = np.array(picture.convert("RGB").split(), np.float32)
-    if DARK_INK_ODDS * _fine_darkness(grey, reach) >= _fine_darkness(-grey, reach):
-        levels: Floats = (grey + channels.min(axis=0)) / 2  # a yellow pen is dark only in blue
-        return levels
-    levels = 255 - (grey + channels.max(axis=0)) / 2
+    if _fine_darkness(-grey, reach) > DARK_INK_ODDS * _fine_darkness(grey, reach):
+        grey, channels = 255 - grey, 255 - channels
+    levels: Floats = (grey + channels.min(axis=0)) / 2  # a yellow pen is dark only in blue
     return levels
 
 
@@ -78,7 +77,7 @@ def _digit_among(marks: Mask, contrast: Floats, clear_of_frame: Floats) -> Mask:
     sizes = (high - low).max(axis=1)
 
     def totals(image: Floats) -> Floats:
-        return np.bincount(pieces, image[marks], minlength=len(sizes))
+        return np.bincount(pieces, image[marks], minlength=len(sizes)).astype(float)
 
     # A pen leaves long, sharp edges: a speck's are short, and a shadow's are soft.
     edges = totals((largest_near(clear_of_frame, 1) + largest_near(-clear_of_frame, 1)) ** 2)

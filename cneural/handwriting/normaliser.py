@@ -76,7 +76,8 @@ def centres_of_mass(images: Floats | Pixels) -> Floats:
     columns, rows = np.meshgrid(np.arange(width), np.arange(height))
     levers = np.stack([columns, rows, np.ones_like(rows)], axis=-1, dtype=np.float32)
     moments = images.reshape(len(images), -1) @ levers.reshape(-1, 3)
-    return moments[:, :2] / moments[:, 2:]
+    centres: Floats = moments[:, :2] / moments[:, 2:]
+    return centres
 
 
 def to_pixels(coverage: Floats, preparation: Preparation) -> Pixels:

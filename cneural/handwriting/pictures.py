@@ -27,7 +27,7 @@ def picture_to_input(source: Source, preparation: Preparation) -> Pixels:
 
     # Redrawing the centre line with the pad's pen makes a ballpoint and a brush look alike.
     strokes = _strokes(find_ink(picture))
-    centre_line = thin(strokes, layers=round(0.6 * stroke_width(strokes)))
+    centre_line = thin(strokes, layers=int(0.75 * stroke_width(strokes)))  # a blot keeps its core
     points = np.argwhere(centre_line)[:, ::-1].astype(np.float32)
     image: Pixels = normalise(points[None], np.array([PEN_WIDTH]), preparation)[0]
     return image

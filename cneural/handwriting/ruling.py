@@ -7,12 +7,15 @@ from .shapes import largest_near
 
 STEEPEST = 0.25  # the slope of the lines in a carelessly held photo
 STATIONS = 32  # places along a line at which it is looked for
+UNEVENNESS = 1.6  # how much stronger than usual a line may be in places
 PALE = 0.6  # of the strongest mark: a line that is fainter than this is not the pen's
 
 
 def find_ruling(contrast: Floats, faintest: float) -> Floats:
     """How much of each pixel's contrast, at most, is due to printed lines."""
-    widened = largest_near(contrast, 1 + max(contrast.shape) // 300)  # since paper is never quite flat
+    widened = largest_near(
+        contrast, 1 + max(contrast.shape) // 300
+    )  # since paper is never quite flat
     return np.maximum(_lines_across(widened, faintest), _lines_across(widened.T, faintest).T)
 
 
@@ -40,9 +43,10 @@ def _lines_across(contrast: Floats, faintest: float) -> Floats:
     columns = np.arange(width)
     rows = margin + _rows(middles[found], rises[found], columns, width)
     np.maximum.at(lines, (rows, columns), strengths[found, None])
-    return np.minimum(1.6 * lines[margin:-margin], contrast)
+    ruling: Floats = np.minimum(UNEVENNESS * lines[margin:-margin], contrast)
+    return ruling
 
 
 def _rows(middles: Indices, rises: Indices, columns: Indices, width: int) -> Indices:
     """The row in which each line crosses each column."""
-    return middles[:, None] + (rises[:, None] * (2 * columns - width) + width) // (2 * width)
+    return np.rint(middles[:, None] + np.outer(rises, columns / width - 0.5)).astype(np.intp)

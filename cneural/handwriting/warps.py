@@ -37,4 +37,5 @@ def _knot_weights(size: int) -> Floats:
     """How much each of `size` pixels in a line follows each knot."""
     gaps = np.linspace(0, KNOTS - 1, size)[:, None] - np.arange(KNOTS)
     weights: Floats = np.exp(-2 * gaps**2, dtype=np.float32)
-    return weights / weights.sum(axis=1, keepdims=True)
+    weights /= weights.sum(axis=1, keepdims=True)
+    return weights
