@@ -58,6 +58,11 @@ def test_duplicates_and_strays(tmp_path):
     assert noted(data, "left out: train.csv")
 
 
+def test_a_set_in_a_folder_called_test_is_not_mixed_with_one_above(tmp_path):
+    write(write_idx(tmp_path) / LABELS, idx(TRAIN[1][::-1]))
+    assert_is_the_pair(load_data(write_idx(tmp_path / "test") / IMAGES))
+
+
 def test_several_sets_in_a_folder_are_told_apart(tmp_path):
     for name, (images, labels) in (("kannada_MNIST_test", TRAIN), ("dig_MNIST", TEST)):
         write(tmp_path / f"X_{name}-idx3-ubyte.gz", idx(images))

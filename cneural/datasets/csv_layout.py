@@ -1,24 +1,19 @@
-"""Working out from the first lines of a CSV file where its labels and pixels are."""
+"""Working out from the first lines of a CSV file its delimiter, title and header."""
 
 import csv
-import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
-from string import digits
 
 from ..errors import CNeuralError
+from .csv_columns import INDEX_NAME, LABEL_NAMES, counts_up, find_columns
 from .csv_lines import Line
-from .files import Unlabelled, foreign_file
-from .greys import square_side
+from .files import foreign_file
 from .labels import MISSING, NUMBER
 from .parts import some_of
 
-DELIMITERS = "\t;,| "  # a comma may also be a decimal mark, so it is not tried first
+DELIMITERS = "\t;,| "  # in order of preference
 FEWEST_PIXELS = 4
-LABEL_NAMES = ("label", "labels", "class", "target", "digit", "category", "character", "y")
-INDEX_NAME = re.compile(r"|unnamed: \d+(\.\d+)?|index|(image|row)?[ _]?id")
 
 
 @dataclass(frozen=True)
@@ -51,24 +46,23 @@ def split(line: str, delimiter: str) -> list[str]:
 
 def find_layout(path: Path, lines: list[Line]) -> Layout:
     """`lines` are the first few that are not blank."""
-    start, delimiter = _find_numbers(path, lines)
+    delimiter = _find_delimiter(lines)
     rows = [[cell.strip() for cell in split(text, delimiter)] for _, text in lines]
-    if _is_numbered_header(rows[start]) and start + 1 < len(rows):
-        start += 1
-    width = Counter(map(len, rows[start:])).most_common(1)[0][0]
-    header_index = _find_header(rows[:start], width)
-    if header_index is None:
-        header, titles = [], rows[:start]
-    else:
-        header, titles, start = rows[header_index], rows[:header_index], header_index + 1
+    start, width = _find_images(path, rows)
+    header, titles = [], rows[:start]
+    if (index := _find_header(rows[:start], width)) is not None:
+        header, titles, start = rows[index], rows[:index], index + 1
     for (number, text), cells in zip(lines, titles, strict=False):
-        if len(cells) == width or (delimiter in text and all(map(NUMBER.fullmatch, cells))):
+        if delimiter in text and _is_broken_row(cells, width):
             raise CNeuralError(f"{path}, row {number}: most of its values are missing or NaN.")
-    if len(header) == width - 1:
+
+    first_cells = [cells[0] for cells in rows[start:] if cells]
+    if len(header) == width - 1 and len(set(first_cells)) == len(first_cells):
         header = ["", *header]  # R leaves out the name of its index column
     if header and len(header) != width:
         raise ragged_row(path, lines[start][0], len(rows[start]), len(header))
-    label, pixels, side = _find_columns(path, header, width, rows[start:])
+    label, pixels, side = find_columns(path, header, width, first_cells)
+
     notes = [f"The text above the table in {path.name} was skipped."] if titles else []
     if unused := sorted(set(range(width)) - {label, *pixels}):
         names = [header[column] if header and header[column] else "the index" for column in unused]
@@ -80,15 +74,29 @@ def ragged_row(path: Path, number: int, found: int, expected: int) -> CNeuralErr
     return CNeuralError(f"{path}, row {number}: expected {expected} values but found {found}.")
 
 
-def _find_numbers(path: Path, lines: list[Line]) -> tuple[int, str]:
-    """Which line is the first to be mostly numbers, and what separates them."""
-    for index, (_, text) in enumerate(lines):
-        for delimiter in DELIMITERS:
-            cells = split(text, delimiter)
-            numbers = sum(bool(NUMBER.fullmatch(cell.strip())) for cell in cells)
-            if numbers >= FEWEST_PIXELS and numbers > len(cells) / 2:
-                return index, delimiter
-    raise foreign_file(path, "a table with an image in each row")
+def _count_numbers(cells: list[str]) -> int:
+    return sum(bool(NUMBER.fullmatch(cell.strip())) for cell in cells)
+
+
+def _find_delimiter(lines: list[Line]) -> str:
+    """The one that cuts the lines into most numbers; of near equals, such as ", ", the first."""
+    scores = {
+        delimiter: sum(_count_numbers(split(text, delimiter)) for _, text in lines[-5:])
+        for delimiter in DELIMITERS
+    }
+    return next(each for each in DELIMITERS if 2 * scores[each] >= max(scores.values()))
+
+
+def _find_images(path: Path, rows: list[list[str]]) -> tuple[int, int]:
+    """Which row is the first with an image, and how many cells such rows have."""
+    counts = list(map(_count_numbers, rows))
+    enough = max(FEWEST_PIXELS, max(counts, default=0) // 4 + 1)
+    images = [index for index, count in enumerate(counts) if count >= enough]
+    if not images:
+        raise foreign_file(path, "a table with an image in each row")
+    if len(images) > 1 and _is_numbered_header(rows[images[0]]):
+        del images[0]
+    return images[0], Counter(len(rows[index]) for index in images).most_common(1)[0][0]
 
 
 def _find_header(rows: list[list[str]], width: int) -> int | None:
@@ -105,56 +113,16 @@ def _find_header(rows: list[list[str]], width: int) -> int | None:
 def _is_numbered_header(cells: list[str]) -> bool:
     """pandas numbers the columns that have no name: 0, 1, 2 and so on."""
     numbers = [cell for cell in cells if NUMBER.fullmatch(cell)]
-    if _counts_up(numbers[1:]) and int(numbers[-1]) > 255:  # more than any pixel
+    if counts_up(numbers[1:]) and int(numbers[-1]) > 255:  # more than any pixel
         return True
     names = [cell.lower() for cell in cells if not NUMBER.fullmatch(cell)]
     are_known = all(name in LABEL_NAMES or INDEX_NAME.fullmatch(name) for name in names)
-    return are_known and numbers[0] in ("0", "1") and _counts_up(numbers)
+    return are_known and numbers[0] in ("0", "1") and counts_up(numbers)
 
 
-def _counts_up(cells: list[str]) -> bool:
-    are_whole = all(cell.isdecimal() and len(cell) < 10 for cell in cells)
-    return are_whole and all(int(a) + 1 == int(b) for a, b in pairwise(cells))
-
-
-def _find_columns(
-    path: Path, header: list[str], width: int, rows: list[list[str]]
-) -> tuple[int, list[int], int]:
-    """The label's column, the pixels' columns, and the side of the square that they fill."""
-    names = [name.lower() for name in header]
-    columns = list(range(width))
-    if names:
-        columns = [column for column in columns if not INDEX_NAME.fullmatch(names[column])]
-    elif square_side(width - 2) and _counts_up([row[0] for row in rows if row]):
-        del columns[0]  # an index
-    label = next((names.index(name) for name in LABEL_NAMES if name in names), None)
-    numbered = [column for column in columns if names and re.search(r"\d", names[column])]
-    if square_side(len(numbered)):
-        pixels = _in_order_of_name(numbered, names)
-        others = sorted(set(columns) - set(numbered))
-    else:
-        others = [label] if label is not None else [] if square_side(len(columns)) else columns[:1]
-        pixels = [column for column in columns if column not in others]
-    side = square_side(len(pixels))
-    if side is None:
-        raise CNeuralError(
-            f"{path}: its {width} columns are not a label and the pixels of a square image."
-        )
-    if not others:
-        raise Unlabelled(
-            f"{path} is unlabelled: its rows hold {side} x {side} pixels and no label. "
-            "Choose the file that has labels."
-        )
-    if label is None and len(others) > 1:
-        raise CNeuralError(
-            f"{path}: the label could be in any of {some_of([header[c] for c in others])}. "
-            "Name its column 'label'."
-        )
-    return others[0] if label is None else label, pixels, side
-
-
-def _in_order_of_name(columns: list[int], names: list[str]) -> list[int]:
-    """pixel2 before pixel10, even in a file whose columns were sorted as text."""
-    if len({names[column].rstrip(digits) for column in columns}) > 1:
-        return columns
-    return sorted(columns, key=lambda column: (len(names[column]), names[column]))
+def _is_broken_row(cells: list[str], width: int) -> bool:
+    """Whether a line above the table is an image that has lost its values, and so no title."""
+    numbers = _count_numbers(cells)
+    return (
+        len(cells) == width or numbers == len(cells) or numbers == len(cells) - 1 >= FEWEST_PIXELS
+    )

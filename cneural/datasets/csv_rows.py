@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import closing
-from functools import lru_cache
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
@@ -47,6 +46,7 @@ class Table:
         self._layout = layout
         self._pixel_columns = np.array(layout.pixels)
         self._pixel_cells = itemgetter(*layout.pixels)
+        self._pixel_values = PixelValues()
         self._greys = GreyLevels(path, room, layout.side, layout.side, "row")
         self._labels: list[int] = []
         self._classes: dict[str, int] = {}  # name to position, in order of appearance
@@ -85,6 +85,9 @@ class Table:
 
     def _parse_whole_numbers(self, block: list[Line]) -> Rows | None:
         """The usual block, which numpy parses several times faster; None for any other."""
+        texts = [text for _, text in block]
+        if any("." in text for text in texts):
+            return None
         layout = self._layout
         labels: list[str] = []
 
@@ -96,7 +99,7 @@ class Table:
         converters.update(dict.fromkeys(layout.unused, lambda _: 0))
         try:
             values = np.loadtxt(
-                [text for _, text in block],
+                texts,
                 np.int32,
                 comments=None,
                 delimiter=layout.delimiter,
@@ -113,6 +116,7 @@ class Table:
     def _parse_any(self, block: list[Line]) -> Rows:
         """Row by row, which copes with fractions and decimal commas and can say what is wrong."""
         layout = self._layout
+        value_of = self._pixel_values.__getitem__
         numbers, labels, pixels = [], [], []
         for number, text in block:
             cells = split(text, layout.delimiter)
@@ -121,7 +125,7 @@ class Table:
             if len(cells) != layout.width:
                 raise ragged_row(self._path, number, len(cells), layout.width)
             try:
-                pixels.append(np.fromiter(map(_pixel, self._pixel_cells(cells)), np.float64))
+                pixels.append(np.fromiter(map(value_of, self._pixel_cells(cells)), np.float64))
             except ValueError as error:
                 raise CNeuralError(f"{self._path}, row {number}: {error}.") from None
             numbers.append(number)
@@ -129,17 +133,22 @@ class Table:
         return numbers, labels, np.array(pixels)
 
 
-@lru_cache(maxsize=1024)  # a file has few different pixels, and looking up beats parsing
-def _pixel(cell: str) -> float:
-    if not NUMBER.fullmatch(cell.strip()):
-        found = f"{cell[:20]!r}, not a number" if cell.strip() else "missing"
-        raise ValueError(f"a pixel is {found}")
-    return float(cell.replace(",", "."))
+class PixelValues(dict[str, float]):
+    """Cells by their text. A file has few different ones, and looking up beats parsing."""
+
+    def __missing__(self, cell: str) -> float:
+        if not NUMBER.fullmatch(cell.strip()):
+            found = f"{cell[:20]!r}, not a number" if cell.strip() else "missing"
+            raise ValueError(f"a pixel is {found}")
+        value = float(cell.replace(",", "."))
+        if len(self) < 1000:
+            self[cell] = value
+        return value
 
 
 def _seems_label_last(first_column: Indices, last_column: Pixels) -> bool:
-    """A corner pixel is nearly always the same, while labels vary over a few small numbers."""
+    """A corner pixel is nearly constant or else takes many values; labels take a few small ones."""
     firsts, lasts = np.bincount(first_column), np.bincount(last_column)
-    first_is_steady = firsts.max() > 0.9 * len(first_column)
+    first_is_pixel = firsts.max() > 0.9 * len(first_column) or len(firsts) > 5 * len(lasts)
     last_varies = lasts.max() < 0.8 * len(last_column)
-    return bool(first_is_steady and last_varies and lasts[1:].all())
+    return bool(first_is_pixel and last_varies and lasts[1:].all())

@@ -7,7 +7,7 @@ from http.client import HTTPException
 from pathlib import Path
 from threading import Event, Thread
 from urllib.error import HTTPError
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
 import pooch
 
@@ -24,7 +24,7 @@ def fetch(named: NamedSet, progress: Progress) -> None:
     """Download the files that are missing. Any that the user put there are left unchecked."""
     pooch.get_logger().setLevel(logging.ERROR)
     for name, md5, step in zip(FILE_NAMES, named.md5_sums, stages(progress, SHARES), strict=True):
-        if name not in named.missing_files():
+        if named.find(name):
             continue
         url = named.url + name
         try:
@@ -69,7 +69,8 @@ class _Transfer:
     def run(self) -> None:
         received = bytearray()
         try:
-            with urlopen(self.url, timeout=TIMEOUT_SECONDS) as response:
+            request = Request(self.url, headers={"User-Agent": "CNeural"})
+            with urlopen(request, timeout=TIMEOUT_SECONDS) as response:
                 expected = response.length or MAX_FILE_BYTES
                 while len(received) < MAX_FILE_BYTES and not self.abandoned.is_set():
                     if not (piece := response.read1(1 << 16)):

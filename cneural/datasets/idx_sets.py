@@ -11,7 +11,7 @@ from .naming import Role, is_role_folder, role_of, set_name, train_and_test
 from .parts import Part, some_of
 from .progress import Progress, stages
 
-IDX_NAME = re.compile(r"(ubyte|idx\d([-._][a-z]+)?|\.idx)( ?\(\d+\))?(\.gz)?$", re.IGNORECASE)
+IDX_NAME = re.compile(r"(ubyte|idx\d([-_][a-z]+)?|\.idx)( ?\(\d+\))?(\.gz)?$", re.IGNORECASE)
 # A file under another name is opened, to see whether it is IDX, only if it ends like this.
 PLAIN_SUFFIXES = {"", ".gz", ".bin", ".dat", ".data", ".raw"}
 MAX_OPENED = 200
@@ -51,7 +51,9 @@ def read_idx_file(file: Path, progress: Progress) -> list[Part]:
     """The whole set that a file belongs to."""
     holds_labels(file)  # a broken file is reported as such, not as one that lacks a partner
     folder = home_of(file)
-    files = list(dict.fromkeys([file, *find_idx_files(folder)]))
+    found = [file, *find_idx_files(folder)]
+    # Nearest first, so that a file's own neighbours win over any of the same name further off.
+    files = sorted(dict.fromkeys(found), key=lambda other: other.parent != file.parent)
     members = next(members for members in _group(files).values() if file in members)
     return _read_set(folder, members, progress)
 

@@ -10,7 +10,7 @@ from .emnist import mend_emnist
 from .files import reading
 from .forms import read_file, read_folder
 from .idx_sets import home_of, is_named_idx
-from .named import NAMED_SETS
+from .named import FILE_NAMES, NAMED_SETS
 from .naming import set_name
 from .parts import assemble
 from .progress import Progress, stages, unwatched
@@ -38,12 +38,13 @@ def _load_named(key: str, progress: Progress, download: bool) -> Dataset:
         is_incomplete = bool(named.missing_files())
     if is_incomplete:
         if not (download and named.url):
-            raise CNeuralError(f"{named.title} has not been downloaded. {named.how_to_supply()}")
+            raise CNeuralError(f"{named.title} is not on this computer. {named.how_to_supply()}")
         from .downloads import fetch
 
         fetching, progress = stages(progress, [19, 1])
         fetch(named, fetching)
-    data = _load_path(named.folder, progress)
+    # By way of a file, so that other data kept in the same folder does not get in the way.
+    data = _load_path(named.find(FILE_NAMES[0]) or named.folder, progress)
     if data.class_names != tuple(map(str, range(len(named.class_names)))):
         raise CNeuralError(f"The files in {named.folder} do not have the classes of {named.title}.")
     return replace(data, name=named.title, source=key, class_names=named.class_names)

@@ -31,14 +31,13 @@ class NamedSet:
 
         return user_cache_path("cneural", appauthor=False) / self.title.lower()
 
+    def find(self, name: str) -> Path | None:
+        """One of its files. The user may have put it in the folder, gzipped or not."""
+        candidates = (self.folder / name, self.folder / name.removesuffix(".gz"))
+        return next(filter(Path.is_file, candidates), None)
+
     def missing_files(self) -> list[str]:
-        """A file that the user put in the folder may be gzipped or not."""
-        return [
-            name
-            for name in FILE_NAMES
-            if not (self.folder / name).is_file()
-            and not (self.folder / name.removesuffix(".gz")).is_file()
-        ]
+        return [name for name in FILE_NAMES if not self.find(name)]
 
     def how_to_supply(self) -> str:
         origin = f" from {self.url}" if self.url else ""

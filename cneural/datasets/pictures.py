@@ -67,8 +67,11 @@ def _class_folders(folder: Path) -> list[Path]:
 
 
 def _holds_pictures(folder: Path) -> bool:
-    with os.scandir(folder) as entries:
-        return any(is_picture(entry.name) for entry in entries)
+    try:
+        with os.scandir(folder) as entries:
+            return any(is_picture(entry.name) for entry in entries)
+    except PermissionError:  # a system folder beside the data
+        return False
 
 
 def _list_pictures(folder: Path, progress: Progress) -> Listing:
