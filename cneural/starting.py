@@ -69,6 +69,12 @@ def count_parameters(sizes: tuple[int, ...]) -> int:
     return sum((inputs + 1) * outputs for inputs, outputs in pairwise(sizes))
 
 
+def is_digits(data: DataInfo) -> bool:
+    """Whether generated digits could pass for this data's images."""
+    form = (data.height, data.width, data.class_names, data.light_background)
+    return form == (28, 28, tuple("0123456789"), False)
+
+
 def check_feasible(settings: Settings, data: DataInfo, epoch_size: int) -> None:
     """Refuse settings that are each allowed, but not together or not for this data."""
     sizes = layer_sizes(settings, data)
@@ -78,8 +84,7 @@ def check_feasible(settings: Settings, data: DataInfo, epoch_size: int) -> None:
         )
     if min(settings.batch_size, epoch_size) > (most := MAX_BATCH_VALUES // sum(sizes)):
         raise CNeuralError(f"With layers this large, the limit on the batch size is {most:,}.")
-    is_digits = (data.height, data.width, data.class_names) == (28, 28, tuple("0123456789"))
-    if settings.pen_styles and (data.light_background or not is_digits):
+    if settings.pen_styles and not is_digits(data):
         raise CNeuralError(
             f"Pen styles are light digits 0-9 on a dark 28 x 28 ground, which {data.name} is not. "
             "Set pen styles to 0."

@@ -2,11 +2,13 @@
 
 import json
 import math
+from contextlib import suppress
 from dataclasses import asdict, fields
 from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,6 +60,13 @@ def save_run(run: Run, path: Path) -> None:
     arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
     with replacing(path) as file:
         np.savez(file, allow_pickle=False, **arrays)
+
+
+def is_run_file(path: Path) -> bool:
+    """Runs and data sets may both be called .npz; only a run has a header."""
+    with suppress(OSError, BadZipFile), ZipFile(path) as archive:
+        return "header.npy" in archive.namelist() or path.suffix.lower() == SUFFIX
+    return path.suffix.lower() == SUFFIX
 
 
 def load_run(path: str | PathLike[str]) -> Run:

@@ -36,6 +36,18 @@ class GradientCheck:
         self._x, self._y = x.astype(np.float64), y.astype(np.float64)
         self._trace = self._network.backprop(self._x, self._y)
 
+    def steepest(self) -> Parameter:
+        """The last layer's weight that matters most for this image."""
+        row, column = (int(abs(v).argmax()) for v in (self._trace.delta[-1], self._trace.a[-2]))
+        return Parameter(len(self._trace.delta) - 1, row, column)
+
+    def nearest(self, wanted: Parameter) -> Parameter:
+        """The parameter itself or, if this network is too small to have it, the closest."""
+        layer = min(wanted.layer, len(self._trace.delta) - 1)
+        rows, columns = self._network.weights[layer].shape
+        column = None if wanted.column is None else min(wanted.column, columns - 1)
+        return Parameter(layer, min(wanted.row, rows - 1), column)
+
     def compare(self, parameter: Parameter) -> Comparison:
         layer, row, column = parameter
         if column is None:

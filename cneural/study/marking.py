@@ -27,7 +27,9 @@ def mark(path: Path) -> None:
     """Raise `Mistake` unless the file's `backprop` is right on every test network."""
     learner, rng = Learner(path), np.random.default_rng(0)
     for sizes in NETWORKS:
-        weights: list[Floats] = [rng.normal(size=(outputs, inputs)) for inputs, outputs in pairwise(sizes)]
+        weights: list[Floats] = [
+            rng.normal(size=(outputs, inputs)) for inputs, outputs in pairwise(sizes)
+        ]
         biases: list[Floats] = [rng.normal(size=(outputs, 1)) for outputs in sizes[1:]]
         network = Network(weights, biases, ACTIVATIONS["sigmoid"], LOSSES["squared-error"])
         x, y = rng.random((sizes[0], 1)), np.eye(sizes[-1])[:, :1]

@@ -46,3 +46,28 @@ def portray(network: Network, neuron: Neuron, images: Pixels, count: int = 8) ->
         for each in (network, switch_off(network, [neuron]))
     )
     return Portrait(favourites, (with_it - without_it).mean(axis=1))
+
+
+class Link(NamedTuple):
+    layer: int  # whose weight it is
+    source: int
+    target: int
+    share: float  # its weight times its input, against the largest of that layer
+
+
+def strongest_links(network: Network, a: list[Floats], count: int = 10) -> list[Link]:
+    """Traced back from the winning output: what adds or takes most, then what feeds those."""
+    links, targets = [], [int(a[-1].argmax())]
+    for layer in reversed(range(len(network.weights))):
+        terms = np.nan_to_num(network.weights[layer][targets] * a[layer])
+        sizes = np.abs(terms).ravel()
+        largest = np.argsort(-sizes)[:count]
+        found = [
+            Link(
+                layer, i % terms.shape[1], targets[i // terms.shape[1]], terms.flat[i] / sizes.max()
+            )
+            for i in largest[sizes[largest] > 0].tolist()
+        ]
+        links += found
+        targets = list(dict.fromkeys(link.source for link in found))[:5] or [0]
+    return links

@@ -1,6 +1,7 @@
 """What a network gets right and wrong."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -22,7 +23,7 @@ class Results:
     def accuracy(self) -> float:
         return float(self.confusion.trace() / len(self.split))
 
-    @property
+    @cached_property
     def class_accuracy(self) -> list[float | None]:
         """None for a class without images."""
         totals = self.confusion.sum(axis=1)

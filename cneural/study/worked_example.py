@@ -58,6 +58,7 @@ class WorkedExample:
         self.trace = network.backprop(self.x, self.y)
         self.loss = float(network.loss.value(self.trace.z[-1], self.y)[0])
         self.uses_softmax = isinstance(network.loss, CrossEntropy)
+        self._values: dict[Quantity, Floats] = {}
 
     @cached_property
     def updated(self) -> Network:
@@ -71,6 +72,11 @@ class WorkedExample:
         return copy
 
     def values(self, quantity: Quantity) -> Floats:
+        if quantity not in self._values:
+            self._values[quantity] = self._look_up(quantity)
+        return self._values[quantity]
+
+    def _look_up(self, quantity: Quantity) -> Floats:
         network, trace, i = self.network, self.trace, quantity.layer - 1
         prime = sigmoid_prime if quantity.layer == self.layers else network.activation.prime
         values: Floats = {

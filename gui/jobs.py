@@ -1,0 +1,82 @@
+"""Slow work other than training, on a thread pool. Jobs can be cancelled."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, QThreadPool, Signal
+
+from cneural.datasets import Progress
+from cneural.errors import Cancelled
+
+Result = TypeVar("Result")
+
+
+@dataclass(eq=False)
+class Job:
+    done: Callable[[Any], object]
+    failed: Callable[[Exception], object]
+    title: str  # a job with a title is shown in the status bar
+    must_finish: bool
+    share_done: float = 0.0
+    cancelled: bool = False
+
+    def cancel(self) -> None:
+        """It stops at its next report of progress, and its result is dropped."""
+        self.cancelled = not self.must_finish
+
+    def progress(self, share: float) -> None:
+        self.share_done = share
+        if self.cancelled:
+            raise Cancelled
+
+
+class Jobs(QObject):
+    changed = Signal()
+    _ended = Signal(object, object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.running: list[Job] = []
+        self._pool = QThreadPool(self)
+        self._pool.setMaxThreadCount(4)
+        self._ended.connect(self._deliver)
+
+    def start(
+        self,
+        work: Callable[[Progress], Result],
+        done: Callable[[Result], object],
+        failed: Callable[[Exception], object],
+        title: str = "",
+        must_finish: bool = False,
+    ) -> Job:
+        """`work` runs on the pool; `done` or `failed` is then called on the window's thread."""
+        job = Job(done, failed, title, must_finish)
+
+        def run() -> None:
+            try:
+                job.progress(0)
+                outcome: object = work(job.progress)
+            except Exception as error:
+                outcome = error
+            self._ended.emit(job, outcome)
+
+        self.running.append(job)
+        self._pool.start(run)
+        if title:
+            self.changed.emit()
+        return job
+
+    def finish(self, milliseconds: int) -> bool:
+        """Cancel what may be cancelled, and say whether everything ended in time."""
+        for job in self.running:
+            job.cancel()
+        patient = any(job.must_finish for job in self.running)
+        return self._pool.waitForDone(-1 if patient else milliseconds)
+
+    def _deliver(self, job: Job, outcome: object) -> None:
+        self.running.remove(job)
+        if job.title:
+            self.changed.emit()
+        if not job.cancelled:
+            (job.failed if isinstance(outcome, Exception) else job.done)(outcome)  # type: ignore[arg-type]

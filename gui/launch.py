@@ -1,0 +1,124 @@
+"""Builds the application, runs it, and ends the process cleanly however it is asked to."""
+
+import gc
+import os
+import signal
+import socket
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from platformdirs import user_data_path
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QSocketNotifier, QtMsgType, qInstallMessageHandler
+from PySide6.QtWidgets import QApplication
+
+from cneural.cli.options import complain, given_settings
+from cneural.datasets import Dataset
+from cneural.errors import CNeuralError
+from cneural.presets import DEFAULT_PRESET
+from cneural.storage import SUFFIX
+from cneural.threads import blas_threads
+
+from .display import explain_failure
+from .preferences import Preferences
+from .state import Recipe, State
+from .theme import apply_theme
+from .window import Window
+
+INTERRUPTED = 130
+
+
+def launch(options: Namespace) -> int:
+    app = _application()
+    with blas_threads(1):  # analysis must not take the trainer's cores; the trainer sets its own
+        window = open_window(options)
+        state = window.state
+        sys.excepthook = lambda _, error, __: state.notices.report(error)
+        # Left alone, Python might collect Qt objects on the worker thread, which crashes.
+        collector = GarbageCollector(interval=1.0)
+        gc.freeze()
+        with _exit_on_signals(app):
+            if app.exec() == INTERRUPTED:
+                _rescue(state, window.preferences)
+        collector.timer.stop()
+        if not state.finish():
+            os._exit(0)  # a huge batch is under way; nobody is waiting for its result
+    return 0
+
+
+def open_window(options: Namespace) -> Window:
+    preferences, state = Preferences(), State()
+    recipe = Recipe(options.preset or DEFAULT_PRESET, given_settings(options), options.my_drawings)
+
+    def begin(data: Dataset) -> None:
+        state.lab.begin(Recipe(), data, play=False)  # stays if the flags' settings are refused
+        state.lab.begin(recipe, data, play=not options.paused)
+
+    def fall_back(error: Exception) -> None:
+        def begin_paused(mnist: Dataset) -> None:
+            state.lab.begin(Recipe(), mnist, play=False)
+            state.notices.report(error)
+
+        state.library.load_data("mnist", begin_paused)
+
+    if options.run:
+        state.library.open_run(options.run, fall_back, options.data)
+    else:
+        state.library.load_data(options.data or "mnist", begin, fall_back)
+    apply_theme(preferences.theme)
+    window = Window(state, preferences)
+    window.show()
+    return window
+
+
+def _application() -> QApplication:
+    """Qt aborts the process when it has no display. Catch its last words and explain them."""
+    said: list[str] = []
+
+    def listen(kind: QtMsgType, _: object, message: str) -> None:
+        said.append(message)
+        if kind == QtMsgType.QtFatalMsg:
+            complain(explain_failure("\n".join(said)))
+            os._exit(1)
+
+    qInstallMessageHandler(listen)
+    app = QApplication(sys.argv[:1])
+    qInstallMessageHandler(None)
+    app.setApplicationName("CNeural")
+    app.setStyle("Fusion")
+    return app
+
+
+@contextmanager
+def _exit_on_signals(app: QApplication) -> Iterator[None]:
+    """Python handles signals only while it runs, so they must also wake Qt's loop."""
+    receiver, sender = socket.socketpair()
+    with receiver, sender:
+        sender.setblocking(False)
+        notifier = QSocketNotifier(receiver.fileno(), QSocketNotifier.Type.Read)
+        notifier.activated.connect(lambda: (receiver.recv(64), app.exit(INTERRUPTED)))
+        signal.set_wakeup_fd(sender.fileno())
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: None)
+        yield
+        notifier.setEnabled(False)
+        signal.set_wakeup_fd(-1)
+
+
+def _rescue(state: State, preferences: Preferences) -> None:
+    """There is no time to ask about unsaved runs, so they are saved."""
+    state.player.pause()
+    folder = user_data_path("cneural", appauthor=False) / "rescued"
+    for entry in filter(lambda entry: entry.precious, state.runs.all):
+        path = folder / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{entry.id}{SUFFIX}"
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            entry.named_run.save(path)
+        except (OSError, CNeuralError) as error:
+            complain(error)
+        else:
+            preferences.add_recent(path)
+            complain(f"saved “{entry.name}” as {path}")

@@ -1,0 +1,124 @@
+"""The settings: a few in plain sight, and the rest folded away."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
+
+from cneural.describing import trained_on
+from cneural.presets import PRESETS
+from cneural.settings import SPECS
+
+from ..state import Entry, Recipe, State
+from ..widgets.augmentation import AugmentationPreview
+from ..widgets.basics import (
+    STRETCH,
+    Caption,
+    Choice,
+    button,
+    card,
+    column,
+    describe,
+    holder,
+    label,
+    row,
+    scrolled,
+    toggle,
+)
+from ..widgets.fields import RATES, SIZES, Field, SliderField
+from ..widgets.panel import Panel
+
+WIDTH = 246
+STRENGTHS = [step / 10 for step in range(21)]
+SHARES = [step / 20 for step in range(21)]
+
+
+class ControlsPanel(Panel):
+    interval = 0.2
+
+    def __init__(self, state: State, transport: QWidget, data_menu: QMenu) -> None:
+        super().__init__(state)
+        self._data = button("Data", "The images that the network learns from.", None, "menu")
+        self._data.setMenu(data_menu)
+        tip = "<br>".join(f"<b>{name}</b>: {preset.summary}" for name, preset in PRESETS.items())
+        self._preset = Choice("Preset", tip, PRESETS)
+        self._preset.textActivated.connect(self._choose_preset)
+        for chooser in (self._data, self._preset):
+            chooser.setFixedWidth(150)
+        self._rate = SliderField("learning_rate", RATES, live=True)
+        self._effective_rate = Caption()
+        hidden = SliderField("hidden", SIZES)
+        self._trained_on = label("", "muted", wrap=True)
+
+        augmenting = [
+            SliderField("warp", STRENGTHS),
+            SliderField("thickness", STRENGTHS),
+            SliderField("pen_styles", SHARES),
+        ]
+        self.preview = AugmentationPreview(state)
+        for each in augmenting:
+            each.dragged.connect(self.preview.try_out)
+        self.fields: dict[str, Field] = {f.name: f for f in (self._rate, hidden, *augmenting)}
+        others = [Field(name) for name in SPECS if name not in self.fields]
+        self.fields |= {field.name: field for field in others}
+        for field in self.fields.values():
+            field.committed.connect(self._change)
+            field.refused.connect(state.notices.report)
+        self._drawings = QCheckBox("Use my drawings")
+        describe(self._drawings, "Use my drawings", "Mix the drawings you taught into a new run.")
+        self._drawings.clicked.connect(self._use_drawings)
+
+        title = label("Augmentation", "title")
+        self._folded = holder(column(*others, self._drawings, title, self.preview, *augmenting))
+        self._folded.hide()
+        self.unfold = toggle("More settings", "Show or hide every other setting.", self._fold)
+        area = scrolled(
+            card(
+                row(label("Data"), STRETCH, self._data),
+                row(label("Preset"), STRETCH, self._preset),
+                column(self._rate, self._effective_rate, spacing=0),
+                hidden,
+                transport,
+                self._trained_on,
+                self.unfold,
+                self._folded,
+                STRETCH,
+                spacing=10,
+            )
+        )
+        self.setLayout(column(area))
+        self.setFixedWidth(WIDTH)
+
+    def refresh(self, entry: Entry) -> None:
+        name = self.fontMetrics().elidedText(entry.run.data.name, Qt.TextElideMode.ElideRight, 110)
+        self._data.setText(name.replace("&", "&&"))
+        self._trained_on.setText(f"Learning from {trained_on(entry.run)}.")
+        self._drawings.setChecked(entry.recipe.with_drawings)
+        if not self._preset.view().isVisible():
+            self._preset.setCurrentText(entry.recipe.preset)
+        wanted, moment = entry.wanted, self.state.runs.moment
+        for field in self.fields.values():
+            field.show_value(getattr(wanted, field.name))
+        if not self.state.runs.rewound:
+            moment = replace(
+                moment, settings=replace(moment.settings, learning_rate=wanted.learning_rate)
+            )
+        text = f"decayed to {moment.rate:.2g}" if wanted.schedule == "decay" else "constant"
+        self._effective_rate.setText("for the next run or epochs" if moment.finished else text)
+
+    def _fold(self) -> None:
+        self._folded.setVisible(self.unfold.isChecked())
+
+    def _change(self, name: str, value: object) -> None:
+        self.state.lab.change(name, value)
+        self.refresh_soon()  # puts a refused value back
+
+    def _choose_preset(self, preset: str) -> None:
+        if entry := self.state.runs.selected:
+            self.state.lab.begin(Recipe(preset, with_drawings=entry.recipe.with_drawings))
+        self.refresh_soon()
+
+    def _use_drawings(self, wanted: bool) -> None:
+        if entry := self.state.runs.selected:
+            self.state.lab.begin(replace(entry.recipe, with_drawings=wanted))
+        self.refresh_soon()

@@ -1,0 +1,28 @@
+"""Chooses the run that every panel follows."""
+
+from ..state import Entry, State
+from ..theme import theme
+from ..widgets.basics import Choice, row, swatch
+from ..widgets.panel import Panel
+
+
+class RunPicker(Panel):
+    interval = 5.0
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.choice = Choice("Selected run", "The run that every panel and the pad follow.")
+        self.choice.setFixedWidth(220)
+        self.choice.view().setMinimumWidth(320)
+        self.choice.activated.connect(lambda index: state.runs.select(state.runs.all[index]))
+        self._listed: object = None
+        self.setLayout(row(self.choice))
+
+    def refresh(self, entry: Entry) -> None:
+        entries = self.state.runs.all
+        listed = ([(each.name, each.colour) for each in entries], entry.id, theme())
+        if listed != self._listed:
+            self._listed = listed
+            self.choice.offer([each.name for each in entries], entries.index(entry))
+            for i, each in enumerate(entries):
+                self.choice.setItemIcon(i, swatch(theme().of_series(each.colour)))

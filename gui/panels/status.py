@@ -1,0 +1,92 @@
+"""The line at the foot of the window: progress, speed, time left, and other work under way."""
+
+from collections import deque
+from time import perf_counter
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QProgressBar
+
+from cneural.run import Run
+
+from ..state import Entry, State
+from ..widgets.basics import Caption, button, row
+from ..widgets.panel import Panel
+
+NEWS_MS = 6000
+
+
+class StatusPanel(Panel):
+    interval = 0.2
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.bar = QProgressBar(textVisible=False, maximum=500)
+        self.bar.setAccessibleName("Progress")
+        self.bar.setFixedWidth(222)
+        self.text, self.news = Caption("text"), Caption(align=Qt.AlignmentFlag.AlignRight)
+        self.cancel = button("Cancel", "Stop this work; nothing changes.", self._cancel, "quiet")
+        self.cancel.hide()
+        layout = row(self.bar, (self.text, 3), (self.news, 2), self.cancel, spacing=20)
+        layout.setContentsMargins(12, 0, 4, 0)
+        self.setLayout(layout)
+        self.setFixedHeight(22)
+        self._pace: deque[tuple[float, int]] = deque(maxlen=8)  # clock readings and images seen
+        self._fade = QTimer(self, singleShot=True, interval=NEWS_MS)
+        self._fade.timeout.connect(lambda: self.news.setText(""))
+        self._watch_jobs = QTimer(self, interval=100)
+        self._watch_jobs.timeout.connect(self._show_jobs)
+        state.notices.news.connect(self._tell)
+        state.jobs.changed.connect(self._show_jobs)
+        state.player.changed.connect(self._pace.clear)
+        state.player.changed.connect(self.refresh_soon)
+
+    def refresh(self, entry: Entry) -> None:
+        if self._watch_jobs.isActive():
+            return
+        player = self.state.player
+        run = (player.active if player.playing and player.active else entry).run
+        self.bar.setValue(round(self.bar.maximum() * run.latest.epoch / run.settings.epochs))
+        parts = [f"epoch {run.latest.epoch:.2f} of {run.settings.epochs}"]
+        if player.playing:
+            parts += self._speed(run) + [f"{len(player.queue)} more to come"] * bool(player.queue)
+        elif run.test:
+            parts += [f"took {run.latest.seconds:.1f} s", f"test accuracy {run.test.accuracy:.2%}"]
+            if run.test.accuracy < 1.3 / len(run.data.class_names):
+                parts.append("no better than guessing: try another rate")
+        else:
+            parts.append("diverged" if run.diverged else "paused")
+        if not run.test and run.epochs and (held := run.epochs[-1].validation):
+            parts.append(f"validation {held.accuracy:.2%}")
+        self.text.setText("  ·  ".join(parts))
+
+    def _speed(self, run: Run) -> list[str]:
+        self._pace.append((perf_counter(), run.latest.seen))
+        (then, seen_then), (now, seen) = self._pace[0], self._pace[-1]
+        if seen <= seen_then:
+            return []
+        speed = (seen - seen_then) / (now - then)
+        left = (run.settings.epochs * run.latest.epoch_size - seen) / speed
+        time = f"{left:.0f} s" if left < 100 else f"{left / 60:,.0f} min"
+        return [f"{float(f'{speed:.3g}'):,.0f} images a second", f"{time} left"]
+
+    def _tell(self, news: str) -> None:
+        self.news.setText(news)
+        self._fade.start()
+
+    def _show_jobs(self) -> None:
+        jobs = [job for job in self.state.jobs.running if job.title and not job.cancelled]
+        self.cancel.setVisible(any(not job.must_finish for job in jobs))
+        if jobs:
+            self._watch_jobs.start()
+            self.bar.setValue(round(self.bar.maximum() * jobs[-1].share_done))
+            self.text.setText(f"{jobs[-1].title}…")
+        else:
+            self._watch_jobs.stop()
+            self.text.setText("")
+            self.refresh_soon()
+
+    def _cancel(self) -> None:
+        for job in self.state.jobs.running:
+            if job.title:
+                job.cancel()
+        self._show_jobs()

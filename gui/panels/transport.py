@@ -1,0 +1,67 @@
+"""Train, pause, step, restart, and slow motion."""
+
+import math
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+
+from ..state import Entry, State
+from ..widgets.basics import Caption, Slider, button, column, label, row
+from ..widgets.panel import Panel
+from ..worker import Goal
+
+PACES = (1, 3, 10, 30, 100, 300, math.inf)  # batches a second
+
+
+class TransportPanel(Panel):
+    interval = 0.3
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        lab = state.lab
+        self.main = button("Train", "Start or pause learning (Ctrl+T).", lab.toggle, "primary")
+        self.main.setObjectName("train")
+        self._more = button(
+            f"+{lab.MORE_EPOCHS} epochs",
+            "Go on after the last epoch, with the rate decaying afresh.",
+            lab.more_epochs,
+        )
+        self._steps = (
+            button("Step batch", "Learn from one batch, then pause.", self._step(Goal.BATCH)),
+            button(
+                "Step epoch", "Learn to the end of this epoch, then pause.", self._step(Goal.EPOCH)
+            ),
+        )
+        self._restart = button("Restart", "Start again from the first weights.", lab.restart)
+        self._pace = Slider("Speed", "Slow training down to watch single steps.", len(PACES))
+        self._pace_text = Caption(align=Qt.AlignmentFlag.AlignRight)
+        self._pace.valueChanged.connect(self._set_pace)
+        self._pace.setValue(len(PACES) - 1)
+        self.setLayout(
+            column(
+                self.main,
+                row(*self._steps, spacing=6),
+                row(self._restart, self._more, spacing=6),
+                column(row(label("Speed"), (self._pace_text, 1)), self._pace, spacing=3),
+                spacing=6,
+            )
+        )
+        state.player.changed.connect(self.refresh_soon)
+
+    def refresh(self, entry: Entry) -> None:
+        playing = self.state.player.playing
+        at_rest = "Train again" if entry.ended else "Train" if entry.untouched else "Resume"
+        self.main.setText("Pause" if playing else at_rest)
+        self.main.setAccessibleName(self.main.text())
+        self._more.setEnabled(entry.ended)
+        for step in self._steps:
+            step.setEnabled(not entry.ended)
+
+    def _step(self, goal: Goal) -> Callable[[], None]:
+        return lambda: self.state.lab.train(goal)
+
+    def _set_pace(self, position: int) -> None:
+        pace = PACES[position]
+        batches = "1 batch" if pace == 1 else f"{pace} batches"
+        self._pace_text.setText("full" if pace == math.inf else f"{batches} a second")
+        self.state.player.worker.set_pace(pace)

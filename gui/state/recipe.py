@@ -1,0 +1,47 @@
+"""What the controls say: a preset, and the user's changes to it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from cneural.datasets import DataInfo
+from cneural.describing import listing
+from cneural.presets import DEFAULT_PRESET, FOR_OTHER_DATA, PRESETS, choose_settings
+from cneural.run import Run
+from cneural.settings import Settings, differences
+
+
+@dataclass(frozen=True)
+class Recipe:
+    preset: str = DEFAULT_PRESET
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    with_drawings: bool = False
+
+    @classmethod
+    def of(cls, run: Run) -> "Recipe":
+        """The nearest preset, with the changes that give this run's settings."""
+        changed = {
+            preset: differences(cls(preset).settings(run.data), run.settings) for preset in PRESETS
+        }
+        nearest = min(changed, key=lambda preset: len(changed[preset]))
+        recipe = cls(nearest, {name: getattr(run.settings, name) for name in changed[nearest]})
+        if recipe.settings(run.data) != run.settings:
+            recipe = recipe.changing(learning_rate=run.settings.learning_rate)
+        return recipe
+
+    def settings(self, data: DataInfo) -> Settings:
+        return choose_settings(self.preset, data.is_mnist, **self.changes)
+
+    def changing(self, **changes: Any) -> "Recipe":
+        return replace(self, changes={**self.changes, **changes})
+
+    def for_other_data(self) -> "Recipe":
+        return Recipe(
+            self.preset, {k: v for k, v in self.changes.items() if k not in FOR_OTHER_DATA}
+        )
+
+    def title(self, data: DataInfo) -> str:
+        settings = self.settings(data)
+        differing = differences(Recipe(self.preset).settings(data), settings)
+        changed = listing(settings, [name for name in self.changes if name in differing])
+        return ", ".join(filter(None, ["" if data.is_mnist else data.name, self.preset, changed]))

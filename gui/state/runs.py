@@ -1,0 +1,96 @@
+"""The open runs, and which moment of which one every panel shows."""
+
+from collections import Counter
+from itertools import count
+
+from PySide6.QtCore import QObject, Signal
+
+from cneural.datasets import DataInfo, Dataset
+from cneural.history import History
+from cneural.run import Run, Snapshot
+
+from .entry import Entry
+
+COLOURS = 10
+
+
+class Runs(QObject):
+    changed = Signal()  # by the user: show it now
+    progressed = Signal()  # by training: show it when convenient
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.all: list[Entry] = []
+        self.selected: Entry | None = None
+        self.rewound: Snapshot | None = None
+        self.history = History()
+
+    @property
+    def moment(self) -> Snapshot:
+        assert self.selected
+        return self.rewound or self.selected.run.latest
+
+    def moments(self) -> list[Snapshot]:
+        """All that the selected run can be rewound to, from its start to its latest."""
+        assert self.selected
+        run = self.selected.run
+        kept = [m for m in self.history.of(self.selected.id) if m.seen < run.latest.seen]
+        return [run.start, *kept, run.latest] if run.latest.seen > run.start.seen else [run.latest]
+
+    def add(self, entry: Entry, select: bool = True) -> Entry:
+        taken = {other.name for other in self.all}
+        names = (f"{entry.name} ({n})" if n > 1 else entry.name for n in count(1))
+        entry.name = next(name for name in names if name not in taken)
+        uses = Counter(other.colour for other in self.all if other.visible)
+        entry.colour = min(range(COLOURS), key=uses.__getitem__)
+        self.all.append(entry)
+        self.select(entry if select else self.selected)
+        return entry
+
+    def remove(self, entry: Entry) -> None:
+        self.all.remove(entry)
+        self.history.forget(entry.id)
+        if entry is self.selected:
+            self.select(self.all[-1] if self.all else None)
+        else:
+            self.changed.emit()
+
+    def select(self, entry: Entry | None, reveal: bool = True) -> None:
+        if reveal and entry and entry is not self.selected:
+            entry.visible = True
+        self.selected, self.rewound = entry, None
+        self.changed.emit()
+
+    def rewind(self, moment: Snapshot | None) -> None:
+        is_latest = self.selected and moment and moment.seen >= self.selected.run.latest.seen
+        self.rewound = None if is_latest else moment
+        self.changed.emit()
+
+    def rename(self, entry: Entry, name: str) -> None:
+        entry.name = " ".join(name.split())[:200] or entry.name
+        self.changed.emit()
+
+    def show(self, entry: Entry, visible: bool) -> None:
+        entry.visible = visible
+        self.changed.emit()
+
+    def hide_all(self) -> None:
+        for entry in self.all:
+            entry.visible = False
+
+    def record(self, run_id: int, run: Run, moments: list[Snapshot]) -> Entry | None:
+        """Take in what training has done, unless the run has been deleted meanwhile."""
+        entry = next((each for each in self.all if each.id == run_id), None)
+        if entry:
+            entry.run = run
+            for moment in moments:
+                self.history.add(run_id, moment)
+            if run.diverged:
+                self.history.forget(run_id, after=run.latest.seen)
+                self.rewound = None
+            self.progressed.emit()
+        return entry
+
+    def loaded_data(self, wanted: DataInfo) -> Dataset | None:
+        """The data set with these very images and classes, if some run has it in memory."""
+        return next((e.data for e in self.all if e.data and e.uses(wanted)), None)

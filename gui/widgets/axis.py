@@ -1,0 +1,70 @@
+"""A plot's axis, and round numbers at which to end it."""
+
+import html
+import math
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtWidgets import QGraphicsItem
+
+from cneural.arrays import Floats
+
+from ..theme import theme
+
+SMALLEST = 1e-12  # what 0 becomes on a logarithmic axis
+
+
+def round_up(value: float, steps: tuple[float, ...] = (1, 2, 3, 5, 10)) -> float:
+    """The next round number: 0.23 becomes 0.3."""
+    decade = 10.0 ** math.floor(math.log10(value := max(value, SMALLEST)))
+    return next(step * decade for step in steps if step * decade >= value * (1 - 1e-9))
+
+
+def round_down(value: float) -> float:
+    return 1 / round_up(1 / max(value, SMALLEST), (1, 2, 5, 10))
+
+
+class Axis(pg.AxisItem):  # type: ignore[misc]
+    def __init__(self, side: str) -> None:
+        super().__init__(side, maxTickLength=0)
+        self._name = ""
+        self.enableAutoSIPrefix(False)
+        self.setStyle(maxTickLevel=0, tickTextOffset=4, hideOverlappingLabels=False, tickAlpha=255)
+        self.setGrid(255)
+        self.setZValue(-1000)
+        self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+
+    def name(self, text: str) -> None:
+        if text != self._name:
+            self._name = text
+            self.restyle()
+
+    def restyle(self) -> None:
+        self.setPen(theme().line)
+        self.setTextPen(theme().muted)
+        self.setLabel(html.escape(self._name), color=theme().muted)
+
+    def scaled(self, values: Floats) -> Floats:
+        values = np.asarray(values, float)
+        return np.log10(np.maximum(values, SMALLEST)) if self.logMode else values
+
+    def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, Any]]:
+        """One level of round ticks, as many as there is room for."""
+        low, high = sorted((low, high))
+        room = max(2.5, pixels / (32 if self.orientation == "left" else 55))
+        if self.logMode and high - low > 0.6:
+            stride = math.ceil((high - low) / room)
+            decades = range(math.floor(low / stride) * stride, math.ceil(high) + 1, stride)
+            per_decade = room / (high - low)
+            steps = (1, 2, 5) if per_decade > 2.5 else (1, 3) if per_decade > 1.6 else (1,)
+            ticks = [decade + math.log10(step) for decade in decades for step in steps]
+            return [(1, [tick for tick in ticks if low <= tick <= high])]
+        spacing = round_up((high - low) / room, (1, 2, 5, 10))
+        steps_shown = range(math.ceil(low / spacing), math.floor(high / spacing) + 1)
+        return [(spacing, [step * spacing for step in steps_shown])]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.logMode:
+            return [f"{10 ** min(value, 99):.3g}".replace("e-0", "e-") for value in values]
+        return [f"{value:.6g}".replace("-", "−") for value in values]

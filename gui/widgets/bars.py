@@ -1,0 +1,70 @@
+"""A number for each class, as bars. Of more than ten classes, the ten largest are shown."""
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from cneural.arrays import Floats
+
+from ..theme import theme
+from .figure import RIGHT, Drawn, write
+
+MOST = 10
+
+
+def shown_classes(values: Floats) -> list[int]:
+    return sorted(np.argsort(-np.abs(values), kind="stable")[:MOST].tolist())
+
+
+class Bars(Drawn):
+    """Shares from 0 to 1 or, if `signed`, any numbers on either side of a centre line."""
+
+    def __init__(self, name: str, tip: str, signed: bool = False) -> None:
+        super().__init__(name, tip)
+        self._signed = signed
+        self.rows: list[tuple[str, float | None]] = []
+        self._ticks: list[float] = []
+        self.setMinimumSize(110, 13 * MOST)
+
+    def show_values(
+        self, names: tuple[str, ...], values: Floats | None, ticks: Floats | None = None
+    ) -> None:
+        rows: list[tuple[str, float | None]] = [(name, None) for name in names[:MOST]]
+        marks: list[float] = []
+        if values is not None:
+            values = np.nan_to_num(values)
+            rows = [(names[i], round(float(values[i]), 3)) for i in shown_classes(values)]
+            marks = [] if ticks is None else np.nan_to_num(ticks[shown_classes(values)]).tolist()
+        if (rows, marks) != (self.rows, self._ticks):
+            self.rows, self._ticks = rows, marks
+            self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        if not self.rows:
+            return
+        metrics, colours = painter.fontMetrics(), theme()
+        names = min(max(metrics.horizontalAdvance(n) for n, _ in self.rows) + 2, self.width() * 0.4)
+        numbers = metrics.horizontalAdvance("100.0%") + 2
+        height = min(self.height() / len(self.rows), 26)
+        sizes = [value or 0 for _, value in self.rows]
+        reach = (max(map(abs, sizes)) or 1) * 2 if self._signed else 1
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for i, (name, value) in enumerate(self.rows):
+            line = QRectF(0, i * height, self.width(), height)
+            track = line.adjusted(names + 6, height * 0.22, -numbers - 4, -height * 0.22)
+            leads = value is not None and value == max(sizes)
+            ink = colours.text if leads else colours.muted
+            write(painter, QRectF(0, line.top(), names, height), name, ink, RIGHT)
+            painter.fillRect(track, QColor(colours.field))
+            if value is None:
+                continue
+            bar = QRectF(track)
+            bar.setLeft(track.center().x() if self._signed else track.left())
+            bar.setWidth(track.width() * value / reach)
+            colour = colours.accent if leads or self._signed else colours.faint
+            painter.fillRect(bar.normalized(), QColor(colours.negative if value < 0 else colour))
+            if self._ticks:
+                x = track.left() + track.width() * self._ticks[i]
+                painter.fillRect(QRectF(x - 1, line.top() + 1, 2, height - 2), QColor(colours.text))
+            text = f"{value:+.2f}".replace("-", "−") if self._signed else f"{value:.1%}"
+            write(painter, line, text, ink, RIGHT)

@@ -1,0 +1,119 @@
+"""Controls for settings, made from their declarations in `cneural.settings`."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+
+from cneural.errors import CNeuralError
+from cneural.settings import SPECS, show
+
+from .basics import STRETCH, Choice, Slider, column, describe, label, row
+
+RATES = [
+    float(f"{step}e{power}")
+    for power in range(-4, 1)
+    for step in (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8)
+] + [10.0]
+SIZES = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 1024, 2048, 4096]
+SETTLE_MS = 500  # after the last key press on a slider, until its value counts as meant
+
+
+class Field(QWidget):
+    committed = Signal(str, object)
+    refused = Signal(object)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.name, self.spec = name, SPECS[name]
+        self.value: Any = None
+        self.editor = self._make_editor()
+        self.editor.setObjectName(name)
+        describe(self.editor, self.spec.label, self.spec.help)
+        self.setToolTip(self.editor.toolTip())
+        title = [] if self.spec.kind is bool else [label(self.spec.label), STRETCH]
+        self._lines = column(row(*title, self.editor, spacing=2), spacing=3)
+        self.setLayout(self._lines)
+
+    def show_value(self, value: Any) -> None:
+        self.value = value
+        if isinstance(self.editor, Choice):
+            if not self.editor.view().isVisible():
+                self.editor.setCurrentText(value)
+        elif isinstance(self.editor, QCheckBox):
+            self.editor.setChecked(value)
+        elif not self.editor.isModified() and self.editor.text() != show(value):
+            self.editor.setText(show(value))
+
+    def _make_editor(self) -> Choice | QCheckBox | QLineEdit:
+        if self.spec.choices:
+            choice = Choice("", "", self.spec.choices)
+            choice.setFixedWidth(116)
+            choice.textActivated.connect(self._commit)
+            return choice
+        if self.spec.kind is bool:
+            box = QCheckBox(self.spec.label)
+            box.clicked.connect(lambda: self._commit(box.isChecked()))
+            return box
+        line = QLineEdit(alignment=Qt.AlignmentFlag.AlignRight)
+        line.setFixedWidth(84)
+        line.editingFinished.connect(lambda: self._read(line))
+        return line
+
+    def _read(self, line: QLineEdit) -> None:
+        line.setModified(False)
+        if line.text() == show(self.value):
+            return
+        try:
+            self._commit(self.spec.parse(line.text()))
+        except CNeuralError as error:
+            self.show_value(self.value)
+            self.refused.emit(error)
+
+    def _commit(self, value: Any) -> None:
+        if value != self.value:
+            self.show_value(value)
+            self.committed.emit(self.name, value)
+
+
+class SliderField(Field):
+    """A typed value with a slider under it. Unless `live`, a drag commits only when it ends."""
+
+    dragged = Signal(str, object)
+
+    def __init__(self, name: str, stops: Sequence[float], live: bool = False) -> None:
+        super().__init__(name)
+        self._stops, self._live = stops, live
+        self.slider = Slider(f"{self.spec.label} slider", self.spec.help, len(stops))
+        self._lines.addWidget(self.slider)
+        self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
+        self._settle.timeout.connect(self._release)
+        self.slider.valueChanged.connect(self._drag)
+        self.slider.sliderReleased.connect(self._release)
+        self._dragged_to: Any = None
+
+    def show_value(self, value: Any) -> None:
+        if self._dragged_to is None:
+            super().show_value(value)
+            number = value[0] if isinstance(value, tuple) else value
+            gaps = [abs(math.log((stop + 1e-9) / (number + 1e-9))) for stop in self._stops]
+            self.slider.place(gaps.index(min(gaps)))
+
+    def _drag(self, position: int) -> None:
+        stop = self._stops[position]
+        value = (stop, *self.value[1:]) if isinstance(self.value, tuple) else stop
+        if self._live:
+            self._commit(value)
+            return
+        assert isinstance(self.editor, QLineEdit)
+        self._dragged_to = value
+        self.editor.setText(show(value))
+        self.dragged.emit(self.name, value)
+        self._settle.start()
+
+    def _release(self) -> None:
+        if self._dragged_to is not None and not self.slider.isSliderDown():
+            value, self._dragged_to = self._dragged_to, None
+            self._commit(value)

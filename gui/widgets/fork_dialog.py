@@ -1,0 +1,59 @@
+"""Asks with which settings to carry on from a moment of a run."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
+
+from cneural.errors import CNeuralError
+from cneural.run import Snapshot
+from cneural.settings import SPECS
+from cneural.starting import FIXED_IN_A_FORK
+
+from ..state import Entry, State
+from .basics import STRETCH, button, column, label, row
+from .fields import Field
+
+
+class ForkDialog(QDialog):
+    def __init__(self, parent: QWidget, state: State, entry: Entry, moment: Snapshot) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Fork")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._state, self._entry, self._moment = state, entry, moment
+        self._settings = moment.settings
+        if moment.finished:
+            epochs = min(moment.settings.epochs + state.lab.MORE_EPOCHS, SPECS["epochs"].limits[1])
+            self._settings = replace(self._settings, epochs=int(epochs))
+        self._problem = label("", wrap=True)
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(28)
+        self.fields = {name: Field(name) for name in SPECS if name not in FIXED_IN_A_FORK}
+        for i, field in enumerate(self.fields.values()):
+            field.show_value(getattr(self._settings, field.name))
+            field.committed.connect(self._change)
+            field.refused.connect(self._refuse)
+            grid.addWidget(field, *divmod(i, 2))
+        self.go = button("Fork and train", "Start the new run. The old one stays.", self._fork)
+        cancel = button("Cancel", "Close without forking.", self.reject)
+        text = f"Carry on from epoch {moment.epoch:.3g} of “{entry.name}”, with these settings."
+        layout = column(label(text, wrap=True), grid, self._problem, row(STRETCH, cancel, self.go))
+        layout.setContentsMargins(16, 16, 16, 16)
+        self.setLayout(layout)
+
+    def _change(self, name: str, value: Any) -> None:
+        self._settings = replace(self._settings, **{name: value})
+        self._problem.clear()
+
+    def _refuse(self, error: CNeuralError) -> None:
+        self._problem.setText(str(error))
+
+    def _fork(self) -> None:
+        self.go.setFocus()  # commits a value that is still being typed
+        try:
+            self._state.lab.fork(self._entry, self._moment, self._settings)
+        except CNeuralError as error:
+            self._refuse(error)
+        else:
+            self.accept()

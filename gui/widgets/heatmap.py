@@ -1,0 +1,119 @@
+"""One array as coloured cells, each of which can be chosen."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+
+from cneural.arrays import Floats
+
+from ..theme import theme
+from .figure import Figure, write
+from .grid import Grid, outline
+from .imaging import colour_limit, draw_scale, sheet_image
+
+FOOT = 20  # pixels under the cells, for the colour scale
+LONGEST_COLUMN = 16  # a longer vector wraps
+
+
+class HeatMap(Figure):
+    """With `picture`, a side of the array that runs over the input's pixels is shown as images."""
+
+    formats = ("png",)
+    chosen = Signal(int, int)
+
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__(name, tip)
+        self.values: Floats = np.zeros((1, 1))
+        self.cell: tuple[int, int] | None = None
+        self._picture: tuple[int, int] | None = None
+        self._limit = 1.0
+        self.setMinimumSize(40, 60)
+
+    def show_values(self, values: Floats, picture: tuple[int, int] | None = None) -> None:
+        self.values, self._picture, self._limit = values, picture, colour_limit(values)
+        self.update()
+
+    def mark(self, cell: tuple[int, int] | None) -> None:
+        self.cell = cell
+        self.update()
+
+    def cell_box(self, row: int, column: int) -> QRectF:
+        tiles, grid, gap = self._layout()
+        tile, within = divmod(row * self.values.shape[1] + column, tiles[0].size)
+        return _pixels_of(tiles, grid.cell(tile), gap).cell(within)
+
+    def draw(self, painter: QPainter) -> None:
+        tiles, grid, gap = self._layout()
+        image = sheet_image(tiles, self._limit, grid.columns, gap)
+        shrunk = image.width() > grid.box.width() or image.height() > grid.box.height()
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, shrunk)
+        painter.drawImage(grid.box, image)
+        if min(self.cell_box(0, 0).size().toTuple()) >= 11:
+            self._draw_cells(painter)
+        if self.cell:
+            outline(painter, self.cell_box(*self.cell))
+        width = min(self.width(), max(grid.box.width(), 110), 190)
+        draw_scale(
+            painter,
+            QRectF((self.width() - width) / 2, grid.box.bottom() + 3, width, 16),
+            self._limit,
+        )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._choose_at(event.position())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Shift and the arrows move among the cells; plain arrows are left to the panel."""
+        rows, columns = self.values.shape
+        across = self._picture[1] if self._picture else max(columns, self._layout()[1].columns)
+        now = self.cell[0] * columns + self.cell[1] if self.cell else None
+        index = Grid(rows * columns, across, QRectF()).neighbour(now, event.key())
+        if index is not None and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self.chosen.emit(*divmod(index, columns))
+        else:
+            event.ignore()
+
+    def _choose_at(self, point: QPointF) -> None:
+        tiles, grid, gap = self._layout()
+        if (tile := grid.index_at(point)) is not None:
+            within = _pixels_of(tiles, grid.cell(tile), gap).index_at(point)
+            if within is not None:
+                self.chosen.emit(*divmod(tile * tiles[0].size + within, self.values.shape[1]))
+
+    def _layout(self) -> tuple[Floats, Grid, int]:
+        """The values as a stack of tiles, the tiles' places, and the gap between them."""
+        room = QRectF(self.rect()).adjusted(2, 2, -2, -FOOT)
+        rows, columns = self.values.shape
+        if self._picture:
+            tiles = self.values.reshape(-1, *self._picture)
+            gap = 2 if len(tiles) > 1 else 0
+            aspect = (tiles.shape[2] + gap) / (tiles.shape[1] + gap)
+            return tiles, Grid.fitting(len(tiles), room, aspect), gap
+        if columns == 1 and rows > LONGEST_COLUMN:
+            return self.values.reshape(-1, 1, 1), Grid.fitting(rows, room, largest=34), 0
+        box = QRectF(0, 0, min(room.width(), 76 * columns), min(room.height(), 44 * rows))
+        box.moveCenter(room.center())
+        return self.values[None], Grid(1, 1, box), 0
+
+    def _draw_cells(self, painter: QPainter) -> None:
+        """Lines between cells that are large enough, and their numbers where those fit."""
+        if self.values.size > 300:
+            return
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for (row, column), value in np.ndenumerate(self.values):
+            box = self.cell_box(row, column)
+            painter.setPen(QColor(theme().card))
+            painter.drawRect(box)
+            if box.width() >= 48 and box.height() >= 13:
+                text = f"{value + 0:.3g}" if abs(value) >= 0.01 else f"{value + 0:.1g}"
+                ink = theme().ink_on(theme().of_value(float(value) / self._limit))
+                write(painter, box, text.replace("e-0", "e-").replace("-", "−"), ink)
+
+
+def _pixels_of(tiles: Floats, cell: QRectF, gap: int) -> Grid:
+    _, height, width = tiles.shape
+    box = QRectF(cell)
+    box.setWidth(cell.width() * width / (width + gap))
+    box.setHeight(cell.height() * height / (height + gap))
+    return Grid(height * width, width, box)

@@ -1,0 +1,68 @@
+"""Arrays as pictures."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QImage, QLinearGradient, QPainter
+
+from cneural.arrays import Floats, Pixels
+
+from ..theme import GAP, LEVELS, colour_table, theme
+from .figure import LEFT, RIGHT, write
+
+
+def grey_image(pixels: Pixels) -> QImage:
+    return _image(pixels, QImage.Format.Format_Grayscale8)
+
+
+def colour_image(pixels: Pixels) -> QImage:
+    return _image(pixels, QImage.Format.Format_RGB888)
+
+
+@np.errstate(all="ignore")
+def sheet_image(tiles: Floats, limit: float, columns: int, gap: int) -> QImage:
+    """Tiles side by side in rows, on the diverging scale from −limit to limit."""
+    count, height, width = tiles.shape
+    rows = math.ceil(count / columns)
+    levels = tiles * (LEVELS / limit)
+    levels += LEVELS + 0.5
+    framed = np.full((rows * columns, height + gap, width + gap), GAP, np.uint8)
+    framed[:count, :height, :width] = levels.clip(0, 2 * LEVELS, out=levels)
+    sheet = framed.reshape(rows, columns, height + gap, -1).swapaxes(1, 2)
+    image = _image(sheet.reshape(rows * (height + gap), -1), QImage.Format.Format_Indexed8)
+    image.setColorTable(colour_table(theme()))
+    return image
+
+
+def colour_limit(values: Floats) -> float:
+    """Where to end the scale: at the largest size, unless outliers would wash the rest out."""
+    if values.size > 2000:
+        sample = values[:: max(1, values.size // 30_000) | 1]
+        if limit := min(
+            5 * math.sqrt(abs(np.vdot(sample, sample)) / sample.size), abs(sample).max()
+        ):
+            return float(limit) if math.isfinite(limit) else 1
+    largest = float(np.abs(values).max())
+    return largest if 1e-35 < largest < math.inf else 1
+
+
+def draw_scale(painter: QPainter, box: QRectF, limit: float) -> None:
+    """The diverging scale, with a number at each end."""
+    text = f"{limit:.2g}".replace("e-0", "e-")
+    room = painter.fontMetrics().horizontalAdvance(f"+{text}") + 5
+    bar = QRectF(box.left() + room, box.center().y() - 3.5, box.width() - 2 * room, 7)
+    gradient = QLinearGradient(bar.topLeft(), bar.topRight())
+    for i, colour in enumerate(theme().diverging):
+        gradient.setColorAt(i / (len(theme().diverging) - 1), colour)
+    if bar.width() < 12:
+        write(painter, box, f"±{text}")
+        return
+    painter.fillRect(bar, gradient)
+    write(painter, box, f"−{text}", align=LEFT)
+    write(painter, box, f"+{text}", align=RIGHT)
+
+
+def _image(pixels: Pixels, form: QImage.Format) -> QImage:
+    pixels = np.ascontiguousarray(pixels)
+    return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], form).copy()

@@ -1,0 +1,79 @@
+"""The main window: arranges the panels, takes dropped files, and closes without losing work."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QMainWindow
+
+from cneural.datasets import Dataset
+from cneural.folders import RESOURCES
+from cneural.storage import is_run_file
+
+from .menus import Menus
+from .panels.banner import Banner
+from .panels.controls import ControlsPanel
+from .panels.pad import PadPanel
+from .panels.reading import ReadingPanel
+from .panels.status import StatusPanel
+from .panels.transport import TransportPanel
+from .preferences import Preferences
+from .state import State
+from .tabs import Tabs
+from .widgets.basics import column, holder, row
+from .widgets.data_dialog import DataDialog
+from .widgets.dialogs import may_lose
+
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp")
+
+
+class Window(QMainWindow):
+    def __init__(self, state: State, preferences: Preferences) -> None:
+        super().__init__()
+        self.state, self.preferences = state, preferences
+        self.setWindowTitle("CNeural")
+        self.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+        self.setAcceptDrops(True)
+
+        self.pad = PadPanel(state, ReadingPanel(state))
+        self.menus = Menus(self, state, self.pad, preferences)
+        self.banner, self.tabs = Banner(state), Tabs(state)
+        transport = TransportPanel(state)
+        controls = ControlsPanel(state, transport, self.menus.data)
+        centre = column(self.banner, (self.tabs, 1))
+        layout = column((row(controls, (centre, 1), self.pad), 1), StatusPanel(state), spacing=4)
+        layout.setContentsMargins(8, 4, 8, 4)
+        self.setCentralWidget(holder(layout))
+        transport.main.setFocus()
+
+        if not self.restoreGeometry(preferences.geometry):
+            self.resize(QSize(1360, 820).boundedTo(self.screen().availableSize()))
+        state.library.data_loaded.connect(self._preview)
+        state.library.file_used.connect(preferences.add_recent)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        offer = event.mimeData()
+        event.setAccepted(offer.hasImage() or any(url.isLocalFile() for url in offer.urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        canvas = self.pad.canvas
+        on_pad = canvas.rect().contains(canvas.mapFrom(self, event.position().toPoint()))
+        if not paths:
+            self.pad.take(event.mimeData())
+        for path in paths:
+            if is_run_file(path):
+                self.state.library.open_run(path)
+            elif path.suffix.lower() in PICTURE_SUFFIXES or (on_pad and path.is_file()):
+                self.pad.open_picture(path)
+            else:
+                self.state.library.load_data(path)
+        event.acceptProposedAction()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        entries = list(self.state.runs.all)
+        event.setAccepted(all(may_lose(self, self.state, entry, self.close) for entry in entries))
+        self.preferences.remember("geometry", self.saveGeometry())
+
+    def _preview(self, data: Dataset) -> None:
+        DataDialog(self, self.state, data).open()
