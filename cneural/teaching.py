@@ -7,7 +7,9 @@ import numpy as np
 
 from .arrays import Floats, Pixels
 from .datasets import Dataset, Split
+from .errors import CNeuralError
 from .feed import divide
+from .losses import SquaredError
 from .network import Network, as_inputs, as_targets
 from .optimizers import Adam
 from .randomness import Purpose, generator
@@ -19,6 +21,13 @@ REHEARSED = 192  # training images in each step
 SURE = 0.8  # the output at which a drawing counts as learned
 CALM_STEPS = 60  # steps with nothing left to learn, after which the lesson ends
 MOST_STEPS = 1500
+
+
+class _Unsaturated(SquaredError):
+    """Without BP1's σ′, which all but stops a confidently wrong sigmoid output from learning."""
+
+    def output_error(self, a: Floats, y: Floats) -> Floats:
+        return a - y
 
 
 def teach(
@@ -38,6 +47,7 @@ def teach(
     run.check_trained_on(data)
     drawings = _with_drawing(run.drawings, image, label)
     teacher, pupil = moment.network, moment.network.copy()
+    eager = replace(pupil, loss=_Unsaturated()) if isinstance(pupil.loss, SquaredError) else pupil
     optimizer = Adam(pupil)
     training, _ = divide(data, moment.settings)
     rng = generator(moment.settings.seed, Purpose.TEACHING, len(drawings))
@@ -54,7 +64,11 @@ def teach(
             [outputs(teacher, rehearsed).T, as_targets(unknown.labels, pupil.sizes[-1])]
         )
         with np.errstate(all="ignore"):
-            optimizer.step(pupil.backprop(x, y), RATE * max(0.2, 1 - calm / CALM_STEPS))
+            optimizer.step(eager.backprop(x, y), RATE * max(0.2, 1 - calm / CALM_STEPS))
+    if outputs(pupil, image[None]).argmax() != label:
+        raise CNeuralError(
+            "The drawing is kept, but this network could not learn it. Try a larger or better trained one."
+        )
 
     return replace(
         run.until(moment),

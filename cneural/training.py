@@ -16,7 +16,7 @@ from .network import Network
 from .optimizers import OPTIMIZERS
 from .recorder import Recorder, next_point
 from .run import Change, Run, Snapshot, effective_rate
-from .scoring import score
+from .scoring import Score, score
 from .shortcuts import HeldBackWeights, LitWeights
 from .starting import count_parameters
 from .threads import blas_threads, threads_for
@@ -107,6 +107,8 @@ class Trainer:
             self.settings = settings
             now = replace(self._snapshot(), settings=settings, decay_from=self._decay_from)
             self._moment = now
+            if self._is_sound(score(now.network, self._feed.sample())):
+                self._last_good = self._probably_good = now
             change = Change(now.epoch, now.seconds, settings.learning_rate, settings.epochs)
             self._recorder.add_change(change)
 
@@ -152,13 +154,16 @@ class Trainer:
             self._recorder.close_epoch(epochs_done - 1, self._seconds, validation)
 
         # Only a sound stretch after a snapshot shows that its last steps did no harm.
-        if stretch.loss <= 1.1 * self._untrained_loss:
+        if self._is_sound(stretch):
             self._last_good = self._probably_good
         self._probably_good = self._snapshot(network)
         if self.stopped:
             self._test = score(network, self._data.test)
             self.diverged = not math.isfinite(self._test.loss)
         self._at_point(self._probably_good)
+
+    def _is_sound(self, score: Score) -> bool:
+        return score.loss <= 1.1 * self._untrained_loss
 
     def _snapshot(self, network: Network | None = None) -> Snapshot:
         if self._moment is None:

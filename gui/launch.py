@@ -33,20 +33,25 @@ INTERRUPTED = 130
 
 def launch(options: Namespace) -> int:
     app = _application()
-    with blas_threads(1):  # analysis must not take the trainer's cores; the trainer sets its own
+    with running_smoothly(), _exit_on_signals(app):
         window = open_window(options)
-        state = window.state
-        sys.excepthook = lambda _, error, __: state.notices.report(error)
-        # Left alone, Python might collect Qt objects on the worker thread, which crashes.
-        collector = GarbageCollector(interval=1.0)
-        gc.freeze()
-        with _exit_on_signals(app):
-            if app.exec() == INTERRUPTED:
-                _rescue(state, window.preferences)
-        collector.timer.stop()
-        if not state.finish():
+        sys.excepthook = lambda _, error, __: window.state.notices.report(error)
+        if app.exec() == INTERRUPTED:
+            _rescue(window.state, window.preferences)
+        if not window.state.finish():
             os._exit(0)  # a huge batch is under way; nobody is waiting for its result
     return 0
+
+
+@contextmanager
+def running_smoothly() -> Iterator[None]:
+    """The process-wide arrangements that let the window and the worker share one interpreter."""
+    gc.freeze()  # what has been imported need never be searched for garbage
+    # Left alone, Python might collect Qt objects on the worker thread, which crashes.
+    collector = GarbageCollector(interval=1.0)
+    with blas_threads(1):  # analysis must not take the trainer's cores; the trainer sets its own
+        yield
+    collector.timer.stop()
 
 
 def open_window(options: Namespace) -> Window:

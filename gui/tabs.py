@@ -45,7 +45,7 @@ def _results(state: State) -> QWidget:
 
 def _experiments(state: State) -> QWidget:
     starters = row((LessonsPanel(state), 1), (SweepPanel(state), 1))
-    return holder(column((starters, 5), (CurvesPanel(state), 7), (RunListPanel(state), 5)))
+    return holder(column((starters, 4), (CurvesPanel(state), 6), (RunListPanel(state), 4)))
 
 
 TABS: dict[str, Callable[[State], QWidget]] = {

@@ -32,9 +32,11 @@ def explain(example: WorkedExample, quantity: Quantity, row: int, column: int = 
         case Kind.WEIGHT_GRADIENT:
             return cell.weight_gradient()
         case Kind.NEW_WEIGHTS:
-            return cell.update(Kind.WEIGHTS, cell.weight_gradient(), quantity.symbol(row, column))
+            return cell.update(
+                Kind.WEIGHTS, cell.weight_gradient()[-1], quantity.symbol(row, column)
+            )
         case Kind.NEW_BIASES:
-            return cell.update(Kind.BIASES, [cell.given(Kind.BIAS_GRADIENT)], quantity.symbol(row))
+            return cell.update(Kind.BIASES, cell.given(Kind.BIAS_GRADIENT), quantity.symbol(row))
         case Kind.INPUT:
             grey = Decimal(round(float(example.x[row, 0]) * 255))
             return [worked(quantity.symbol(row), "{} / 255", lambda grey: grey / 255, grey)]
@@ -129,10 +131,10 @@ class _Cell:
         )
         return [error, a, _product(self.name(Kind.WEIGHT_GRADIENT), error, a)]
 
-    def update(self, kind: Kind, gradient: list[Line], name: str) -> list[Line]:
+    def update(self, kind: Kind, gradient: Line, name: str) -> list[Line]:
         old, rate = self.given(kind), rounded(self.example.rate)
-        shown = (old.value, rate, gradient[-1].value)
-        return [old, gradient[-1], worked(name, "{} − {} × {}", lambda w, r, g: w - r * g, *shown)]
+        shown = (old.value, rate, gradient.value)
+        return [worked(name, "{} − {} × {}", lambda w, r, g: w - r * g, *shown)]
 
     def _softmax(self) -> list[Line]:
         sums = Quantity(Kind.SUMS, self.layer)

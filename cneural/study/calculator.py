@@ -34,7 +34,9 @@ def rounded_near_one(value: float) -> Decimal:
 
 
 def written(number: Decimal) -> str:
-    plain = not number or -5 <= number.adjusted() < 7
+    if not number:
+        return "0"
+    plain = -5 <= number.adjusted() < 7 or -9 <= int(number.as_tuple().exponent) <= 0
     return (f"{number:f}" if plain else f"{number:e}").replace("-", "−")
 
 

@@ -68,8 +68,12 @@ class GradientCheck:
         array, place = self._locate(parameter)
         return Comparison(parameter, float(array[place]), analytic, numeric, verdict)
 
-    def losses_along(self, parameter: Parameter, offsets: Floats) -> Floats:
-        return np.array([self._nudged(parameter, offset)[0] for offset in offsets])
+    def losses_along(self, parameter: Parameter) -> tuple[Floats, Floats]:
+        """Offsets on either side, as far as moves the neuron's sum by about 2; and the losses."""
+        layer, _, column = parameter
+        reach = 2 / max(1, 0 if column is None else abs(self._trace.a[layer][column, 0]))
+        offsets = np.linspace(-reach, reach, 61)
+        return offsets, np.array([self._nudged(parameter, offset)[0] for offset in offsets])
 
     def sample(self, layer: int, rng: np.random.Generator, count: int = 12) -> list[Comparison]:
         """Random weights and biases. Most are of live neurons and lit inputs, since the gradient

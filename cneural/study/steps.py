@@ -38,7 +38,8 @@ class Step:
 
     @property
     def equation(self) -> str:
-        return " ".join(p if isinstance(p, str) else p.symbol() for p in self.parts)
+        text = " ".join(p if isinstance(p, str) else p.symbol() for p in self.parts)
+        return text.replace("( ", "(").replace(" )", ")")
 
     @property
     def quantities(self) -> list[Quantity]:

@@ -73,10 +73,11 @@ class BackpropPanel(Panel):
         self.source.setMinimumWidth(100)
         self.update_view, self.gradient_view = UpdateView(state), GradientView(state)
         self.update_view.rate_changed.connect(self.refresh_soon)
-        self._lower = row((self.working, 2), (self.update_view, 5))
-        walk = column((self.arrays, 3), (self._lower, 2), self.source, spacing=4)
+        self._walk = column(
+            (self.arrays, 5), (self.working, 4), (self.update_view, 5), self.source, spacing=4
+        )
         self._pages_of_steps = QStackedWidget()
-        self._pages_of_steps.addWidget(holder(walk))
+        self._pages_of_steps.addWidget(holder(self._walk))
         self._pages_of_steps.addWidget(self.gradient_view)
         self.set_content(
             column(
@@ -131,6 +132,7 @@ class BackpropPanel(Panel):
             )
         )
         self.update_view.setVisible(step.phase == "Update")
+        self._walk.setStretchFactor(self.working, 1 if step.phase == "Update" else 4)
         self.arrays.show_step(step, example, (entry.run.data.height, entry.run.data.width))
         cell = (
             self._cell

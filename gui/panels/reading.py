@@ -26,7 +26,8 @@ class ReadingPanel(Panel):
         self.prediction.setAccessibleName("Prediction")
         self.prediction.setAlignment(CENTRE)
         self.prediction.setWordWrap(True)
-        self.prediction.setFixedSize(130, 66)
+        self.prediction.setFixedHeight(66)
+        self.prediction.setMinimumWidth(100)
         self.verdict, self._size = Caption(align=CENTRE), Caption()
         self.outputs = Bars("Outputs", "How strongly the network votes for each class.")
         tip = "Colour the pixels whose ink would speak for (blue) or against (orange) the answer."

@@ -58,14 +58,8 @@ class RunListPanel(Panel):
                 self._marked = marks
                 self._list(entries, entry)
             for each, item in zip(entries, self._items(), strict=True):
-                # Its own differences from the selected run say more than a list of all of them.
-                own = (
-                    differing
-                    if each is entry
-                    else differences(each.run.settings, entry.run.settings)
-                )
                 parts = [each.run.data.name * mixed_data, "taught" * each.run.taught]
-                text = ", ".join(filter(None, [*parts, listing(each.run.settings, own)]))
+                text = ", ".join(filter(None, [*parts, listing(each.run.settings, differing)]))
                 item.setText(DIFFERENCES, text)
                 item.setToolTip(DIFFERENCES, f"<p>{html.escape(text)}</p>" if text else "")
                 item.setText(RESULT, self._result(each))

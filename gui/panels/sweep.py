@@ -33,11 +33,11 @@ class SweepPanel(Panel):
         tip = "Each finished run's accuracy on held-out images."
         self.plot = Plot("Sweep result", tip, lambda x, y: f"{y:.2f}% at {x:g}")
         self.plot.set_logarithmic(x=True)
-        self._advice = label("Sweep a few values to see which one learns best.", "muted", wrap=True)
-        self._advice.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._hint = label("Sweep a few values to see which one learns best.", "muted", wrap=True)
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._plotted: object = None
         heading = row(self.setting, (self.values, 1), self.go, spacing=4)
-        self.set_content(column(card(heading, (self.plot, 1), (self._advice, 1), spacing=0)))
+        self.set_content(column(card(heading, (self.plot, 1), (self._hint, 1), spacing=2)))
         self._suggest()
         state.player.changed.connect(self.refresh_soon)
 
@@ -57,7 +57,7 @@ class SweepPanel(Panel):
             if (result := e.run.result)
         )
         self.plot.setVisible(bool(points))
-        self._advice.setVisible(not points)
+        self._hint.setVisible(not points)
         if not points or (points, theme()) == self._plotted:
             return
         self._plotted = (points, theme())

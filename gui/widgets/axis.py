@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QGraphicsItem
 
 from cneural.arrays import Floats
@@ -32,7 +33,6 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.enableAutoSIPrefix(False)
         self.setStyle(maxTickLevel=0, tickTextOffset=4, hideOverlappingLabels=False, tickAlpha=255)
         self.setGrid(255)
-        self.setZValue(-1000)
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
 
     def name(self, text: str) -> None:
@@ -41,9 +41,14 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             self.restyle()
 
     def restyle(self) -> None:
+        self.setZValue(-1000)  # the grid goes under the curves
         self.setPen(theme().line)
         self.setTextPen(theme().muted)
         self.setLabel(html.escape(self._name), color=theme().muted)
+
+    def boundingRect(self) -> QRectF:
+        """With room for the labels of the first and last ticks, which would be left out."""
+        return QRectF(super().boundingRect()).adjusted(0, -7, 10, 7)
 
     def scaled(self, values: Floats) -> Floats:
         values = np.asarray(values, float)
@@ -52,7 +57,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, Any]]:
         """One level of round ticks, as many as there is room for."""
         low, high = sorted((low, high))
-        room = max(2.5, pixels / (32 if self.orientation == "left" else 55))
+        room = max(2.5, pixels / (26 if self.orientation == "left" else 55))
         if self.logMode and high - low > 0.6:
             stride = math.ceil((high - low) / room)
             decades = range(math.floor(low / stride) * stride, math.ceil(high) + 1, stride)

@@ -127,7 +127,7 @@ class Caption(QWidget):
     def __init__(self, role: str = "muted", align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft):
         super().__init__()
         self._text, self._muted, self._align = "", role == "muted", align
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def text(self) -> str:
         return self._text

@@ -48,7 +48,7 @@ class ConfusionMatrix(Figure):
         right = np.eye(len(counts), dtype=bool)
         errors = np.where(right, 0, counts)
         shares = counts / np.maximum(1, counts.sum(axis=1, keepdims=True))
-        shades = np.where(right, 0.55 * shares, -0.8 * np.sqrt(errors / max(5, errors.max())))
+        shades = np.where(right, 0.55 * shares, -0.8 * np.sqrt(errors / max(12, errors.max())))
         painter.drawImage(box, sheet_image(shades[None], 1, 1, 0))
         write(painter, QRectF(box.left(), 0, box.width(), 15), "read as")
         write(painter, QRectF(box.right(), HEAD - 17, SIDE, 16), "correct", align=RIGHT)

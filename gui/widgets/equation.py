@@ -56,7 +56,7 @@ class ArrayEquation(QWidget):
             shape = f"<small>&nbsp; {values.shape[0]}×{values.shape[1]}</small>"
             self._titles[i].setText(quantity.symbol() + shape)
             self._signs[i].setText(str(parts[parts.index(quantity) + 1]))
-            share = 9 if values.shape[1] > 1 else 4 if len(values) > 16 else 3
+            share = 8 if values.shape[1] > 1 else 5 if len(values) > 16 else 3
             self._row.setStretchFactor(self._slots[i], share)
 
     def mark(self, quantity: Quantity, row: int, column: int) -> None:

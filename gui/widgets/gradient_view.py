@@ -17,7 +17,6 @@ from .legend import Key, Legend
 from .panel import Panel
 from .plot import Plot, Series
 
-OFFSETS = np.linspace(-2, 2, 61)
 KINK = (
     "A ReLU's sum is exactly at its kink, where the slope differs on the two sides. Backprop takes "
     "one side and the nudge averages both, so neither is wrong."
@@ -54,7 +53,7 @@ class GradientView(Panel):
         tip = "The loss on this image as one parameter moves and all the others stay."
         self.plot = Plot("Loss along one parameter", tip, lambda x, y: f"loss {y:.5g} at {x:.3g}")
         self._legend = Legend(1)
-        self.numbers, self.report = label(role="sentence", wrap=True), label(wrap=True)
+        self.numbers, self.report = label(role="sentence", wrap=True, rich=True), label(wrap=True)
         self.report.setAlignment(Qt.AlignmentFlag.AlignTop)
         right = column(self.numbers, self.check_all, (scrolled(self.report), 1))
         left = column((self.plot, 1), self._legend, spacing=0)
@@ -74,14 +73,16 @@ class GradientView(Panel):
             return
         network, chosen = self.state.runs.moment.network, self._parameter
 
-        def work() -> tuple[Comparison, Floats]:
+        def work() -> tuple[Comparison, Floats, Floats]:
             check = _check_of(network, sample)
             parameter = check.nearest(chosen) if chosen else check.steepest()
-            return check.compare(parameter), check.losses_along(parameter, OFFSETS)
+            return check.compare(parameter), *check.losses_along(parameter)
 
         self.compute(work, lambda result: self._show(network, *result))
 
-    def _show(self, network: Network, comparison: Comparison, losses: Floats) -> None:
+    def _show(
+        self, network: Network, comparison: Comparison, offsets: Floats, losses: Floats
+    ) -> None:
         layer, neuron, source = comparison.parameter
         outputs, inputs = network.weights[layer].shape
         spans = (
@@ -97,12 +98,13 @@ class GradientView(Panel):
         self.bias.setChecked(source is None)
         self.boxes[2].setEnabled(source is not None)
         self.numbers.setText(
-            f"Backprop:\n  {comparison.analytic:.9g}\nFinite difference, in float64:\n"
-            f"  {comparison.numeric:.9g}\n\n{VERDICTS[comparison.verdict]}"
+            f"Backprop says<br><big><b>{comparison.analytic:.9g}</b></big><p>"
+            f"The nudge, in float64, says<br><big><b>{comparison.numeric:.9g}</b></big><p>"
+            + VERDICTS[comparison.verdict]
         )
-        losses, middle = np.nan_to_num(losses, posinf=0), len(OFFSETS) // 2
-        x, near = comparison.value + OFFSETS, slice(middle - 15, middle + 16, 30)
-        tangent = losses[middle] + np.nan_to_num(comparison.analytic) * OFFSETS[near]
+        losses, middle = np.nan_to_num(losses, posinf=0), len(offsets) // 2
+        x, near = comparison.value + offsets, slice(middle - 15, middle + 16, 30)
+        tangent = losses[middle] + np.nan_to_num(comparison.analytic) * offsets[near]
         loss, slope = (
             Key("loss", QColor(theme().accent)),
             Key("backprop's tangent", QColor(theme().negative)),

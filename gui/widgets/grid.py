@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from ..theme import theme
@@ -29,6 +29,15 @@ class Grid:
         box = QRectF(0, 0, heights[best] * aspect * columns[best], heights[best] * rows[best])
         box.moveCenter(room.center())
         return cls(count, int(columns[best]), box)
+
+    @classmethod
+    def square(cls, count: int, room: QRectF, aspect: float = 1) -> "Grid":
+        """About as many rows as columns, so that all grids of one count are laid out alike."""
+        columns = math.ceil(math.sqrt(count))
+        size = QSizeF(columns * aspect, math.ceil(count / columns))
+        box = QRectF(QPointF(), size.scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio))
+        box.moveCenter(room.center())
+        return cls(count, columns, box)
 
     @property
     def rows(self) -> int:

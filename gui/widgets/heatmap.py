@@ -48,7 +48,7 @@ class HeatMap(Figure):
         shrunk = image.width() > grid.box.width() or image.height() > grid.box.height()
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, shrunk)
         painter.drawImage(grid.box, image)
-        if min(self.cell_box(0, 0).size().toTuple()) >= 11:
+        if min(self.cell_box(0, 0).size().toTuple()) >= 8:
             self._draw_cells(painter)
         if self.cell:
             outline(painter, self.cell_box(*self.cell))
@@ -89,9 +89,9 @@ class HeatMap(Figure):
             tiles = self.values.reshape(-1, *self._picture)
             gap = 2 if len(tiles) > 1 else 0
             aspect = (tiles.shape[2] + gap) / (tiles.shape[1] + gap)
-            return tiles, Grid.fitting(len(tiles), room, aspect), gap
+            return tiles, Grid.square(len(tiles), room, aspect), gap
         if columns == 1 and rows > LONGEST_COLUMN:
-            return self.values.reshape(-1, 1, 1), Grid.fitting(rows, room, largest=34), 0
+            return self.values.reshape(-1, 1, 1), Grid.square(rows, room), 0
         box = QRectF(0, 0, min(room.width(), 76 * columns), min(room.height(), 44 * rows))
         box.moveCenter(room.center())
         return self.values[None], Grid(1, 1, box), 0

@@ -10,7 +10,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QFrame, QGraphicsItem
+from PySide6.QtWidgets import QFrame, QGraphicsItem, QSizePolicy
 
 from cneural.arrays import Floats
 
@@ -68,6 +68,7 @@ class Plot(Figure):
         self.view.plotItem.layout.setContentsMargins(0, 7, 10, 0)
         self._box = self.view.getViewBox()
         self._box.disableAutoRange()
+        self.view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setLayout(column(self.view))
         self.setMinimumSize(150, 110)
         self._readout = Readout(self)
@@ -148,10 +149,12 @@ class Plot(Figure):
         cached = [item for item in self.view.scene().items() if item.cacheMode() == _CACHED]
         for item in cached:
             item.setCacheMode(_UNCACHED)  # or an SVG would hold bitmaps
+            item.setExportMode(True, {"antialias": True})
         painter.translate(10, 10)
         self.view.scene().render(painter, QRectF(self.rect()), self.view.sceneRect())
         for item in cached:
             item.setCacheMode(_CACHED)
+            item.setExportMode(False)
         painter.translate(0, self.height() + 4)
         draw_keys(painter, self.keys, self._key_boxes())
 

@@ -16,7 +16,7 @@ from .axis import round_down, round_up
 from .plot import Note, Range, Series
 
 Style = Qt.PenStyle
-DIMMED = 120  # the opacity of runs other than the selected one
+DIMMED = 150  # the opacity of runs other than the selected one
 MOST_MARKED = 40  # validation points; more would run into one another
 MOST_DRAWN = 1500  # points of one line
 
@@ -106,7 +106,7 @@ def _series(look: Look, part: str, x: Floats, y: Floats, dotted: bool) -> Series
         line = Style.DashDotLine if dotted else Style.DashLine
         return replace(series, line=line, symbol="o" if marked else None, size=1.3)
     line = Style.DotLine if dotted else Style.SolidLine
-    return replace(series, line=line, size=1.6 if look.selected else 1)
+    return replace(series, line=line, size=1.6 if look.selected else 1.2)
 
 
 def x_range(runs: list[Run], along: str) -> Range:

@@ -43,7 +43,7 @@ class Working(Drawn):
         self.update()
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(200, 100)
+        return QSize(200, 34)
 
     def draw(self, painter: QPainter) -> None:
         size = self._page.size()

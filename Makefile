@@ -1,0 +1,44 @@
+# Each target sets up whatever it needs. To choose a Python: make run PYTHON=python3.13
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: run test lint wheel-check bench soak screenshots system-libraries
+
+run: system-libraries $(VENV)/has-app
+	$(BIN)/python main.py $(ARGS)
+
+test: system-libraries $(VENV)/has-dev
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: $(VENV)/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+wheel-check: system-libraries $(VENV)/has-dev
+	$(BIN)/python tools/check_wheel.py
+
+bench: $(VENV)/has-bench
+	$(BIN)/python -m benchmarks.frameworks $(ARGS)
+
+soak: system-libraries $(VENV)/has-dev
+	$(BIN)/python -m benchmarks.soak $(ARGS)
+
+screenshots: system-libraries $(VENV)/has-dev
+	$(BIN)/python -m tools.screenshots
+
+system-libraries:
+	@PYTHON="$(PYTHON)" sh tools/system_libraries.sh
+
+$(BIN)/pip: | system-libraries
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/has-app: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --editable .
+	@touch $@
+
+$(VENV)/has-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --editable ".[$*]"
+	@touch $@ $(VENV)/has-app

@@ -1,0 +1,101 @@
+"""CNeural against PyTorch, JAX and scikit-learn on the same recipes, taking turns in one run."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import time
+from dataclasses import asdict, dataclass
+from statistics import median
+
+import numpy as np
+
+from cneural.presets import choose_settings
+from cneural.settings import show
+
+PEERS = {"PyTorch": "with_pytorch", "JAX": "with_jax", "scikit-learn": "with_sklearn"}
+WORK = {
+    "quick": ("quick", {}),
+    "classic": ("classic", {"epochs": 2}),
+    "wide": ("quick", {"hidden": (1024,), "optimizer": "adam", "batch_size": 128, "epochs": 3}),
+}
+
+
+@dataclass
+class Trial:
+    process: float  # seconds from start to exit
+    epoch: float  # the median after the first, which may include compiling
+    accuracy: float
+    megabytes: float
+
+
+def trial(*arguments: str) -> Trial:
+    began = time.perf_counter()
+    with subprocess.Popen([sys.executable, "-m", *arguments], stdout=subprocess.PIPE) as child:
+        *epochs, last = map(json.loads, child.stdout)
+        _, status, usage = os.wait4(child.pid, 0)
+    assert status == 0, arguments
+    times = np.diff([0] + [epoch["seconds"] for epoch in epochs]).tolist()
+    process = time.perf_counter() - began
+    return Trial(process, median(times[1:] or times), last["test_accuracy"], usage.ru_maxrss / 1024)
+
+
+def ours(preset: str, changes: dict) -> list[str]:
+    flags = [f"--{name.replace('_', '-')}={show(value)}" for name, value in changes.items()]
+    return ["cneural", "train", "--json", "--preset", preset, *flags]
+
+
+def compare(title: str, repeats: int) -> None:
+    preset, changes = WORK[title]
+    recipe = asdict(choose_settings(preset, True, **changes))
+    commands = {("CNeural", 0): ours(preset, changes)}
+    for peer, module in PEERS.items():
+        if (title, peer) != ("classic", "scikit-learn"):  # its classifier has no squared error
+            for threads in sorted({1, min(4, len(os.sched_getaffinity(0)))}):
+                settings = json.dumps(recipe | {"threads": threads})
+                commands[peer, threads] = [f"benchmarks.peers.{module}", settings]
+    trials = {key: [] for key in commands}
+    for _ in range(repeats):
+        for key, command in commands.items():
+            trials[key].append(trial(*command))
+
+    def best(name: str, figure: str) -> tuple[float, int]:
+        """The median at the thread count that suits this figure best."""
+        return min(
+            (median(getattr(each, figure) for each in runs), threads)
+            for (who, threads), runs in trials.items()
+            if who == name
+        )
+
+    print(f"\n{title}: medians of {repeats}; ratios are the peer's time over ours")
+    for name in dict.fromkeys(who for who, _ in trials):
+        (process, _), (epoch, threads) = best(name, "process"), best(name, "epoch")
+        print(
+            f"  {name:<13} process {process:6.2f} s ({process / best('CNeural', 'process')[0]:5.2f}x)"
+            f"   epoch {epoch:7.3f} s ({epoch / best('CNeural', 'epoch')[0]:5.2f}x)"
+            f"   test {best(name, 'accuracy')[0]:.2%}   {best(name, 'megabytes')[0]:4.0f} MB"
+            + f"   threads {threads}"
+            * bool(threads),
+            flush=True,
+        )
+
+
+def augmentation_cost(repeats: int) -> None:
+    plain = {"warp": 0, "thickness": 0, "pen_styles": 0}
+    pairs = [[trial(*ours("standard", changes)) for changes in ({}, plain)] for _ in range(repeats)]
+    varied, unvaried = (median(each.epoch for each in side) for side in zip(*pairs, strict=True))
+    print(
+        f"\nstandard: an epoch {varied:.3f} s, unaugmented {unvaried:.3f} s: {varied / unvaried:.2f}x"
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", nargs="*", default=[*WORK, "standard"])
+    parser.add_argument("--repeats", type=int, default=5)
+    options = parser.parse_args()
+    for title in options.work:
+        augmentation_cost(options.repeats) if title == "standard" else compare(
+            title, options.repeats
+        )

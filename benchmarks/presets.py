@@ -1,0 +1,66 @@
+"""What the presets and lessons reach, and how training time grows with the job."""
+
+import argparse
+from dataclasses import replace
+from time import perf_counter
+
+import numpy as np
+
+import cneural
+from cneural.datasets import Dataset
+from cneural.lessons import load_lessons
+from cneural.starting import new_run
+
+# The original's summed loss and accuracy, by epoch.
+PUBLISHED = {0: (4937, 90.60), 5: (1285, 97.75), 10: (767, 98.66), 14: (560, 99.00)}
+
+
+def presets(mnist: Dataset) -> None:
+    for name, seeds in (("quick", 10), ("standard", 3), ("classic", 3)):
+        runs = [cneural.train(mnist, name, seed=seed) for seed in range(seeds)]
+        scores = ", ".join(f"{run.test_accuracy:.2%}" for run in runs)
+        print(f"{name}: {np.median([run.latest.seconds for run in runs]):.1f} s; by seed {scores}")
+    for epoch, (loss, accuracy) in PUBLISHED.items():
+        scores = (run.epochs[epoch].training for run in runs)
+        ours = "; ".join(f"{each.summed_loss:.0f}, {each.accuracy:.2%}" for each in scores)
+        print(f"  epoch {epoch}: published {loss}, {accuracy:.2f}%; by seed {ours}")
+
+
+def lessons(mnist: Dataset) -> None:
+    for lesson in load_lessons():
+        began = perf_counter()
+        runs = [cneural.resume(new_run(n, mnist, s), mnist) for n, s in lesson.runs.items()]
+        scores = ", ".join(f"{run.name} {run.test_accuracy:.1%}" for run in runs)
+        print(f"{lesson.title}: {perf_counter() - began:.1f} s; {scores}")
+
+
+def scaling(mnist: Dataset) -> None:
+    def cost(data: Dataset, **changes: object) -> str:
+        data.info  # noqa: B018  # part of loading
+        began = perf_counter()
+        run = cneural.train(data, "quick", **{"epochs": 1, "learning_rate": 0.1} | changes)
+        seconds = perf_counter() - began
+        return f"{seconds:.2f} s, {1e6 * seconds / run.latest.seen:.1f} µs an image"
+
+    for hidden in (16, 128, 1024, 4096):
+        print(f"{hidden} hidden: {cost(mnist, hidden=hidden)}")
+    for count in (100, 6000, 600_000):
+        data = replace(mnist, train=mnist.train.take(np.arange(count) % 60_000))
+        print(f"{count} images: {cost(data)}")
+    for epochs in (10, 100, 1000):
+        print(f"{epochs} epochs of 1,000 images: {cost(mnist, train_images=1000, epochs=epochs)}")
+    for optimizer in ("momentum", "adam"):
+        run = cneural.train(mnist, "quick", optimizer=optimizer, epochs=60, weight_decay=0.01)
+        times = np.diff([result.seconds for result in run.epochs])
+        print(
+            f"{optimizer}, 60 epochs: the first five {np.median(times[:5]):.3f} s each, the last five {np.median(times[-5:]):.3f} s"
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*")
+    wanted = parser.parse_args().parts
+    for part in (presets, lessons, scaling):
+        if part.__name__ in wanted or not wanted:
+            part(cneural.load_data())

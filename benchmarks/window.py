@@ -1,0 +1,201 @@
+"""How the real window behaves under load. Needs a display: xvfb-run -s "-screen 0 1920x1080x24"."""
+
+import argparse
+import math
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+import cneural
+from gui.panels.backprop import BackpropPanel
+from gui.panels.timeline import TimelinePanel
+from gui.state import Recipe
+from gui.tabs import TABS
+from gui.window import Window
+from gui.worker import Goal
+
+from .driving import application, draw, opened, settle, until, wait
+
+LAUNCH = """
+import os, sys, time
+from PySide6.QtCore import QTimer
+import gui.launch, gui.app
+real = gui.launch.open_window
+def watched(options):
+    window = real(options)
+    QTimer.singleShot(0, lambda: (window.repaint(), print(time.time())))
+    def progressed():
+        if len(window.state.runs.selected.run.curve) > 1:
+            window.repaint(); print(time.time(), flush=True); os._exit(0)
+    window.state.runs.progressed.connect(progressed)
+    return window
+gui.launch.open_window = watched
+gui.app.main([])
+"""
+
+
+class Frames(QObject):
+    """Counts the times that the window is repainted."""
+
+    count = 0
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        self.count += event.type() == QEvent.Type.UpdateRequest
+        return False
+
+
+def watch(window: Window, seconds: float) -> str:
+    """Frames a second, and the gaps between the ticks of a 4 ms timer."""
+    frames, ticks, timer = Frames(), [], QTimer(interval=4, timerType=Qt.TimerType.PreciseTimer)
+    window.installEventFilter(frames)
+    timer.timeout.connect(lambda: ticks.append(perf_counter()))
+    timer.start()
+    wait(seconds)
+    timer.stop()
+    window.removeEventFilter(frames)
+    gap = 1000 * np.percentile(np.diff(ticks), 99)
+    return f"{frames.count / seconds:3.0f} frames a second, 99th-percentile gap {gap:4.1f} ms"
+
+
+def epoch_time(run: cneural.Run) -> float:
+    return median(np.diff([result.seconds for result in run.epochs[2:]]))
+
+
+def milliseconds(action: Callable[[], object]) -> float:
+    """Until the action is done and drawn."""
+    began = perf_counter()
+    action()
+    for _ in range(3):
+        QApplication.processEvents()
+    return 1000 * (perf_counter() - began)
+
+
+def tabs() -> None:
+    mnist = cneural.load_data()
+    for preset, tab in [*(("standard", tab) for tab in TABS), ("classic", "Training")]:
+        alone = []
+        with opened(preset=preset, paused=True) as window:
+            epochs = 12 if preset == "standard" else 5
+            alone.append(epoch_time(cneural.train(mnist, preset, epochs=epochs)))
+            window.tabs.go_to(tab)
+            draw(window, [(0.2, 0.2), (0.8, 0.2), (0.4, 0.9)])
+            window.state.lab.train()
+            until(lambda: len(window.state.runs.selected.run.epochs) >= 2)
+            smoothness = watch(window, 6)
+            watched = epoch_time(window.state.runs.selected.run)
+        alone.append(epoch_time(cneural.train(mnist, preset, epochs=epochs)))
+        print(
+            f"{preset}, {tab:<12} {smoothness}, {np.mean(alone) / watched:.0%} of windowless speed"
+        )
+
+
+def overlay() -> None:
+    with opened(
+        hidden=(16,), epochs=12, train_images=20_000, warp=0, thickness=0, pen_styles=0
+    ) as window:
+        window.state.lab.sweep("learning_rate", list(np.geomspace(0.001, 0.2, 20)))
+        settle(window)
+        window.state.lab.begin(Recipe())
+        wait(1)
+        print(f"20 runs overlaid while one trains: {watch(window, 6)}")
+
+
+def answers() -> None:
+    for preset in ("standard", "classic"):
+        with opened(preset=preset) as window:
+            state, times = window.state, []
+            wait(1)
+            circle = [
+                (0.5 + 0.3 * math.cos(t / 16), 0.5 + 0.4 * math.sin(t / 16)) for t in range(100)
+            ]
+            marks = [perf_counter()]
+
+            def moved(times: list = times, marks: list = marks) -> None:
+                QApplication.processEvents()
+                times.append(1000 * (perf_counter() - marks[-1]))
+                wait(0.008)
+                marks.append(perf_counter())
+
+            draw(window, circle, moved)
+            pen = f"pen to painted prediction {median(times):.1f} ms (95%: {np.percentile(times, 95):.1f})"
+            lab, worst = state.lab, 0.0
+            steps = (lambda lab=lab: lab.train(Goal.BATCH), lambda lab=lab: lab.train(Goal.EPOCH))
+            for command in (lab.toggle, *steps, lab.toggle, lab.toggle, lab.restart):
+                wait(0.1)
+                began, worker, heard = perf_counter(), state.player.worker, []
+                worker.reported.connect(heard.append)
+                command()
+                until(
+                    lambda h=heard, w=worker: any(r.commands_done == w.commands_sent for r in h),
+                    0.001,
+                )
+                worst = max(worst, 1000 * (perf_counter() - began))
+                worker.reported.disconnect(heard.append)
+            print(f"{preset} training: {pen}; slowest command {worst:.0f} ms")
+
+
+def backprop() -> None:
+    for hidden in ((128,), (1024, 512), (4096,)):
+        with opened(hidden=hidden, paused=True) as window:
+            window.tabs.go_to("Backprop")
+            settle(window)
+            panel, times = window.findChild(BackpropPanel), []
+            while panel.phases.current != "Check":
+                times.append(milliseconds(lambda panel=panel: panel.turn(1)))
+                settle(window)
+            print(
+                f"a Backprop step at {hidden}: median {median(times):.0f} ms, worst {max(times):.0f} ms"
+            )
+
+
+def files(folder: str) -> None:
+    with opened() as window:
+        settle(window)
+        draw(window, [(0.2, 0.2), (0.8, 0.2), (0.4, 0.9)])
+        state, slider = window.state, window.findChild(TimelinePanel).slider
+        times = [milliseconds(lambda i=i: slider.setValue(i)) for i in range(slider.maximum())]
+        print(f"scrubbing: {1000 / np.mean(times):.0f} frames a second")
+        path = Path(folder, "run.cneural")
+        for name, action in (
+            ("save", lambda: state.library.save_run(state.runs.selected, path)),
+            ("open", lambda: state.library.open_run(path)),
+        ):
+            took = milliseconds(
+                lambda a=action: (a(), until(lambda: not state.jobs.running, 0.001))
+            )
+            print(f"{name} a standard run: {took:.0f} ms")
+
+
+def launch() -> None:
+    times = []
+    for _ in range(7):
+        began = time.time()
+        said = subprocess.run(
+            [sys.executable, "-c", LAUNCH], capture_output=True, check=True
+        ).stdout
+        times.append([float(line) - began for line in said.split()])
+    print("launch to window {:.2f} s, to a moving curve {:.2f} s".format(*np.median(times, axis=0)))
+    with subprocess.Popen([sys.executable, "main.py"]) as app:
+        time.sleep(20)
+        status = Path(f"/proc/{app.pid}/status").read_text()
+        app.terminate()
+    peak = int(status.split("VmHWM:")[1].split()[0]) / 1024
+    print(f"peak memory of the window after a standard run, with its history: {peak:.0f} MB")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*")
+    wanted = parser.parse_args().parts
+    with application() as scratch:
+        for part in (launch, tabs, overlay, answers, backprop, files):
+            if part.__name__ in wanted or not wanted:
+                part(scratch) if part is files else part()

@@ -1,0 +1,183 @@
+import json
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+
+import cneural
+from cneural.cli import main
+
+ROOT = Path(__file__).parent.parent
+SOLUTION = {
+    "# BP1:": "deltas[-1] = (activations[-1] - y) * sigmoid_prime(zs[-1])  #",
+    "# BP2:": "for i in reversed(range(len(zs) - 1)): "
+    "deltas[i] = weights[i + 1].T @ deltas[i + 1] * sigmoid_prime(zs[i])  #",
+    "nabla_b = [np.zeros_like(b) for b in biases]": "nabla_b = [d for d in deltas]",
+    "nabla_w = [np.zeros_like(w) for w in weights]": "nabla_w = "
+    "[d @ a.T for d, a in zip(deltas, activations)]",
+}
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+
+    def run(line):
+        status = main(line.split())
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def small(few, tmp_path):
+    parts = {"train": few.train, "test": few.test}
+    arrays = {f"x_{name}": part.images for name, part in parts.items()}
+    np.savez(tmp_path / "few.npz", **arrays, **{f"y_{n}": p.labels for n, p in parts.items()})
+    return "--data few.npz --hidden 16"
+
+
+def test_lines_begin_as_the_originals_do(command, small):
+    status, out, _ = command(f"train {small} --epochs 2")
+    first, _, took, test = out.splitlines()
+    assert status == 0
+    assert re.match(r"epoch: 0   loss: \d+   accuracy: \d+\.\d\d%   mean loss.*validation", first)
+    assert re.match(r"training took [\d.]+ seconds", took)
+    assert re.fullmatch(r"TEST accuracy: \d+\.\d\d%", test)
+
+
+def test_json_agrees_with_the_api_and_with_evaluate(command, small, few):
+    out = command(f"train {small} --preset quick --lr 0.2 --seed 4 --json --out run")[1]
+    *epochs, last = map(json.loads, out.splitlines())
+    run = cneural.train(few, "quick", hidden=16, learning_rate=0.2, seed=4)
+    assert [(e["epoch"], e["loss"]) for e in epochs] == [
+        (e.epoch, e.training.loss) for e in run.epochs
+    ]
+    assert last["test_accuracy"] == run.test_accuracy and last["train_seconds"] > 0
+    assert json.loads(command("evaluate run --json")[1])["test_accuracy"] == run.test_accuracy
+    assert f"{run.test_accuracy:.2%}" in command("evaluate run")[1]
+    assert command("export run out.csv")[0] == 0 and "epoch mean" in Path("out.csv").read_text(
+        "utf-8"
+    )
+    assert "--epochs above 3" in command("train --resume run")[2]
+    assert command("train --resume run --epochs 4")[1].startswith("epoch: 3 ")
+
+
+def test_evaluate_scores_all_of_a_file_that_has_no_test_part(command, quick_run, few):
+    quick_run.save("run")
+    some = few.test.take(np.flatnonzero(few.test.labels >= 7))
+    np.savez("some.npz", images=some.images, labels=some.labels)
+    report = json.loads(command("evaluate run --data some.npz --json")[1])
+    assert report["images"] == len(some) and report["test_accuracy"] > 0.9
+    assert report["class_accuracy"]["0"] is None
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("train --lr -1", "Learning rate"),
+        ("train --hidden 12x", "Hidden size"),
+        ("train --out no/folder/run", "no folder"),
+        ("train --out .", "folder"),
+        ("train --data nowhere", "nowhere"),
+        ("train --my-drawings", "no drawings"),
+        ("train --resume run --hidden 3", "keeps its settings"),
+        ("sweep lr 0.1 fast", "fast"),
+        ("export run out.pdf", ".csv"),
+        ("predict missing.cneural a.png", "missing.cneural"),
+        ("check missing.py", "--template"),
+        ("fly", "invalid choice"),
+    ],
+)
+def test_bad_input_gets_one_line_before_any_work(command, line, cause):
+    status, out, err = command(line)
+    assert (status, out) == (2, "") and cause in err and len(err.splitlines()) == 1
+
+
+def test_divergence_fails_and_still_saves(command, small):
+    status, _, err = command(f"train {small} --lr 500 --out run")
+    assert status == 1 and "rate is too high" in err and cneural.load_run("run").diverged
+
+
+def test_sweep_prints_a_result_for_each_value(command, small):
+    out = command(f"sweep lr 0.00001 0.2 900 {small} --epochs 3 --json")[1]
+    low, right, high = map(json.loads, out.splitlines())
+    assert low["validation_accuracy"] < 0.4 < right["validation_accuracy"] and high["diverged"]
+
+
+def test_a_bad_picture_does_not_stop_the_others(command, quick_run):
+    quick_run.save("run")
+    picture = Image.new("RGB", (300, 400), "ivory")
+    picture.save("blank.png")
+    ImageDraw.Draw(picture).line([(60, 80), (230, 80), (130, 330)], "navy", 8)
+    picture.save("seven.jpg")
+    status, out, err = command("predict run blank.png gone.png seven.jpg --json")
+    assert json.loads(out) == {
+        "file": "seven.jpg",
+        "label": "7",
+        "confidence": pytest.approx(1, abs=0.3),
+    }
+    assert status == 1 and "blank.png" in err and "gone.png" in err
+
+
+def test_data_describes_mnist(command):
+    summary = json.loads(command("data mnist --json")[1])
+    assert (summary["images"], summary["width"], summary["class_counts"]["1"]) == (70_000, 28, 7877)
+    assert "70,000 images of 28 x 28" in command("data mnist")[1]
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "words"),
+    [
+        ("", "", ["Right"]),
+        (
+            " * sigmoid_prime(zs[-1])",
+            "",
+            ["BP1", "layer 3", "expected", "found", "σ′(z) is missing"],
+        ),
+        ("activations[-1] - y", "y - activations[-1]", ["BP1", "sign"]),
+        (" * sigmoid_prime(zs[i])", "", ["BP2", "layer 2", "σ′(z) is missing"]),
+        ("weights[i + 1].T", "weights[i + 1]", ["BP2", "not transposed"]),
+        ("sigmoid_prime(zs[i])", "sigmoid_prime(zs[i + 1])", ["BP2", "another layer"]),
+        ("[d for d in", "[-d for d in", ["BP3", "sign"]),
+        ("[d for d in", "[d.ravel() for d in", ["BP3", "(4, 1)", "columns"]),
+        ("zip(deltas, activations)", "zip(deltas, activations[1:])", ["BP4", "another layer"]),
+        ("d @ a.T", "d @ a", ["ValueError", "at line", "a.T"]),
+        ("return nabla_b, nabla_w", "return nabla_w, nabla_b", ["order"]),
+        ("return nabla_b, nabla_w", "pass", ["returned nothing"]),
+        ("def backprop", "def backward", ["no function backprop"]),
+        ("import numpy as np", "import numpy as", ["not valid Python"]),
+        ("import numpy as np", "raise SystemExit", ["SystemExit"]),
+    ],
+)
+def test_check_names_the_usual_mistakes(command, monkeypatch, right, wrong, words):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    code = command("check --template")[1]
+    for blank, filled in SOLUTION.items():
+        code = code.replace(blank, filled)
+    Path("mine.py").write_text(code.replace(right, wrong), "utf-8")
+    status, out, _ = command("check mine.py")
+    assert status == (1 if right else 0)
+    assert all(word in out for word in words), out
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_is_saved_and_no_qt_was_loaded(tmp_path, stop):
+    python = [sys.executable, "-X", "importtime", "-m", "cneural"]
+    flags = ["train", "--preset", "quick", "--epochs", "500", "--out", tmp_path / "run"]
+    with (tmp_path / "err").open("w") as err:
+        with subprocess.Popen(
+            python + flags, cwd=ROOT, stdout=subprocess.PIPE, stderr=err
+        ) as child:
+            assert child.stdout.readline().startswith(b"epoch: 0")
+            child.send_signal(stop)
+            child.communicate()
+    said = (tmp_path / "err").read_text()
+    assert child.returncode == 130 and "Traceback" not in said and "PySide6" not in said
+    assert 1 <= cneural.load_run(tmp_path / "run").latest.epoch < 500
