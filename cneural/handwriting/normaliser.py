@@ -57,10 +57,12 @@ def draw(points: Floats, pens: Floats, preparation: Preparation) -> Floats:
     k = (faintest - 10) / reach**2  # so that even e¹⁰ faintest terms add up to no ink
 
     def factors(coordinates: Floats, size: int) -> Floats:
-        gaps = np.arange(size, dtype=np.float32)[:, None] - coordinates.astype(np.float32)[:, None]
+        pixels = np.arange(size, dtype=np.float32)[:, None]
+        gaps: Floats = pixels - coordinates.astype(np.float32)[:, None]
         gaps *= gaps
         gaps *= -k
-        return np.exp(gaps.clip(-faintest, 0, out=gaps), out=gaps)
+        np.exp(gaps.clip(-faintest, 0, out=gaps), out=gaps)
+        return gaps
 
     rows = factors(points[..., 1], preparation.height)
     columns = factors(points[..., 0], preparation.width)

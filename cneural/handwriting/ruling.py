@@ -14,7 +14,7 @@ PALE = 0.6  # of the strongest mark: a line that is fainter than this is not the
 def find_ruling(contrast: Floats, faintest: float) -> Floats:
     """How much of each pixel's contrast, at most, is due to printed lines."""
     widened = largest_near(
-        contrast, 1 + max(contrast.shape) // 300
+        contrast, round(max(contrast.shape) / 240)
     )  # since paper is never quite flat
     return np.maximum(_lines_across(widened, faintest), _lines_across(widened.T, faintest).T)
 
