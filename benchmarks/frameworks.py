@@ -71,8 +71,9 @@ def compare(title: str, repeats: int) -> None:
     print(f"\n{title}: medians of {repeats}; ratios are the peer's time over ours")
     for name in dict.fromkeys(who for who, _ in trials):
         (process, _), (epoch, threads) = best(name, "process"), best(name, "epoch")
+        our_process = best("CNeural", "process")[0]
         print(
-            f"  {name:<13} process {process:6.2f} s ({process / best('CNeural', 'process')[0]:5.2f}x)"
+            f"  {name:<13} process {process:6.2f} s ({process / our_process:5.2f}x)"
             f"   epoch {epoch:7.3f} s ({epoch / best('CNeural', 'epoch')[0]:5.2f}x)"
             f"   test {best(name, 'accuracy')[0]:.2%}   {best(name, 'megabytes')[0]:4.0f} MB"
             + f"   threads {threads}"
@@ -85,9 +86,7 @@ def augmentation_cost(repeats: int) -> None:
     plain = {"warp": 0, "thickness": 0, "pen_styles": 0}
     pairs = [[trial(*ours("standard", changes)) for changes in ({}, plain)] for _ in range(repeats)]
     varied, unvaried = (median(each.epoch for each in side) for side in zip(*pairs, strict=True))
-    print(
-        f"\nstandard: an epoch {varied:.3f} s, unaugmented {unvaried:.3f} s: {varied / unvaried:.2f}x"
-    )
+    print(f"\nstandard: an epoch {varied:.3f} s, plain {unvaried:.3f} s: {varied / unvaried:.2f}x")
 
 
 if __name__ == "__main__":

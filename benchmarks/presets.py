@@ -52,9 +52,8 @@ def scaling(mnist: Dataset) -> None:
     for optimizer in ("momentum", "adam"):
         run = cneural.train(mnist, "quick", optimizer=optimizer, epochs=60, weight_decay=0.01)
         times = np.diff([result.seconds for result in run.epochs])
-        print(
-            f"{optimizer}, 60 epochs: the first five {np.median(times[:5]):.3f} s each, the last five {np.median(times[-5:]):.3f} s"
-        )
+        first, last = np.median(times[:5]), np.median(times[-5:])
+        print(f"{optimizer}, 60 epochs: the first five {first:.3f} s each, the last {last:.3f} s")
 
 
 if __name__ == "__main__":

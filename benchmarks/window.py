@@ -125,7 +125,9 @@ def answers() -> None:
                 marks.append(perf_counter())
 
             draw(window, circle, moved)
-            pen = f"pen to painted prediction {median(times):.1f} ms (95%: {np.percentile(times, 95):.1f})"
+            pen = "pen to prediction {:.1f} ms (95%: {:.1f})".format(
+                *np.percentile(times, (50, 95))
+            )
             lab, worst = state.lab, 0.0
             steps = (lambda lab=lab: lab.train(Goal.BATCH), lambda lab=lab: lab.train(Goal.EPOCH))
             for command in (lab.toggle, *steps, lab.toggle, lab.toggle, lab.restart):
@@ -151,9 +153,7 @@ def backprop() -> None:
             while panel.phases.current != "Check":
                 times.append(milliseconds(lambda panel=panel: panel.turn(1)))
                 settle(window)
-            print(
-                f"a Backprop step at {hidden}: median {median(times):.0f} ms, worst {max(times):.0f} ms"
-            )
+            print(f"Backprop step, {hidden}: median {median(times):.0f} ms, worst {max(times):.0f}")
 
 
 def files(folder: str) -> None:

@@ -66,9 +66,7 @@ def teach(
         with np.errstate(all="ignore"):
             optimizer.step(eager.backprop(x, y), RATE * max(0.2, 1 - calm / CALM_STEPS))
     if outputs(pupil, image[None]).argmax() != label:
-        raise CNeuralError(
-            "The drawing is kept, but this network could not learn it. Try a larger or better trained one."
-        )
+        raise CNeuralError("The drawing is kept, but this network is too weak to learn it.")
 
     return replace(
         run.until(moment),

@@ -39,7 +39,7 @@ class Jobs(QObject):
         super().__init__()
         self.running: list[Job] = []
         self._pool = QThreadPool(self)
-        self._pool.setMaxThreadCount(4)
+        self._pool.setMaxThreadCount(16)  # a slow analysis must not hold up a save
         self._ended.connect(self._deliver)
 
     def start(

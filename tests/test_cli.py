@@ -171,13 +171,13 @@ def test_check_names_the_usual_mistakes(command, monkeypatch, right, wrong, word
 def test_an_interrupted_run_is_saved_and_no_qt_was_loaded(tmp_path, stop):
     python = [sys.executable, "-X", "importtime", "-m", "cneural"]
     flags = ["train", "--preset", "quick", "--epochs", "500", "--out", tmp_path / "run"]
-    with (tmp_path / "err").open("w") as err:
-        with subprocess.Popen(
-            python + flags, cwd=ROOT, stdout=subprocess.PIPE, stderr=err
-        ) as child:
-            assert child.stdout.readline().startswith(b"epoch: 0")
-            child.send_signal(stop)
-            child.communicate()
+    with (
+        (tmp_path / "err").open("w") as err,
+        subprocess.Popen(python + flags, cwd=ROOT, stdout=subprocess.PIPE, stderr=err) as child,
+    ):
+        assert child.stdout.readline().startswith(b"epoch: 0")
+        child.send_signal(stop)
+        child.communicate()
     said = (tmp_path / "err").read_text()
     assert child.returncode == 130 and "Traceback" not in said and "PySide6" not in said
     assert 1 <= cneural.load_run(tmp_path / "run").latest.epoch < 500

@@ -9,8 +9,8 @@ from .common import finish, load, recipe, timed_epochs
 # XLA sizes its thread pool from the cores that the process may use.
 os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: recipe.threads])
 
-import jax
-import jax.numpy as jnp
+import jax  # noqa: E402
+import jax.numpy as jnp  # noqa: E402
 
 rng, classic = np.random.default_rng(0), recipe.loss == "squared-error"
 (x, labels), (test_x, test_labels) = load("train"), load("t10k")

@@ -12,12 +12,13 @@ from cneural.study.embedding import Embedding, embed
 from ..state import Entry, State
 from ..theme import theme
 from ..widgets.basics import card, column, label
-from ..widgets.legend import Key
+from ..widgets.legend import Key, Legend
 from ..widgets.panel import Panel
 from ..widgets.plot import Note, Plot, Series
 
 IMAGES = 800
-MOST_CLASSES = 50  # that are mapped; of the names, the first twelve are written
+MOST_CLASSES = 50  # that are mapped
+MOST_NAMES = 12  # that are written on the map
 
 
 class ClassMapPanel(Panel):
@@ -36,9 +37,9 @@ class ClassMapPanel(Panel):
         self._mapped: tuple[Entry, Network, Embedding] | None = None
         self._members: dict[Hashable, Indices] = {}
         self._dots: dict[Hashable, Series] = {}
-        self.setLayout(
-            column(card(label("The last hidden layer, flattened", "title"), self.plot, spacing=0))
-        )
+        self._legend = Legend(3)
+        title = label("The last hidden layer, flattened", "title")
+        self.setLayout(column(card(title, self.plot, self._legend, spacing=0)))
         state.focus.changed.connect(self._place_drawing)
 
     def refresh(self, entry: Entry) -> None:
@@ -60,15 +61,19 @@ class ClassMapPanel(Panel):
     ) -> None:
         labels, names = entry.held_out.split.labels[positions], entry.run.data.class_names
         self._mapped, self._members, self._dots = (entry, network, embedding), {}, {}
-        notes, self.plot.keys = [], []
+        notes: list[Note] = []
+        self.plot.keys = []
         for each in np.unique(labels).tolist():
             x, y = embedding.points[labels == each].T
             colour = theme().of_series(each, 190)
             self._members[each] = positions[labels == each]
             self._dots[each] = Series(names[each], x, y, colour, None, "o", 5)
             self.plot.keys.append(Key(names[each], colour, None, "o"))
-            notes.append(Note(names[each], float(np.median(x)), float(np.median(y)), theme().text))
-        self.plot.show_notes(notes[:12])
+            note = Note(names[each], float(np.median(x)), float(np.median(y)), theme().text)
+            if len(notes) < MOST_NAMES and not any(_collide(note, other) for other in notes):
+                notes.append(note)
+        self.plot.show_notes(notes)
+        self._legend.show_keys(self.plot.keys)
         self._place_drawing()
 
     def _place_drawing(self) -> None:
@@ -89,3 +94,8 @@ class ClassMapPanel(Panel):
     def _send_to_pad(self, key: Hashable, index: int) -> None:
         if self._mapped and self._mapped[0] is self.state.runs.selected and key in self._members:
             self.state.focus.pick_held_out(int(self._members[key][index]), to_pad=True)
+
+
+def _collide(one: Note, other: Note) -> bool:
+    reach = 0.07 * (len(one.text) + len(other.text) + 2)
+    return abs(one.x - other.x) < reach and abs((one.y or 0) - (other.y or 0)) < 0.28

@@ -82,19 +82,19 @@ class CurvesPanel(Panel):
         if rewound := self.state.runs.rewound:
             notes.append(Note("", getattr(rewound, along), colour=theme().text))
         keys = self._keys()
-        self._legend.show_keys(keys)
-        for plot, name in ((self.loss, self._loss_name(entry)), (self.accuracy, "correct (%)")):
+        loss_name = LOSSES[entry.run.settings.loss].title
+        self.loss.keys = self.accuracy.keys = keys
+        if other := {LOSSES[each.run.settings.loss].title for each in shown} - {loss_name}:
+            ink, dotted = QColor(theme().muted), Qt.PenStyle.DotLine
+            self.loss.keys = [Key(loss_name, ink), Key(other.pop(), ink, dotted), *keys]
+            loss_name = "two kinds of loss"
+        self._legend.show_keys(self.loss.keys)
+        for plot, name in ((self.loss, loss_name), (self.accuracy, "correct (%)")):
             plot.label_axes("epochs" if along == "epoch" else along, name)
             plot.show_notes(notes)
-            plot.keys = keys
 
     def _when(self, x: float) -> str:
         return f"epoch {x:.2f}" if self.along.current == "Epochs" else f"{x:.2f} s"
-
-    def _loss_name(self, entry: Entry) -> str:
-        name = LOSSES[entry.run.settings.loss].title
-        mixed = any(curves.look.other_loss for curves in self._curves.values())
-        return f"{name} (dotted: other loss)" if mixed else name
 
     def _keys(self) -> list[Key]:
         looks, ink = [curves.look for curves in self._curves.values()], QColor(theme().muted)

@@ -13,7 +13,6 @@ class RunPicker(Panel):
         super().__init__(state)
         self.choice = Choice("Selected run", "The run that every panel and the pad follow.")
         self.choice.setFixedWidth(220)
-        self.choice.view().setMinimumWidth(320)
         self.choice.activated.connect(lambda index: state.runs.select(state.runs.all[index]))
         self._listed: object = None
         self.setLayout(row(self.choice))

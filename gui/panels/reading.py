@@ -81,9 +81,9 @@ class ReadingPanel(Panel):
         text = answer.label if answer else ""
         if text != self.prediction.text():
             self.prediction.setText(text)
-            font = self.prediction.font()
-            font.setPixelSize(56 if len(text) < 3 else 22 if len(text) < 9 else 16)
-            self.prediction.setFont(font)
+            size = f"font-size: {56 if len(text) < 3 else 22 if len(text) < 9 else 16}px"
+            if size != self.prediction.styleSheet():
+                self.prediction.setStyleSheet(size)
         if not answer:
             self.verdict.setText("nothing to read yet")
         elif answer.unsure:

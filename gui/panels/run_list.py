@@ -50,7 +50,8 @@ class RunListPanel(Panel):
 
     def refresh(self, entry: Entry) -> None:
         entries = self.state.runs.all
-        differing = differences(*(each.run.settings for each in entries))
+        shown = [each.run.settings for each in entries if each.visible or each is entry]
+        compared = shown if len(shown) > 1 else [each.run.settings for each in entries]
         mixed_data = len({each.run.data.fingerprint for each in entries}) > 1
         with QSignalBlocker(self.table):
             marks = ([(each.id, each.name, each.visible) for each in entries], entry.id, theme())
@@ -58,6 +59,7 @@ class RunListPanel(Panel):
                 self._marked = marks
                 self._list(entries, entry)
             for each, item in zip(entries, self._items(), strict=True):
+                differing = differences(each.run.settings, *compared)
                 parts = [each.run.data.name * mixed_data, "taught" * each.run.taught]
                 text = ", ".join(filter(None, [*parts, listing(each.run.settings, differing)]))
                 item.setText(DIFFERENCES, text)

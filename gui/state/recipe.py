@@ -33,7 +33,7 @@ class Recipe:
         return choose_settings(self.preset, data.is_mnist, **self.changes)
 
     def changing(self, **changes: Any) -> "Recipe":
-        return replace(self, changes={**self.changes, **changes})
+        return replace(self, changes=changes | dict(self.changes) | changes)  # the newest first
 
     def for_other_data(self) -> "Recipe":
         return Recipe(
@@ -44,4 +44,5 @@ class Recipe:
         settings = self.settings(data)
         differing = differences(Recipe(self.preset).settings(data), settings)
         changed = listing(settings, [name for name in self.changes if name in differing])
-        return ", ".join(filter(None, ["" if data.is_mnist else data.name, self.preset, changed]))
+        basis = self.preset if data.is_mnist else f"{self.preset} on {data.name}"
+        return f"{changed} ({basis})" if changed else basis

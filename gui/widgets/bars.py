@@ -33,7 +33,10 @@ class Bars(Drawn):
         marks: list[float] = []
         if values is not None:
             values = np.nan_to_num(values)
-            rows = [(names[i], round(float(values[i]), 3)) for i in shown_classes(values)]
+            rows = [
+                (names[i], float(values[i]) if self._signed else round(float(values[i]), 3))
+                for i in shown_classes(values)
+            ]
             marks = [] if ticks is None else np.nan_to_num(ticks[shown_classes(values)]).tolist()
         if (rows, marks) != (self.rows, self._ticks):
             self.rows, self._ticks = rows, marks

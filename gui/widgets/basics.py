@@ -167,6 +167,7 @@ class Choice(QComboBox):
                 self._options = options
                 self.clear()
                 self.addItems(options)
+                self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 500))
             if current is not None:
                 self.setCurrentIndex(current)
 

@@ -7,12 +7,12 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from cneural.study.results import Results
 
 from ..theme import theme
-from .figure import RIGHT, Figure, write
+from .figure import LEFT, RIGHT, Figure, write
 from .grid import Grid, outline
 from .imaging import sheet_image
 from .readout import Readout
 
-HEAD, SIDE = 32, 52
+SIDE = 52
 
 
 class ConfusionMatrix(Figure):
@@ -36,8 +36,9 @@ class ConfusionMatrix(Figure):
     def grid(self) -> Grid:
         count = len(self._names)
         widest = max(map(self.fontMetrics().horizontalAdvance, self._names[:60]), default=0)
-        left = 22 + min(widest + 2, 76)
-        return Grid(count * count, count, QRectF(self.rect()).adjusted(left, HEAD, -SIDE, -2))
+        names = min(widest + 2, 76)
+        head = 18 + (names + 2 if names > 20 else 15)  # long names stand upright
+        return Grid(count * count, count, QRectF(self.rect()).adjusted(22 + names, head, -SIDE, -2))
 
     def draw(self, painter: QPainter) -> None:
         if not self._results:
@@ -51,7 +52,7 @@ class ConfusionMatrix(Figure):
         shades = np.where(right, 0.55 * shares, -0.8 * np.sqrt(errors / max(12, errors.max())))
         painter.drawImage(box, sheet_image(shades[None], 1, 1, 0))
         write(painter, QRectF(box.left(), 0, box.width(), 15), "read as")
-        write(painter, QRectF(box.right(), HEAD - 17, SIDE, 16), "correct", align=RIGHT)
+        write(painter, QRectF(box.right(), box.top() - 17, SIDE, 16), "correct", align=RIGHT)
         painter.save()
         painter.rotate(-90)
         write(painter, QRectF(-box.bottom(), 0, box.height(), 15), "true class")
@@ -63,9 +64,14 @@ class ConfusionMatrix(Figure):
             write(painter, line, name, theme().text, RIGHT)
             line.setRight(self.width())
             write(painter, line, "–" if share is None else f"{share:.1%}", theme().text, RIGHT)
-            top = QRectF(0, HEAD - 17, cell.width() * every, 16)
-            top.moveLeft(box.left() + (i + 0.5) * cell.width() - top.width() / 2)
-            write(painter, top, name, theme().text)
+            painter.save()
+            painter.translate(box.left() + (i + 0.5) * cell.width(), box.top())
+            if box.top() > 36:
+                painter.rotate(-90)
+                write(painter, QRectF(3, -8, box.top() - 19, 16), name, theme().text, LEFT)
+            else:
+                write(painter, QRectF(-12, -17, 24, 16), name, theme().text)
+            painter.restore()
         if cell.height() >= 13 and cell.width() >= 18:
             self._draw_counts(painter, grid, counts, shades)
         if self.cell:

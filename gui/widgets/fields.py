@@ -58,7 +58,7 @@ class Field(QWidget):
             box.clicked.connect(lambda: self._commit(box.isChecked()))
             return box
         line = QLineEdit(alignment=Qt.AlignmentFlag.AlignRight)
-        line.setFixedWidth(84)
+        line.setFixedWidth(116 if self.spec.kind is tuple else 84)
         line.editingFinished.connect(lambda: self._read(line))
         return line
 

@@ -71,6 +71,7 @@ class Plot(Figure):
         self.view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setLayout(column(self.view))
         self.setMinimumSize(150, 110)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self._readout = Readout(self)
         self._reset = button("Reset zoom", "Show the whole plot again.", self.reset_zoom)
         self._reset.setParent(self)

@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from cneural.arrays import Floats
-from cneural.losses import LOSSES
 from cneural.recorder import unscored
 from cneural.run import Run
 
@@ -35,10 +34,8 @@ class Look:
 
     @classmethod
     def of(cls, entry: Entry, selected: Entry, along: str, theme: Theme) -> "Look":
-        loss = entry.run.settings.loss
-        other_loss = loss != selected.run.settings.loss
-        name = f"{LOSSES[loss].title}: {entry.name}" if other_loss else entry.name
-        return cls(entry.run, name, entry.colour, entry is selected, other_loss, along, theme)
+        other_loss = entry.run.settings.loss != selected.run.settings.loss
+        return cls(entry.run, entry.name, entry.colour, entry is selected, other_loss, along, theme)
 
 
 @dataclass(frozen=True)

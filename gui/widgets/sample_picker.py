@@ -26,7 +26,7 @@ class SamplePicker(Panel):
         self._part.setMinimumWidth(130)
         self._position = number_box("Image number", "The image's place in the data set, from 0.")
         self._label = Choice("Right answer", "The class that the network should answer.")
-        self._label.setMinimumWidth(70)
+        self._label.setMinimumWidth(96)
         self._random = button("Random", "Work on a random image.", self._pick_random)
         tip = "Work on the held-out image that the network gets wrong most confidently."
         self._worst = button("Worst mistake", tip, self._find_worst)

@@ -147,8 +147,7 @@ def test_exports_reopen_and_names_stay_text(trained, tmp_path):
     plot.export(tmp_path / "loss.svg")
     svg = ET.parse(tmp_path / "loss.svg").getroot()
     texts = [text.strip() for text in svg.itertext()]
-    assert {"cross-entropy: <b>x", "epochs", "validation"} <= set(texts)
-    assert any(text.startswith("squared error (dotted") for text in texts)
+    assert {"<b>x", "epochs", "two kinds of loss", "cross-entropy", "squared error"} <= set(texts)
     assert not list(svg.iter("{http://www.w3.org/2000/svg}image"))
     for figure in (plot, trained.see(WeightsPanel).sheet):
         figure.export(tmp_path / "figure.png")
