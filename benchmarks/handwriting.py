@@ -1,6 +1,6 @@
 """How well the presets read other people's handwriting, through the pad's and the pictures' code.
 
-    python benchmarks/handwriting.py DATA [--presets standard best] [--seeds 3]
+    python -m benchmarks.handwriting DATA [--presets standard best] [--seeds 3]
 
 DATA holds `strokes/pendigits.jsonl` and `pictures/`; docs/handwriting.md describes both.
 """

@@ -1,7 +1,7 @@
 """Fresh variations on the training images, so that the network never sees one twice.
 
-Working out a distortion costs far more than applying it, so images share them: each block is
-dealt into groups like cards, and neighbours, which will meet in one batch, go to different
+Working out a distortion costs far more than applying it, so distortions are shared: images
+are dealt into groups like cards, and neighbours, which will meet in one batch, go to different
 groups. The arrays here are groups x height x width x members. With the members last, fetching one
 pixel fetches it for the whole group.
 """
