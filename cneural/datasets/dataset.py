@@ -48,6 +48,7 @@ class Dataset:
     test: Split
     class_names: tuple[str, ...]
     notes: tuple[str, ...] = ()  # what the loader decided and the user should know
+    has_own_test: bool = True  # False if the loader had to hold images back for testing
 
     @cached_property
     def info(self) -> DataInfo:

@@ -59,7 +59,7 @@ def assemble(name: str, source: str, parts: list[Part], progress: Progress) -> D
         counts = np.bincount(split.labels, minlength=len(class_names))
         if absent := [class_names[label] for label in np.flatnonzero(counts == 0)]:
             notes.append(f"These classes have no {purpose} images: {some_of(absent)}.")
-    return Dataset(name, source, train, test, tuple(class_names), tuple(notes))
+    return Dataset(name, source, train, test, tuple(class_names), tuple(notes), len(parts) > 1)
 
 
 def some_of(names: list[str], most: int = 8) -> str:
