@@ -1,6 +1,7 @@
 """CNeural against PyTorch, JAX and scikit-learn on the same recipes, taking turns in one run."""
 
 import argparse
+import compileall
 import json
 import os
 import subprocess
@@ -17,6 +18,7 @@ from cneural.settings import show
 PEERS = {"PyTorch": "with_pytorch", "JAX": "with_jax", "scikit-learn": "with_sklearn"}
 WORK = {
     "quick": ("quick", {}),
+    "quick-32": ("quick", {"batch_size": 32, "learning_rate": 0.4}),
     "classic": ("classic", {"epochs": 2}),
     "wide": ("quick", {"hidden": (1024,), "optimizer": "adam", "batch_size": 128, "epochs": 3}),
 }
@@ -94,6 +96,7 @@ if __name__ == "__main__":
     parser.add_argument("work", nargs="*", default=[*WORK, "standard"])
     parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
+    compileall.compile_dir("cneural", quiet=1)  # as pip has done for the peers
     for title in options.work:
         augmentation_cost(options.repeats) if title == "standard" else compare(
             title, options.repeats

@@ -1,12 +1,13 @@
 """Which images a run trains on, in what order, and with what variations."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
-from .arrays import Floats, Indices
+from .arrays import Floats, Indices, Pixels
 from .datasets import Dataset, Split, stratified_split
 from .network import as_inputs, as_targets
 from .randomness import Purpose, generator
@@ -14,6 +15,8 @@ from .settings import Settings
 
 BLOCK_PIXELS = 2048 * 28 * 28  # prepared at a time
 DRAWINGS_SHARE = 0.02  # the most of a block that the user's own drawings may replace
+
+Batch = TypeVar("Batch")
 
 
 def divide(data: Dataset, settings: Settings) -> tuple[Indices, Indices]:
@@ -47,16 +50,21 @@ def held_out(data: Dataset, settings: Settings) -> HeldOut:
     return HeldOut("test", data.test, np.arange(len(data.test)))
 
 
+def plain_batches(images: Pixels, size: int) -> Iterator[Floats]:
+    return (as_inputs(images[start : start + size]) for start in range(0, len(images), size))
+
+
 class Feed:
-    """Prepares the training images a block at a time, one block ahead, on a second thread."""
+    """Prepares the training images a block at a time, one block ahead, on a second thread.
+
+    They stay bytes until their turn: floats are four times as much to pass between the cores.
+    """
 
     def __init__(self, data: Dataset, settings: Settings, drawings: Split | None = None) -> None:
         self._data, self._settings, self._drawings = data, settings, drawings
         self._positions, validation = divide(data, settings)
         self.validation = data.train.take(validation)
         self.epoch_size = len(self._positions)
-        batches = max(1, BLOCK_PIXELS // data.train.images[0].size // settings.batch_size)
-        self._block_size = batches * settings.batch_size
         self._order: tuple[int, Indices] = (-1, self._positions)
         self._augmenter = None
         if settings.augments:
@@ -69,40 +77,47 @@ class Feed:
                 seed=settings.seed,
             )
 
-    def blocks(self, seen: int) -> Iterator[tuple[Floats, Floats, int]]:
-        """Endless blocks from image number `seen` on: x, y, and how many columns are done."""
+    def batches(
+        self, seen: int, size: int, cut: Callable[[Pixels, int], Iterator[Batch]]
+    ) -> Generator[tuple[Batch, Floats], None, None]:
+        """Endless batches of x and y from image number `seen` on. `cut` makes images into x."""
+        block_size = size * max(1, BLOCK_PIXELS // self._data.train.images[0].size // size)
+
+        def prepare(epoch: int, offset: int) -> tuple[Iterator[Batch], Floats]:
+            done = offset % block_size
+            block = self._block(epoch, offset - done, block_size).take(slice(done, None))
+            return cut(block.images, size), as_targets(block.labels, len(self._data.class_names))
+
         epoch, offset = divmod(seen, self.epoch_size)
-        first, done = offset - offset % self._block_size, offset % self._block_size
         with ThreadPoolExecutor(1, "feed") as helper:
-            coming = helper.submit(self._block, epoch, first)
+            coming = helper.submit(prepare, epoch, offset)
             while True:
-                x, y = coming.result()
-                first += self._block_size
-                if first >= self.epoch_size:
-                    epoch, first = epoch + 1, 0
-                coming = helper.submit(self._block, epoch, first)
-                yield x, y, done
-                done = 0
+                xs, y = coming.result()
+                offset += block_size - offset % block_size
+                if offset >= self.epoch_size:
+                    epoch, offset = epoch + 1, 0
+                coming = helper.submit(prepare, epoch, offset)
+                for i, x in enumerate(xs):
+                    yield x, y[:, i * size : (i + 1) * size]
 
     def sample(self, count: int = 256) -> Split:
         """Unvaried training images, spread over the whole set."""
         return self._data.train.take(self._positions[:: max(1, self.epoch_size // count)][:count])
 
-    def vary(self, batch: Split, rng: np.random.Generator) -> Floats:
-        """The inputs that the network gets for these images."""
+    def vary(self, batch: Split, rng: np.random.Generator) -> Split:
         if self._augmenter is None:
-            return as_inputs(batch.images)
-        return self._augmenter(batch.images, batch.labels, rng).T
+            return batch
+        return Split(self._augmenter(batch.images, batch.labels, rng), batch.labels)
 
-    def _block(self, epoch: int, first: int) -> tuple[Floats, Floats]:
-        block = self._data.train.take(self._epoch_order(epoch)[first : first + self._block_size])
+    def _block(self, epoch: int, first: int, size: int) -> Split:
+        block = self._data.train.take(self._epoch_order(epoch)[first : first + size])
         rng = generator(self._settings.seed, Purpose.VARIATION, epoch, first)
         if self._drawings:
             count = min(len(self._drawings), max(1, int(DRAWINGS_SHARE * len(block))))
             places = rng.choice(len(block), count, replace=False)
             chosen = self._drawings.take(rng.choice(len(self._drawings), count, replace=False))
             block.images[places], block.labels[places] = chosen.images, chosen.labels
-        return self.vary(block, rng), as_targets(block.labels, len(self._data.class_names))
+        return self.vary(block, rng)
 
     def _epoch_order(self, epoch: int) -> Indices:
         if self._settings.shuffle and self._order[0] != epoch:

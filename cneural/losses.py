@@ -28,9 +28,7 @@ class SquaredError:
     """C = ½‖a − y‖², on sigmoid outputs."""
 
     title = "squared error"
-
-    def output(self, z: Floats) -> Floats:
-        return sigmoid(z)
+    output = staticmethod(sigmoid)
 
     def value(self, z: Floats, y: Floats) -> Floats:
         costs: Floats = 0.5 * np.square(sigmoid(z) - y).sum(axis=0)
@@ -44,9 +42,7 @@ class CrossEntropy:
     """C = −ln(a of the right class), on softmax outputs."""
 
     title = "cross-entropy"
-
-    def output(self, z: Floats) -> Floats:
-        return softmax(z)
+    output = staticmethod(softmax)
 
     def value(self, z: Floats, y: Floats) -> Floats:
         # −ln softmax(z), rearranged so that a probability too small for float32 still counts.

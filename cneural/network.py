@@ -5,6 +5,7 @@ column, a batch is columns side by side, and a layer's weights are shaped output
 """
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -74,13 +75,25 @@ class Network:
 
 
 def sum_of_columns(matrix: Floats) -> Floats:
-    return matrix if matrix.shape[1] == 1 else matrix.sum(axis=1, keepdims=True)
+    """As a product with ones, which numpy does several times faster than `sum`."""
+    columns = matrix.shape[1]
+    return matrix if columns == 1 else matrix.dot(_ones(columns))
+
+
+@lru_cache(maxsize=8)
+def _ones(rows: int) -> Floats:
+    return np.ones((rows, 1), np.float32)
 
 
 def as_inputs(images: Pixels) -> Floats:
     """A stack of images as x: a column each, with pixels from 0 to 1."""
-    rows: Floats = np.divide(images.reshape(len(images), -1), 255, dtype=np.float32)
-    return rows.T
+    return from_0_to_1(images.reshape(len(images), -1)).T
+
+
+def from_0_to_1(pixels: Pixels) -> Floats:
+    values = pixels.astype(np.float32)
+    values /= 255
+    return values
 
 
 def as_targets(labels: Indices, classes: int) -> Floats:

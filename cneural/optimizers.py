@@ -35,7 +35,7 @@ class Optimizer:
         if self.weight_decay:
             for i in range(len(self.weights)):
                 self.weights[i] *= max(0.0, 1 - rate * self.weight_decay)
-        self.descend(trace, rate, trace.a[0].shape[1])
+        self.descend(trace, rate, trace.z[0].shape[1])
         if self.steps % 128 == 0:
             self._forget_the_negligible()
 

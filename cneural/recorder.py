@@ -33,7 +33,9 @@ class Recorder:
     def memory(self) -> dict[str, Floats]:
         if not self._z:
             return {}
-        self._z, self._y = ([np.ascontiguousarray(np.hstack(each))] for each in (self._z, self._y))
+        self._z, self._y = (
+            [np.ascontiguousarray(np.concatenate(each, axis=1))] for each in (self._z, self._y)
+        )
         return {"unscored_z": self._z[0], "unscored_y": self._y[0]}
 
     def close_stretch(self) -> Score:
@@ -69,7 +71,7 @@ def next_point(seen: int, epoch_size: int) -> int:
     """
     epoch, offset = divmod(seen, epoch_size)
     if epoch == 0:
-        length = min(max(offset // 4, 128), max(epoch_size // 60, 128))
+        length = min(max(offset // 4, 128), max(epoch_size // 50, 128))
         length = 1 << (length.bit_length() - 1)  # so that any offset finds the same boundaries
     else:
         stretches = min(16 if epoch < 50 else 2, max(1, epoch_size // 3000))

@@ -39,7 +39,7 @@ class Score:
 @np.errstate(all="ignore")  # a sigmoid's exp may overflow, and the result is still right
 def score_outputs(loss: Loss, z: Floats, y: Floats) -> Score:
     """The score of the output layer's weighted sums z, where the right answers are y."""
-    correct = np.count_nonzero(z.argmax(axis=0) == y.argmax(axis=0))
+    correct = np.count_nonzero(y[z.argmax(axis=0), np.arange(y.shape[1])])
     return Score(z.shape[1], int(correct), float(loss.value(z, y).sum(dtype=np.float64)))
 
 

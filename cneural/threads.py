@@ -18,8 +18,10 @@ def _blas() -> tuple[ThreadpoolController, int]:
     return controller, min((pool["num_threads"] for pool in controller.info()), default=1)
 
 
-def threads_for(parameters: int, batch_size: int) -> int:
-    return min(_blas()[1], MOST_THREADS) if parameters * batch_size >= WORTH_SHARING else 1
+def threads_for(multiplications: int, augmenting: bool) -> int:
+    """Augmentation keeps a core busy, and BLAS threads that share a core spin and stall."""
+    cores = _blas()[1] - augmenting
+    return max(1, min(cores, MOST_THREADS)) if multiplications >= WORTH_SHARING else 1
 
 
 def blas_threads(count: int) -> AbstractContextManager[object]:

@@ -2,22 +2,23 @@
 
 import math
 from collections.abc import Callable, Generator
+from contextlib import closing
 from dataclasses import replace
 from time import perf_counter
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
 from .arrays import Floats
 from .datasets import Dataset
 from .errors import CNeuralError
-from .feed import Feed
+from .feed import Feed, plain_batches
 from .network import Network
 from .optimizers import OPTIMIZERS
 from .recorder import Recorder, next_point
 from .run import Change, Run, Snapshot, effective_rate
 from .scoring import Score, score
-from .shortcuts import HeldBackWeights, LitWeights
+from .shortcuts import HeldBackWeights, LitWeights, lit_batches
 from .starting import count_parameters
 from .threads import blas_threads, threads_for
 
@@ -48,7 +49,8 @@ class Trainer:
         self._optimizer = rule(self._network, self.settings.weight_decay, now.steps)
         self._optimizer.recall(now.memory)
         batch_size = min(self.settings.batch_size, self.epoch_size)
-        self.threads = threads_for(count_parameters(now.network.sizes), batch_size)
+        work = count_parameters(now.network.sizes) * batch_size
+        self.threads = threads_for(work, self.settings.augments)
         self._batches = self._all_batches()
         self._moment: Snapshot | None = now  # the snapshot of the present, if one has been made
         self._last_good = self._probably_good = now
@@ -81,7 +83,7 @@ class Trainer:
                 trace = network.backprop(x, y)
                 optimizer.step(trace, rate)
                 recorder.note(trace.z[-1], y)
-                self.seen += x.shape[1]
+                self.seen += y.shape[1]
                 self._moment = None
                 if self.seen >= point:
                     self._reach_point(rate, clock_zero)
@@ -122,13 +124,17 @@ class Trainer:
     def close(self) -> None:
         self._batches.close()
 
-    def _all_batches(self) -> Generator[tuple[Floats, Floats], None, None]:
-        size = self.settings.batch_size
-        for x, y, done in self._feed.blocks(self.seen):
-            if isinstance(self._shortcut, HeldBackWeights):
-                self._shortcut.expect(x, done)
-            for start in range(done, x.shape[1], size):
-                yield x[:, start : start + size], y[:, start : start + size]
+    def _all_batches(self) -> Generator[tuple[Any, Floats], None, None]:
+        """Each x comes in the form that the first layer's weights take."""
+        feed, shortcut, size = self._feed, self._shortcut, self.settings.batch_size
+        if isinstance(shortcut, HeldBackWeights):
+            done = self.seen % self.epoch_size % shortcut.GROUP
+            with closing(feed.batches(self.seen - done, shortcut.GROUP, lit_batches)) as groups:
+                yield from shortcut.one_by_one(groups, done)
+        elif shortcut:
+            yield from feed.batches(self.seen, size, lit_batches)
+        else:
+            yield from feed.batches(self.seen, size, plain_batches)
 
     def _choose_shortcut(self, now: Snapshot) -> HeldBackWeights | LitWeights | None:
         settings, weights = self.settings, now.network.weights[0]

@@ -10,7 +10,7 @@ from cneural.network import as_inputs, as_targets
 from cneural.optimizers import OPTIMIZERS, SGD
 from cneural.outer import Outer
 from cneural.prediction import evidence, predict
-from cneural.shortcuts import HeldBackWeights, LitWeights
+from cneural.shortcuts import HeldBackWeights, LitWeights, lit_batches
 
 X, Y = np.array([[1], [0.2]], np.float32), np.array([[1], [0]], np.float32)
 
@@ -100,21 +100,24 @@ def test_memory_of_blank_pixels_never_becomes_subnormal(make_network, rule):
             assert (np.abs(array[array != 0]) >= np.finfo(np.float32).tiny).all()
 
 
-@pytest.mark.parametrize(("batch", "decay"), [(1, 0), (1, 0.01), (16, 0), (16, 0.01)])
+@pytest.mark.parametrize(("batch", "decay"), [(1, 0), (1, 0.01), (25, 0), (16, 0.01)])
 def test_shortcuts_equal_the_plain_update(make_network, few, batch, decay):
     plain, short = (make_network((784, 9, 10), dtype=np.float32) for _ in range(2))
     x, y = as_inputs(few.train.images[:160]), as_targets(few.train.labels[:160], 10)
-    if batch == 1 and not decay:
+    size = 64 if batch == 1 and not decay else batch
+    batches = zip(
+        lit_batches(few.train.images[:160], size), np.hsplit(y, range(size, 160, size)), strict=True
+    )
+    if size == 64:
         short.weights[0] = HeldBackWeights(short.weights[0], {})
-        short.weights[0].expect(x, 0)
+        batches = short.weights[0].one_by_one(batches, 0)
     else:
         short.weights[0] = LitWeights(short.weights[0])
     first = plain.weights[0].copy()
-    optimizers = SGD(plain, decay), SGD(short, decay)
-    for start in range(0, 160, batch):
+    for start, lit_batch in zip(range(0, 160, batch), batches, strict=True):
         columns = slice(start, start + batch)
-        for network, optimizer in zip((plain, short), optimizers, strict=True):
-            optimizer.step(network.backprop(x[:, columns], y[:, columns]), 0.5)
+        SGD(plain, decay).step(plain.backprop(x[:, columns], y[:, columns]), 0.5)
+        SGD(short, decay).step(short.backprop(*lit_batch), 0.5)
         assert_allclose(np.array(short.weights[0]), plain.weights[0], atol=1e-5)
     assert np.abs(plain.weights[0] - first).max() > 0.01
 

@@ -2,7 +2,7 @@ import numpy as np
 
 import cneural
 from cneural.drawings import KeptDrawings
-from cneural.feed import Feed
+from cneural.feed import Feed, plain_batches
 from cneural.handwriting.strokes import strokes_to_input
 from cneural.settings import Settings
 from cneural.teaching import teach
@@ -36,9 +36,9 @@ def test_kept_drawings_belong_to_their_data_and_can_be_deleted(mnist, few):
 
 def test_a_run_with_drawings_trains_on_them(few):
     drawings = few.test.take(slice(2))
-    blocks = Feed(few, Settings(), drawings).blocks(0)
-    x, y, _ = next(blocks)
-    blocks.close()
+    batches = Feed(few, Settings(), drawings).batches(0, 2048, plain_batches)
+    x, y = next(batches)
+    batches.close()
     for image, label in zip(drawings.images, drawings.labels, strict=True):
         (place,) = np.flatnonzero((np.rint(x.T * 255) == image.ravel()).all(axis=1))
         assert y[label, place] == 1

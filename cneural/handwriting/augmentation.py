@@ -29,16 +29,13 @@ class Augmenter:
         self._pen_styles = pen_styles
         self._pool = DigitPool(seed)
 
-    def __call__(self, images: Pixels, labels: Indices, rng: np.random.Generator) -> Floats:
-        """One row of inputs, from 0 to 1, for each image."""
-        count, height, width = images.shape
-        inputs = np.empty((count, height * width), np.float32)
+    def __call__(self, images: Pixels, labels: Indices, rng: np.random.Generator) -> Pixels:
+        varied = np.empty(images.shape, np.uint8)
         images = self._restyle(images, labels, rng)
-        parts = min(count, -(-images.size // PART_PIXELS))
+        parts = min(len(images), -(-images.size // PART_PIXELS))
         for first in range(parts):
-            varied = self._distort(images[first::parts], rng)
-            np.divide(varied.reshape(len(varied), -1), np.float32(255), out=inputs[first::parts])
-        return inputs
+            varied[first::parts] = self._distort(images[first::parts], rng)
+        return varied
 
     def _restyle(self, images: Pixels, labels: Indices, rng: np.random.Generator) -> Pixels:
         if not self._pen_styles:

@@ -51,7 +51,4 @@ class AugmentationPreview(Panel):
 
 def _varied(data: Dataset, settings: Settings) -> Pixels:
     feed = Feed(data, settings)
-    sample = feed.sample(COUNT)
-    x = feed.vary(sample, np.random.default_rng(settings.seed))
-    pixels: Pixels = (x.T * 255).clip(0, 255).round().astype(np.uint8)
-    return pixels.reshape(sample.images.shape)
+    return feed.vary(feed.sample(COUNT), np.random.default_rng(settings.seed)).images

@@ -1,0 +1,40 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from cneural.presets import PRESETS
+from cneural.settings import SPECS, show
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text("utf-8")
+
+
+def test_the_api_examples_run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page("api.md"), re.DOTALL)), {})
+    assert capsys.readouterr().out.endswith(" 7\n(128, 784)\n")
+    assert (tmp_path / "digits.cneural").exists()
+
+
+def test_quoted_source_lines_exist():
+    quotes = re.findall(r"\| `(cneural/\w+\.py)` \| `(.*)` \|", page("maths.md"))
+    assert len(quotes) == 9
+    for file, line in quotes:
+        assert line in (ROOT / file).read_text("utf-8")
+
+
+def test_the_settings_table_is_true():
+    for name in SPECS:
+        values = " | ".join(show(getattr(each.settings, name)) for each in PRESETS.values())
+        assert re.search(rf"\| `{name}` \|.*\| {re.escape(values)} \|", page("settings.md")), name
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    links = re.findall(r"\]\((?!http|#)([^)#]+)", path.read_text("utf-8"))
+    assert [link for link in links if not (path.parent / link).exists()] == []
