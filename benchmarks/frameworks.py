@@ -18,7 +18,7 @@ from cneural.settings import show
 PEERS = {"PyTorch": "with_pytorch", "JAX": "with_jax", "scikit-learn": "with_sklearn"}
 WORK = {
     "quick": ("quick", {}),
-    "quick-32": ("quick", {"batch_size": 32, "learning_rate": 0.4}),
+    "quick-64": ("quick", {"batch_size": 64, "learning_rate": 0.7}),
     "classic": ("classic", {"epochs": 2}),
     "wide": ("quick", {"hidden": (1024,), "optimizer": "adam", "batch_size": 128, "epochs": 3}),
 }

@@ -12,6 +12,7 @@ from time import perf_counter
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtTest import QSignalSpy
 from PySide6.QtWidgets import QApplication
 
 import cneural
@@ -19,11 +20,14 @@ from gui.panels.backprop import BackpropPanel
 from gui.panels.timeline import TimelinePanel
 from gui.state import Recipe
 from gui.tabs import TABS
+from gui.widgets.figure import Figure
+from gui.widgets.plot import Plot
 from gui.window import Window
 from gui.worker import Goal
 
 from .driving import application, draw, opened, settle, until, wait
 
+SMOOTHNESS = "{:.0f} snapshots and {:.0f} frames a second, 99th-percentile gap {:.1f} ms"
 LAUNCH = """
 import os, sys, time
 from PySide6.QtCore import QTimer
@@ -43,26 +47,29 @@ gui.app.main([])
 
 
 class Frames(QObject):
-    """Counts the times that the window is repainted."""
+    """Counts the times that the tab's first figure is painted."""
 
     count = 0
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        self.count += event.type() == QEvent.Type.UpdateRequest
+        self.count += event.type() == QEvent.Type.Paint
         return False
 
 
-def watch(window: Window, seconds: float) -> str:
-    """Frames a second, and the gaps between the ticks of a 4 ms timer."""
+def watch(window: Window, seconds: float) -> tuple[float, float, float]:
+    """New snapshots and frames a second, and the gaps between the ticks of a 4 ms timer."""
+    figure = next(each for each in window.tabs.findChildren(Figure) if each.isVisible())
+    surface = figure.view.viewport() if isinstance(figure, Plot) else figure
     frames, ticks, timer = Frames(), [], QTimer(interval=4, timerType=Qt.TimerType.PreciseTimer)
-    window.installEventFilter(frames)
+    surface.installEventFilter(frames)
+    reports = QSignalSpy(window.state.runs.progressed)
     timer.timeout.connect(lambda: ticks.append(perf_counter()))
     timer.start()
     wait(seconds)
     timer.stop()
-    window.removeEventFilter(frames)
+    surface.removeEventFilter(frames)
     gap = 1000 * np.percentile(np.diff(ticks), 99)
-    return f"{frames.count / seconds:3.0f} frames a second, 99th-percentile gap {gap:4.1f} ms"
+    return reports.count() / seconds, frames.count / seconds, gap
 
 
 def epoch_time(run: cneural.Run) -> float:
@@ -79,22 +86,22 @@ def milliseconds(action: Callable[[], object]) -> float:
 
 
 def tabs() -> None:
+    """Watched and windowless runs take turns, three times each."""
     mnist = cneural.load_data()
     for preset, tab in [*(("standard", tab) for tab in TABS), ("classic", "Training")]:
-        alone = []
-        with opened(preset=preset, paused=True) as window:
-            epochs = 12 if preset == "standard" else 5
-            alone.append(epoch_time(cneural.train(mnist, preset, epochs=epochs)))
-            window.tabs.go_to(tab)
-            draw(window, [(0.2, 0.2), (0.8, 0.2), (0.4, 0.9)])
-            window.state.lab.train()
-            until(lambda: len(window.state.runs.selected.run.epochs) >= 2)
-            smoothness = watch(window, 6)
-            watched = epoch_time(window.state.runs.selected.run)
-        alone.append(epoch_time(cneural.train(mnist, preset, epochs=epochs)))
-        print(
-            f"{preset}, {tab:<12} {smoothness}, {np.mean(alone) / watched:.0%} of windowless speed"
-        )
+        figures = []
+        for _ in range(3):
+            alone = epoch_time(
+                cneural.train(mnist, preset, epochs=10 if preset == "standard" else 4)
+            )
+            with opened(preset=preset) as window:
+                window.tabs.go_to(tab)
+                draw(window, [(0.2, 0.2), (0.8, 0.2), (0.4, 0.9)])
+                until(lambda: len(window.state.runs.selected.run.epochs) >= 2)
+                smoothness = watch(window, 5)
+                figures.append((*smoothness, alone / epoch_time(window.state.runs.selected.run)))
+        *smoothness, speed = np.median(figures, axis=0)
+        print(f"{preset}, {tab}: {SMOOTHNESS.format(*smoothness)}, {speed:.0%} of windowless speed")
 
 
 def overlay() -> None:
@@ -105,7 +112,7 @@ def overlay() -> None:
         settle(window)
         window.state.lab.begin(Recipe())
         wait(1)
-        print(f"20 runs overlaid while one trains: {watch(window, 6)}")
+        print(f"20 runs overlaid while one trains: {SMOOTHNESS.format(*watch(window, 6))}")
 
 
 def answers() -> None:

@@ -1,17 +1,13 @@
 """The past moments of all runs, thinned to a memory budget as they are made."""
 
-import math
 from collections.abc import Hashable
+
+import numpy as np
 
 from .run import Snapshot
 
 BUDGET = 256 * 2**20  # bytes for all runs, beside each one's first and latest state
 MOST_MOMENTS = 100  # for one run
-
-
-def timeline_position(epoch: float) -> float:
-    """A scale that gives the first epoch, where most learning happens, the most room."""
-    return math.log1p(30 * epoch)
 
 
 class History:
@@ -23,7 +19,8 @@ class History:
         return self._moments.get(run, [])
 
     def add(self, run: Hashable, moment: Snapshot) -> None:
-        self.forget(run, after=moment.seen - 1)
+        if self.of(run) and self.of(run)[-1].seen >= moment.seen:
+            self.forget(run, after=moment.seen - 1)
         self._moments.setdefault(run, []).append(moment)
         if len(self._moments[run]) > MOST_MOMENTS:
             self._thin(run)
@@ -41,11 +38,12 @@ class History:
         return sum(map(self._bytes_of, self._moments))
 
     def _bytes_of(self, run: Hashable) -> int:
-        return sum(moment.bytes for moment in self._moments[run])
+        moments = self._moments[run]
+        return len(moments) * moments[0].bytes if moments else 0  # they are all of one size
 
     def _thin(self, run: Hashable) -> None:
         """Drop the moment that will be missed least: the one whose neighbours are closest."""
         moments = self._moments[run]
-        places = [0.0, *(timeline_position(moment.epoch) for moment in moments)]
-        gaps = [after - before for before, after in zip(places, places[2:], strict=False)]
-        del moments[gaps.index(min(gaps)) if gaps else 0]
+        epochs = np.array([0, *(moment.seen for moment in moments)]) / moments[0].epoch_size
+        places = np.log1p(30 * epochs)  # a scale that gives the first epoch the most room
+        del moments[(places[2:] - places[:-2]).argmin() if len(moments) > 1 else 0]

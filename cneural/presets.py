@@ -33,7 +33,7 @@ PRESETS = {
     ),
     "quick": Preset(
         "A good MNIST score in about a second.",
-        Settings(learning_rate=0.7, epochs=3, fit_and_centre=True),
+        Settings(learning_rate=0.6, epochs=3, batch_size=48, init="xavier", fit_and_centre=True),
     ),
     "classic": Preset(
         "The original CNeural: sigmoid, squared error, one image a step.",

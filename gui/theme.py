@@ -40,7 +40,7 @@ class Theme:
     def of_value(self, share: float) -> QColor:
         """The diverging scale's colour for a value from −1 to 1."""
         level = round(min(1, max(-1, share)) * LEVELS) if share == share else 0
-        return QColor.fromRgba(colour_table(self)[LEVELS + level])
+        return QColor.fromRgba(colour_table(self.diverging)[LEVELS + level])
 
     def ink_on(self, ground: QColor) -> QColor:
         brightness = 0.3 * ground.red() + 0.59 * ground.green() + 0.11 * ground.blue()
@@ -61,7 +61,7 @@ LIGHT = Theme(
     glow="#123a96",
     notice="#fff4e5",
     negative="#d9700a",
-    diverging=("#a84300", "#f5a04a", "#f1f2f5", "#6ba3f5", "#1239a6"),
+    diverging=("#a84300", "#f5a04a", "#edeff3", "#6ba3f5", "#1239a6"),
     series=(
         *("#2563eb", "#d55e00", "#009e73", "#b8509a", "#c99700"),
         *("#2aa5d8", "#6b4bc4", "#7a5230", "#4b5563", "#6f9a12"),
@@ -118,9 +118,9 @@ def apply_theme(name: str) -> None:
 
 
 @cache
-def colour_table(theme: Theme) -> list[int]:
+def colour_table(diverging: tuple[str, ...]) -> list[int]:
     """The diverging scale as 255 colours, and then a clear one for `GAP`."""
-    stops = np.array([QColor(name).rgb() for name in theme.diverging])
+    stops = np.array([QColor(name).rgb() for name in diverging])
     levels, places = np.linspace(0, 1, GAP), np.linspace(0, 1, len(stops))
     channels = [np.interp(levels, places, stops >> n & 255).astype(int) << n for n in (16, 8, 0)]
     return [*np.sum(channels, axis=0, initial=255 << 24).tolist(), 0]

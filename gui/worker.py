@@ -16,7 +16,7 @@ from cneural.datasets import Dataset
 from cneural.run import Run, Snapshot
 from cneural.training import Trainer
 
-FRAME = 1 / 33  # seconds between reports
+FRAME = 1 / 34  # seconds between reports
 
 
 class Goal(Enum):

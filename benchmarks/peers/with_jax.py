@@ -19,7 +19,7 @@ steps = len(x) // recipe.batch_size
 
 def layer(inputs, outputs):
     shape = (inputs, outputs)
-    w = rng.uniform(-0.5, 0.5, shape) if classic else rng.normal(0, (2 / inputs) ** 0.5, shape)
+    w = rng.uniform(-0.5, 0.5, shape) if classic else rng.normal(0, (2 / sum(shape)) ** 0.5, shape)
     return w.astype(np.float32), np.zeros(outputs, np.float32)
 
 

@@ -11,7 +11,7 @@ torch.manual_seed(0)
 classic = recipe.loss == "squared-error"
 layers = [nn.Linear(784, recipe.hidden[0]), nn.Linear(recipe.hidden[0], 10)]
 for layer in layers:
-    nn.init.uniform_(layer.weight, -0.5, 0.5) if classic else nn.init.kaiming_normal_(layer.weight)
+    nn.init.uniform_(layer.weight, -0.5, 0.5) if classic else nn.init.xavier_normal_(layer.weight)
     nn.init.zeros_(layer.bias)
 if classic:
     model = nn.Sequential(layers[0], nn.Sigmoid(), layers[1], nn.Sigmoid())

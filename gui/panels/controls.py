@@ -99,7 +99,7 @@ class ControlsPanel(Panel):
         wanted, moment = entry.wanted, self.state.runs.moment
         for field in self.fields.values():
             field.show_value(getattr(wanted, field.name))
-        if not self.state.runs.rewound:
+        if not self.state.runs.rewound and moment.settings.learning_rate != wanted.learning_rate:
             moment = replace(
                 moment, settings=replace(moment.settings, learning_rate=wanted.learning_rate)
             )

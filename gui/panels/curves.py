@@ -98,7 +98,7 @@ class CurvesPanel(Panel):
 
     def _keys(self) -> list[Key]:
         looks, ink = [curves.look for curves in self._curves.values()], QColor(theme().muted)
-        parts = {part for curves in self._curves.values() for part in curves.loss}
+        parts = {part.split()[-1] for curves in self._curves.values() for part in curves.loss}
         varied = any(look.run.settings.augments for look in looks if look.selected)
         kinds = {
             "training": Key("training (augmented)" if varied else "training", ink),

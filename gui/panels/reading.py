@@ -16,7 +16,7 @@ CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
 class ReadingPanel(Panel):
-    interval = 0.08
+    interval = 0.1
 
     def __init__(self, state: State) -> None:
         super().__init__(state)

@@ -10,6 +10,8 @@ from ..widgets.sheet import WeightSheet
 
 
 class WeightsPanel(Panel):
+    interval = 0.05  # every other frame: the tiles change slowly, and cost the trainer most
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.sheet = WeightSheet()

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 from cneural.datasets import DataInfo
@@ -9,6 +10,8 @@ from cneural.describing import listing
 from cneural.presets import DEFAULT_PRESET, FOR_OTHER_DATA, PRESETS, choose_settings
 from cneural.run import Run
 from cneural.settings import Settings, differences
+
+_chosen = lru_cache(maxsize=64)(choose_settings)  # panels ask many times a second
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Recipe:
         return recipe
 
     def settings(self, data: DataInfo) -> Settings:
-        return choose_settings(self.preset, data.is_mnist, **self.changes)
+        return _chosen(self.preset, data.is_mnist, **self.changes)
 
     def changing(self, **changes: Any) -> "Recipe":
         return replace(self, changes=changes | dict(self.changes) | changes)  # the newest first

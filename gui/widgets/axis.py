@@ -27,6 +27,8 @@ def round_down(value: float) -> float:
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
+    _bounds: QRectF | None = None
+
     def __init__(self, side: str) -> None:
         super().__init__(side, maxTickLength=0)
         self._name = ""
@@ -48,7 +50,9 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
     def boundingRect(self) -> QRectF:
         """With room for the labels of the first and last ticks, which would be left out."""
-        return QRectF(super().boundingRect()).adjusted(0, -7, 10, 7)
+        if self.picture is None or self._bounds is None:  # Qt asks a dozen times a frame
+            self._bounds = QRectF(super().boundingRect()).adjusted(0, -7, 10, 7)
+        return self._bounds
 
     def scaled(self, values: Floats) -> Floats:
         values = np.asarray(values, float)

@@ -139,7 +139,7 @@ class Diagram(Figure):
             painter.drawImage(grid.box, sheet_image(a.reshape(-1, 1, 1), limit, grid.columns, 0))
             return
         radius = 0.42 * min(grid.cell(0).width(), grid.cell(0).height())
-        painter.setPen(QColor(theme().line))
+        painter.setPen(Qt.PenStyle.NoPen)
         for i, value in enumerate(a.tolist()):
             painter.setBrush(theme().of_value(value / limit))
             painter.drawEllipse(grid.cell(i).center(), radius, radius)

@@ -48,8 +48,9 @@ class HeatMap(Figure):
         shrunk = image.width() > grid.box.width() or image.height() > grid.box.height()
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, shrunk)
         painter.drawImage(grid.box, image)
-        if min(self.cell_box(0, 0).size().toTuple()) >= 8:
-            self._draw_cells(painter)
+        cells = Grid(self.values.size, image.width(), grid.box)
+        if not self._picture and min(cells.cell(0).size().toTuple()) >= 8:
+            self._draw_cells(painter, cells)
         if self.cell:
             outline(painter, self.cell_box(*self.cell))
         width = min(self.width(), max(grid.box.width(), 110), 190)
@@ -96,19 +97,19 @@ class HeatMap(Figure):
         box.moveCenter(room.center())
         return self.values[None], Grid(1, 1, box), 0
 
-    def _draw_cells(self, painter: QPainter) -> None:
-        """Lines between cells that are large enough, and their numbers where those fit."""
-        if self.values.size > 300:
-            return
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        for (row, column), value in np.ndenumerate(self.values):
-            box = self.cell_box(row, column)
-            painter.setPen(QColor(theme().card))
-            painter.drawRect(box)
-            if box.width() >= 48 and box.height() >= 13:
-                text = f"{value + 0:.3g}" if abs(value) >= 0.01 else f"{value + 0:.1g}"
-                ink = theme().ink_on(theme().of_value(float(value) / self._limit))
-                write(painter, box, text.replace("e-0", "e-").replace("-", "−"), ink)
+    def _draw_cells(self, painter: QPainter, cells: Grid) -> None:
+        """Lines between the cells, and their numbers where those fit."""
+        box, cell = cells.box, cells.cell(0)
+        painter.setPen(QColor(theme().card))
+        for x in np.linspace(box.left(), box.right(), cells.columns + 1).tolist():
+            painter.drawLine(QPointF(x, box.top()), QPointF(x, box.bottom()))
+        for y in np.linspace(box.top(), box.bottom(), cells.rows + 1).tolist():
+            painter.drawLine(QPointF(box.left(), y), QPointF(box.right(), y))
+        if cell.width() >= 48 and cell.height() >= 13:
+            for index, value in enumerate((self.values.ravel() + 0).tolist()):
+                text = f"{value:.3g}" if abs(value) >= 0.01 else f"{value:.1g}"
+                ink = theme().ink_on(theme().of_value(value / self._limit))
+                write(painter, cells.cell(index), text.replace("e-0", "e-").replace("-", "−"), ink)
 
 
 def _pixels_of(tiles: Floats, cell: QRectF, gap: int) -> Grid:

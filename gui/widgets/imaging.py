@@ -31,7 +31,7 @@ def sheet_image(tiles: Floats, limit: float, columns: int, gap: int) -> QImage:
     framed[:count, :height, :width] = levels.clip(0, 2 * LEVELS, out=levels)
     sheet = framed.reshape(rows, columns, height + gap, -1).swapaxes(1, 2)
     image = _image(sheet.reshape(rows * (height + gap), -1), QImage.Format.Format_Indexed8)
-    image.setColorTable(colour_table(theme()))
+    image.setColorTable(colour_table(theme().diverging))
     return image
 
 

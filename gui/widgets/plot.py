@@ -1,6 +1,5 @@
 """A pyqtgraph plot that is told what to show, and redraws only what has changed."""
 
-import html
 import math
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QFrame, QGraphicsItem, QSizePolicy
 
@@ -40,17 +39,14 @@ class Series:
 
 @dataclass(frozen=True)
 class Note:
-    """Text at a point or, without y, beside a vertical line."""
+    """A vertical line, with text along it."""
 
     text: str
     x: float
-    y: float | None = None
     colour: str = ""
 
 
 class Plot(Figure):
-    clicked = Signal(object, int)  # the key of a series, and the index of a point in it
-
     def __init__(self, name: str, tip: str, read: Callable[[float, float], str]) -> None:
         """`read` puts a point's x and y into words."""
         super().__init__(name, f"{tip} Drag to pan and scroll to zoom; right-click to export.")
@@ -79,7 +75,6 @@ class Plot(Figure):
         self._reset.hide()
         self._box.sigRangeChangedManually.connect(self._reset.show)
         self.view.scene().sigMouseMoved.connect(self._hover)
-        self.view.scene().sigMouseClicked.connect(self._click)
         self._restyle()
 
     def label_axes(self, x: str, y: str) -> None:
@@ -126,15 +121,8 @@ class Plot(Figure):
             self._box.removeItem(self._notes.pop(note))
         for note in set(notes) - self._notes.keys():
             colour = note.colour or theme().muted
-            if note.y is None:
-                options = {"color": colour, "position": 0.5, "rotateAxis": (1, 0)}
-                item = pg.InfiniteLine(
-                    note.x, 90, colour, label=note.text or None, labelOpts=options
-                )
-            else:
-                text = f"<b style='color: {colour}'>{html.escape(note.text)}</b>"
-                item = pg.TextItem(html=text, anchor=(0.5, 0.5), fill=theme().card + "c0")
-                item.setPos(note.x, note.y)
+            options = {"color": colour, "position": 0.5, "rotateAxis": (1, 0), "fill": theme().card}
+            item = pg.InfiniteLine(note.x, 90, colour, label=note.text or None, labelOpts=options)
             item.setZValue(10)
             self._notes[note] = item
             self._box.addItem(item, ignoreBounds=True)
@@ -193,7 +181,7 @@ class Plot(Figure):
     def _fill(self, series: Series, items: list[Any]) -> None:
         x, y = self._scaled(series.x, series.y)
         for item in items:
-            item.setData(x=x, y=y)
+            item.setData(x=x, y=y, skipFiniteCheck=True)
 
     def _scaled(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         return self.axes["bottom"].scaled(x), self.axes["left"].scaled(y)
@@ -219,10 +207,6 @@ class Plot(Figure):
         point = self.view.mapFromScene(self._box.mapViewToScene(QPointF(x[0], y[0])))
         values = self._read(float(series.x[index]), float(series.y[index]))
         self._readout.point_at(point, series.colour, series.name, values)
-
-    def _click(self, event: Any) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and (hit := self._nearest(event.scenePos())):
-            self.clicked.emit(*hit)
 
 
 def _look(series: Series) -> tuple[object, ...]:

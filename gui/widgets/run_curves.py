@@ -1,6 +1,7 @@
 """Turns runs into the lines, marks and ranges of the loss and accuracy plots."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -20,8 +21,7 @@ MOST_MARKED = 40  # validation points; more would run into one another
 MOST_DRAWN = 1500  # points of one line
 
 
-@dataclass(frozen=True)
-class Look:
+class Look(NamedTuple):
     """All that decides how a run's curves are drawn. While it stays equal, they are reused."""
 
     run: Run
@@ -49,9 +49,11 @@ def curves_of(look: Look, earlier: Curves | None) -> Curves:
     """Parts that have not changed since `earlier` stay the same objects, and are not redrawn."""
     if earlier and earlier.look == look:
         return earlier
-    reusable = earlier if earlier and replace(earlier.look, run=look.run) == look else None
+    reusable = earlier if earlier and earlier.look._replace(run=look.run) == look else None
     curves = Curves(look, {}, {})
-    for part, (x, loss, accuracy) in _parts(look.run, look.along).items():
+    # Between points, the line is led on by the images seen since the last one.
+    with_tip = not earlier or len(earlier.look.run.curve) == len(look.run.curve)
+    for part, (x, loss, accuracy) in _parts(look.run, look.along, with_tip).items():
         before = reusable and reusable.loss.get(part)
         if reusable and before and np.array_equal(before.x, x) and np.array_equal(before.y, loss):
             curves.loss[part], curves.accuracy[part] = before, reusable.accuracy[part]
@@ -61,15 +63,14 @@ def curves_of(look: Look, earlier: Curves | None) -> Curves:
     return curves
 
 
-def _parts(run: Run, along: str) -> dict[str, Floats]:
+def _parts(run: Run, along: str, with_tip: bool) -> dict[str, Floats]:
     """For each part of the run's curves, three rows: x, loss and accuracy."""
     latest, now = run.latest, getattr(run.latest, along)
     points = np.stack([run.curve[along], run.curve["loss"], run.curve["accuracy"]])
     # Only the short, newest piece of the line is redrawn on most frames.
     settled = max(0, points.shape[1] - 1) // 32 * 32
     newest = points[:, settled:]
-    pending = unscored(latest)
-    if pending.images >= 64 and pending.loss < np.inf:
+    if with_tip and (pending := unscored(latest)).images >= 32 and pending.loss < np.inf:
         newest = np.column_stack([newest, (now, pending.loss, pending.accuracy)])
     validation = [
         (each.epoch + 1 if along == "epoch" else each.seconds, held.loss, held.accuracy)
@@ -78,8 +79,8 @@ def _parts(run: Run, along: str) -> dict[str, Floats]:
     ]
     test = [(now, run.test.loss, run.test.accuracy)] if run.test else []
     return {
-        "training": _thinned(points[:, : settled + 1]),
-        "training ": newest,
+        "training": _thinned(points[:, : settled + bool(settled)]),
+        "newest training": newest,
         "validation": np.array(validation).reshape(-1, 3).T,
         "test": np.array(test).reshape(-1, 3).T,
     }
@@ -95,7 +96,7 @@ def _thinned(points: Floats) -> Floats:
 
 def _series(look: Look, part: str, x: Floats, y: Floats, dotted: bool) -> Series:
     colour = look.theme.of_series(look.colour, 255 if look.selected else DIMMED)
-    series = Series(f"{part.strip()} · {look.name}", x, y, colour, layer=3 * look.selected)
+    series = Series(f"{part.split()[-1]} · {look.name}", x, y, colour, layer=3 * look.selected)
     if part == "test":
         return replace(series, line=None, symbol="d", size=11, layer=series.layer + 2)
     if part == "validation":
@@ -131,11 +132,8 @@ def accuracy_range(series: list[Series], x_end: float) -> Range:
 
 def _past_the_start(series: list[Series], x_end: float) -> Floats:
     """The first plunge may leave the plot once it is a mere sliver, so that the rest has room."""
-    ends = [
-        each.y[-1:] for each in series if not each.name.startswith("training") or each.x[-1] > 0
-    ]
-    shown = [each.y[each.x >= 0.012 * x_end * (x_end > 1)] for each in series]
-    return np.concatenate([[], *ends, *shown])
+    values = [each.y[each.x >= min(0.012 * x_end * (x_end > 1), each.x[-1])] for each in series]
+    return np.concatenate([[], *values])
 
 
 def change_marks(run: Run, along: str, x_end: float) -> list[Note]:

@@ -75,7 +75,7 @@ def test_a_confusion_cell_filters_the_gallery_and_an_image_goes_to_the_pad(train
     trained.settle()
     assert trained.named("prediction").text() == "3" and trained.state.focus.sample.label == 3
     assert np.array_equal(trained.state.focus.sample.image, panel.gallery.images[0])
-    assert "pad" in trained.see(ClassMapPanel).plot._series
+    assert trained.see(ClassMapPanel).scatter.star is not None
 
 
 def test_the_timeline_rewinds_the_pad_and_forks(trained):
