@@ -50,7 +50,7 @@ def ours(preset: str, changes: dict) -> list[str]:
 
 def compare(title: str, repeats: int) -> None:
     preset, changes = WORK[title]
-    recipe = asdict(choose_settings(preset, True, **changes))
+    recipe = asdict(choose_settings(preset, **changes))
     commands = {("CNeural", 0): ours(preset, changes)}
     for peer, module in PEERS.items():
         if (title, peer) != ("classic", "scikit-learn"):  # its classifier has no squared error

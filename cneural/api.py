@@ -31,7 +31,7 @@ def train(
 
     `watch` is called with the run so far, a few times a second and at the end.
     """
-    chosen = choose_settings(preset, data.info.is_mnist, **settings)
+    chosen = choose_settings(preset, data.info, **settings)
     return resume(new_run(preset, data, chosen), data, watch=watch)
 
 

@@ -22,7 +22,7 @@ def load_lessons() -> list[Lesson]:
             lesson["title"],
             lesson["look_for"],
             {
-                name: choose_settings("quick", True, **lesson["shared"] | own)
+                name: choose_settings("quick", **lesson["shared"] | own)
                 for name, own in lesson["runs"].items()
             },
         )

@@ -1,8 +1,10 @@
 """Ready-made recipes, and how they adapt to other data and to the user's changes."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
+from .datasets import DataInfo
 from .errors import CNeuralError
 from .optimizers import OPTIMIZERS
 from .settings import SPECS, Settings
@@ -18,7 +20,7 @@ PRESETS = {
     "standard": Preset(
         "Long enough to watch, and good at real handwriting.",
         Settings(
-            learning_rate=0.05,  # any higher, and images on a light ground kill the ReLUs
+            learning_rate=0.05,
             epochs=34,
             batch_size=128,
             optimizer="momentum",
@@ -76,19 +78,29 @@ FOR_OTHER_DATA: dict[str, Any] = {
     "fit_and_centre": False,
     "shuffle": True,
 }
+USUAL_ENERGY = 100  # the presets' rates are made for inputs of about this squared length
+FEWEST_STEPS, MOST_EPOCHS = 1000, 200  # a small data set gets more epochs, within these
 
 
-def choose_settings(preset: str, is_mnist: bool, **changes: Any) -> Settings:
-    """A preset's settings, suited to the data, with the user's changes on top."""
+def choose_settings(preset: str, data: DataInfo | None = None, **changes: Any) -> Settings:
+    """A preset's settings, suited to the data (MNIST if none), with the user's changes on top."""
     if preset not in PRESETS:
         raise CNeuralError(f"Preset must be one of {', '.join(PRESETS)}, not “{preset}”.")
     if unknown := changes.keys() - SPECS.keys():
         raise CNeuralError(f"There is no setting “{min(unknown)}”; there are {', '.join(SPECS)}.")
-    recipe = PRESETS[preset].settings
-    settings = replace(recipe, **({} if is_mnist else FOR_OTHER_DATA) | changes)
+    recipe, damping = PRESETS[preset].settings, 1.0
+    if data and not data.is_mnist:
+        batches = math.ceil(data.train_images / recipe.batch_size)
+        epochs = max(recipe.epochs, min(FEWEST_STEPS // batches, MOST_EPOCHS))
+        rate = min(recipe.learning_rate, OPTIMIZERS[recipe.optimizer].usual_rate)
+        recipe = replace(recipe, epochs=epochs, learning_rate=rate, **FOR_OTHER_DATA)
+        # A step moves a neuron's sum by η δ ‖x‖², so large or bright images need a lower rate.
+        damping = (USUAL_ENERGY / max(data.energy, USUAL_ENERGY)) ** 0.75
+    settings = replace(recipe, **changes)
     if "learning_rate" in changes:
         return settings
-    return replace(settings, learning_rate=_suited_rate(recipe, settings))
+    rate = max(1e-6, damping * _suited_rate(recipe, settings))
+    return replace(settings, learning_rate=float(f"{rate:.2g}"))
 
 
 def _suited_rate(recipe: Settings, settings: Settings) -> float:
@@ -96,4 +108,4 @@ def _suited_rate(recipe: Settings, settings: Settings) -> float:
     rate, batch_size = recipe.learning_rate, recipe.batch_size
     if settings.optimizer != recipe.optimizer:
         rate, batch_size = OPTIMIZERS[settings.optimizer].usual_rate, 64
-    return float(f"{rate * min(1, settings.batch_size / batch_size):.3g}")
+    return rate * min(1, settings.batch_size / batch_size)

@@ -96,7 +96,10 @@ def load_run(path: str | PathLike[str]) -> Run:
 def _read_run(header: dict[str, Any], arrays: Arrays) -> Run:
     names = tuple(_typed(name, str) for name in header["data"]["class_names"])
     data = _record(DataInfo, header["data"] | {"class_names": names})
-    _require(len(names) >= 2 and data.height * data.width > 0, "its data is described wrongly")
+    _require(
+        len(names) >= 2 and data.height * data.width * data.train_images > 0,
+        "its data is described wrongly",
+    )
     start, latest = (_read_snapshot(key, header[key], arrays, data) for key in ("start", "latest"))
     _require(start.network.sizes == latest.network.sizes, "its networks differ in size")
     drawings = None

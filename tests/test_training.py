@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import cneural
+from cneural.datasets import Split
 from cneural.feed import Feed, divide
 from cneural.history import History
 from cneural.presets import choose_settings
@@ -147,14 +148,22 @@ def test_settings_are_read_as_people_type_them():
         SPECS["learning_rate"].parse_several("0,1 0,2")
 
 
-def test_digit_tricks_are_on_by_default_only_for_mnist(stripes):
-    for_mnist, for_other = (choose_settings("standard", is_mnist) for is_mnist in (True, False))
+def test_digit_tricks_are_on_by_default_only_for_mnist(mnist, stripes):
+    for_mnist, for_other = (choose_settings("standard", data.info) for data in (mnist, stripes))
     assert for_mnist.augments and for_mnist.fit_and_centre
     assert not (for_other.augments or for_other.fit_and_centre)
-    assert not any(choose_settings(name, True).augments for name in ("quick", "classic"))
+    assert not any(choose_settings(name).augments for name in ("quick", "classic"))
     assert cneural.train(stripes).test_accuracy == 1
     with pytest.raises(cneural.CNeuralError, match="Pen styles"):
         cneural.train(stripes, pen_styles=0.5)
+
+
+def test_the_defaults_learn_a_few_large_pictures_on_a_light_ground(few):
+    def scanned(split):
+        return Split(~split.images.repeat(3, axis=1).repeat(3, axis=2), split.labels)
+
+    data = replace(few, train=scanned(few.train.take(slice(300))), test=scanned(few.test))
+    assert cneural.train(data, hidden=32).test_accuracy > 0.7
 
 
 @pytest.mark.parametrize(

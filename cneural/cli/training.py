@@ -51,7 +51,7 @@ def train(options: Namespace) -> None:
         changes = given
     else:
         data, preset = _load(options.data or "mnist"), options.preset or DEFAULT_PRESET
-        settings = choose_settings(preset, data.info.is_mnist, **given)
+        settings = choose_settings(preset, data.info, **given)
         name = options.out.stem if options.out else preset
         run, changes = new_run(name, data, settings, _drawings(options, data)), {}
 
@@ -77,7 +77,7 @@ def sweep(options: Namespace) -> None:
         raise CNeuralError(f"--{options.swept} is what this sweep varies; leave the flag out.")
     values = [value for text in options.values for value in SPECS[name].parse_several(text)]
     data, preset = _load(options.data or "mnist"), options.preset or DEFAULT_PRESET
-    plan = [choose_settings(preset, data.info.is_mnist, **given, **{name: v}) for v in values]
+    plan = [choose_settings(preset, data.info, **given, **{name: v}) for v in values]
     for settings in plan:
         check_feasible(settings, data.info, len(data.train))
     for value, settings in zip(values, plan, strict=True):

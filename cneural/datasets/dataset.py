@@ -34,6 +34,8 @@ class DataInfo:
     width: int
     class_names: tuple[str, ...]
     light_background: bool  # dark marks on a light ground, unlike MNIST
+    train_images: int
+    energy: int  # the mean of ‖x‖² with pixels from 0 to 1: about 90 for MNIST
 
     @property
     def is_mnist(self) -> bool:
@@ -67,6 +69,8 @@ class Dataset:
             width=width,
             class_names=self.class_names,
             light_background=bool(corners.mean() > 127),
+            train_images=len(self.train),
+            energy=round(int(np.square(spread, dtype=np.uint16).sum()) / len(spread) / 255**2),
         )
 
 

@@ -33,7 +33,7 @@ class Recipe:
         return recipe
 
     def settings(self, data: DataInfo) -> Settings:
-        return _chosen(self.preset, data.is_mnist, **self.changes)
+        return _chosen(self.preset, data, **self.changes)
 
     def changing(self, **changes: Any) -> "Recipe":
         return replace(self, changes=changes | dict(self.changes) | changes)  # the newest first
