@@ -58,5 +58,8 @@ def outputs(network: Network, images: Pixels) -> Floats:
 
 
 def score(network: Network, split: Split) -> Score:
-    z = np.hstack([z[-1] for z, _ in forward_in_pieces(network, split.images)])
-    return score_outputs(network.loss, z, as_targets(split.labels, len(z)))
+    total = Score()
+    for z, _ in forward_in_pieces(network, split.images):
+        labels = split.labels[total.images : total.images + PIECE]
+        total += score_outputs(network.loss, z[-1], as_targets(labels, network.sizes[-1]))
+    return total

@@ -1,19 +1,19 @@
-"""The `cneural-gui` command. Qt is imported only after the flags are read and found sound."""
+"""The `cneural-gui` command. Imports wait until signals are handled, and Qt until flags are read."""
 
 import os
 import signal
 from collections.abc import Sequence
 from pathlib import Path
 
-from cneural.cli.options import Parser, add_data_flag, add_settings_flags, complain
-from cneural.errors import CNeuralError
-
-from .display import explain_failure
-
 
 def main(arguments: Sequence[str] | None = None) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: os._exit(0))  # until there is something to lose
+    from cneural.cli.options import Parser, add_data_flag, add_settings_flags, complain
+    from cneural.errors import CNeuralError
+
+    from .display import explain_failure
+
     parser = Parser(prog="cneural-gui", description="Watch a neural network learn.")
     parser.add_argument("run", nargs="?", type=Path, metavar="RUN", help="a saved run to open")
     parser.add_argument("--paused", action="store_true", help="do not start training")

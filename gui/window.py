@@ -47,7 +47,8 @@ class Window(QMainWindow):
         transport.main.setFocus()
 
         if not self.restoreGeometry(preferences.geometry):
-            self.resize(QSize(1360, 820).boundedTo(self.screen().availableSize()))
+            room = self.screen().availableSize() - QSize(0, 32)  # less a title bar
+            self.resize(QSize(1360, 820).boundedTo(room))
         state.library.data_loaded.connect(self._preview)
         state.library.file_used.connect(preferences.add_recent)
 

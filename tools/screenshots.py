@@ -83,7 +83,7 @@ def main() -> None:
             photograph(window, tab.lower())
         window.tabs.go_to("Backprop")
         press(window, "Worst mistake")
-        for phase, onward in (("BP2", 0), ("BP4", 1), ("Update", 0)):
+        for phase, onward in (("BP4", 1), ("Update", 0)):
             press(window, phase)
             window.findChild(BackpropPanel).turn(onward)
             photograph(window, phase.lower())

@@ -45,6 +45,8 @@ def add_commands(add: AddCommand) -> None:
 def train(options: Namespace) -> None:
     if options.out:
         check_writable(options.out)
+        if options.data and options.out.resolve() == Path(options.data).resolve():
+            raise CNeuralError(f"--out would overwrite the data, {options.data}.")
     given = given_settings(options)
     if options.resume:
         run, data = _saved_run(options)

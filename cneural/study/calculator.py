@@ -6,7 +6,7 @@ Each result is worked from the rounded numbers that are shown, not from the exac
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Literal
 
 DIGITS = 5  # significant
@@ -24,7 +24,8 @@ class Line:
 
 
 def rounded(value: float | Decimal, digits: int = DIGITS) -> Decimal:
-    return Decimal(f"{float(value):.{digits}g}") + 0  # adding 0 turns −0 into 0
+    exact = value if isinstance(value, Decimal) else Decimal(float(value))
+    return Context(digits, ROUND_HALF_UP).normalize(exact) + 0  # adding 0 writes 1E+2 as 100
 
 
 def rounded_near_one(value: float) -> Decimal:
@@ -60,7 +61,10 @@ def long_sum(
     rows = [write_term(k) for k in largest] + [(n, "", Decimal(value)) for n, value in always]
     size = max(abs(total), *(float(abs(value)) / 100 for _, _, value in rows)) or 1
     place = Decimal(1).scaleb(math.floor(math.log10(size)) - DIGITS + 1)
-    lines = [Line(n, working, value.quantize(place) + 0, "term") for n, working, value in rows]
+    lines = [
+        Line(n, working, value.quantize(place, ROUND_HALF_UP) + 0, "term")
+        for n, working, value in rows
+    ]
     shown_total = Decimal(total).quantize(place) + 0
     rest = shown_total - sum(line.value for line in lines)
     if hidden := len(terms) - len(largest):

@@ -36,6 +36,7 @@ from ..widgets.working import Working
 
 CHECK = "Check"
 AUTOPLAY_MS = 2500
+ROOM_FOR_WORKING = {"BP1": 2, "BP3": 2, "BP4": 2, "Update": 1}  # against 5 for the arrays
 GIVEN = {
     Kind.TARGET: "Given: 1 for the right class, 0 for the rest.",
     Kind.WEIGHTS: "A weight: learned, not worked out.",
@@ -132,7 +133,7 @@ class BackpropPanel(Panel):
             )
         )
         self.update_view.setVisible(step.phase == "Update")
-        self._walk.setStretchFactor(self.working, 1 if step.phase == "Update" else 4)
+        self._walk.setStretchFactor(self.working, ROOM_FOR_WORKING.get(step.phase, 4))
         self.arrays.show_step(step, example, (entry.run.data.height, entry.run.data.width))
         cell = (
             self._cell

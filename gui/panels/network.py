@@ -122,7 +122,7 @@ class NetworkPanel(Panel):
         def work() -> tuple[Portrait, list[float]]:
             split = entry.held_out.split
             accuracies = [score(each, split).accuracy for each in (whole, silenced) if subject[2]]
-            return portray(whole, neuron, split.images[:SEARCHED], 12), accuracies
+            return portray(whole, neuron, split.images[:SEARCHED], 48), accuracies
 
         def show(studied: tuple[Portrait, list[float]]) -> None:
             self._portrait, accuracies = studied

@@ -61,12 +61,12 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, Any]]:
         """One level of round ticks, as many as there is room for."""
         low, high = sorted((low, high))
-        room = max(2.5, pixels / (26 if self.orientation == "left" else 55))
+        room = max(2.5, pixels / (26 if self.orientation == "left" else 45))
         if self.logMode and high - low > 0.6:
             stride = math.ceil((high - low) / room)
             decades = range(math.floor(low / stride) * stride, math.ceil(high) + 1, stride)
             per_decade = room / (high - low)
-            steps = (1, 2, 5) if per_decade > 2.5 else (1, 3) if per_decade > 1.6 else (1,)
+            steps = (1, 2, 5) if per_decade > 3.6 else (1, 3) if per_decade > 2 else (1,)
             ticks = [decade + math.log10(step) for decade in decades for step in steps]
             return [(1, [tick for tick in ticks if low <= tick <= high])]
         spacing = round_up((high - low) / room, (1, 2, 5, 10))

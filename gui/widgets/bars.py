@@ -48,7 +48,7 @@ class Bars(Drawn):
         metrics, colours = painter.fontMetrics(), theme()
         names = min(max(metrics.horizontalAdvance(n) for n, _ in self.rows) + 2, self.width() * 0.4)
         numbers = metrics.horizontalAdvance("100.0%") + 2
-        height = min(self.height() / len(self.rows), 26)
+        height = min(self.height() / len(self.rows), 40)
         sizes = [value or 0 for _, value in self.rows]
         reach = (max(map(abs, sizes)) or 1) * 2 if self._signed else 1
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

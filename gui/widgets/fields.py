@@ -46,6 +46,7 @@ class Field(QWidget):
             self.editor.setChecked(value)
         elif not self.editor.isModified() and self.editor.text() != show(value):
             self.editor.setText(show(value))
+            self.editor.setCursorPosition(0)
 
     def _make_editor(self) -> Choice | QCheckBox | QLineEdit:
         if self.spec.choices:

@@ -73,6 +73,7 @@ class Plot(Figure):
         self._reset.setParent(self)
         self._reset.move(60, 6)
         self._reset.hide()
+        self._box.sigTransformChanged.connect(self._renew_pictures)
         self._box.sigRangeChangedManually.connect(self._reset.show)
         self.view.scene().sigMouseMoved.connect(self._hover)
         self._restyle()
@@ -147,6 +148,10 @@ class Plot(Figure):
         painter.translate(0, self.height() + 4)
         draw_keys(painter, self.keys, self._key_boxes())
 
+    def event(self, event: QEvent) -> bool:
+        covers_readout = event.type() == QEvent.Type.ToolTip and self._readout.isVisible()
+        return covers_readout or super().event(event)
+
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange:
             self._restyle()
@@ -166,7 +171,8 @@ class Plot(Figure):
     def _make_items(self, series: Series) -> list[Any]:
         items = []
         if series.line:
-            pen = pg.mkPen(series.colour, width=series.size, style=series.line)
+            width = series.size * self.devicePixelRatioF()
+            pen = pg.mkPen(series.colour, width=width, style=series.line)
             items.append(pg.PlotCurveItem(pen=pen, antialias=True))
         if series.symbol:
             size = 4 * series.size if series.line else series.size
@@ -174,7 +180,6 @@ class Plot(Figure):
             items.append(pg.ScatterPlotItem(antialias=True, **style))
         for item in items:
             item.setZValue(series.layer)
-            item.setCacheMode(_CACHED)
             self._box.addItem(item, ignoreBounds=True)
         return items
 
@@ -182,6 +187,12 @@ class Plot(Figure):
         x, y = self._scaled(series.x, series.y)
         for item in items:
             item.setData(x=x, y=y, skipFiniteCheck=True)
+            _renew_picture(item)
+
+    def _renew_pictures(self) -> None:
+        for _, items in self._series.values():
+            for item in items:
+                _renew_picture(item)
 
     def _scaled(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         return self.axes["bottom"].scaled(x), self.axes["left"].scaled(y)
@@ -207,6 +218,12 @@ class Plot(Figure):
         point = self.view.mapFromScene(self._box.mapViewToScene(QPointF(x[0], y[0])))
         values = self._read(float(series.x[index]), float(series.y[index]))
         self._readout.point_at(point, series.colour, series.name, values)
+
+
+def _renew_picture(item: QGraphicsItem) -> None:
+    """Qt keeps a picture of each line, but patches it wrongly if the line leaves the view."""
+    item.setCacheMode(_UNCACHED)
+    item.setCacheMode(_CACHED)
 
 
 def _look(series: Series) -> tuple[object, ...]:

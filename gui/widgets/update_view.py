@@ -31,7 +31,7 @@ class UpdateView(Panel):
         super().__init__(state)
         tip = "The rate η for this one step. Too large a step wrecks the answers to other images."
         self.slider = Slider("Trial rate", tip, len(RATES))
-        self.slider.setValue(RATES.index(0.01))
+        self.slider.setValue(RATES.index(0.002))
         self.slider.valueChanged.connect(self.rate_changed)
         self.slider.valueChanged.connect(self.refresh_soon)
         self.summary = Caption("text")

@@ -60,7 +60,7 @@ def test_a_neuron_can_be_inspected_and_switched_off_on_a_copy(trained):
     drawing = as_inputs(trained.state.focus.drawing[None])
     assert np.allclose(panel.products.values, network.weights[0][5][:, None] * drawing)
     assert "1 off" in panel.effect.text() and "validation accuracy" in panel.effect.text()
-    assert len(panel.favourites.images) == 12 and network.weights[1][:, 5].any()
+    assert len(panel.favourites.images) == 48 and network.weights[1][:, 5].any()
     trained.press("Health")
     trained.settle()
     assert [key.name for key in trained.see(HealthPanel).gradients.keys] == ["layer 1", "output"]

@@ -60,6 +60,20 @@ def test_curves_and_tiles_are_really_painted(launch, name):
     assert pixels_near(sheet, theme().diverging[1]) > 1000
 
 
+def test_a_curve_drawn_as_it_grows_equals_one_drawn_afresh(launch):
+    user = launch(hidden=(16,), epochs=9)
+    user.until(lambda: user.run.latest.epoch > 7)
+    user.press("Pause")
+    user.settle()
+    plot = user.see(CurvesPanel).accuracy
+    grown = plot.grab().toImage()
+    for item in plot.view.scene().items():
+        mode = item.cacheMode()
+        item.setCacheMode(item.CacheMode.NoCache)
+        item.setCacheMode(mode)
+    assert plot.grab().toImage() == grown
+
+
 def test_steps_pause_more_epochs_and_train_again(launch):
     user = launch(paused=True, hidden=(8,), epochs=2, train_images=1000, learning_rate=0.1)
     user.settle()
@@ -176,3 +190,14 @@ def test_shortcuts_reach_the_pad(trained):
     assert trained.named("prediction").text()
     QTest.keyClick(trained.window, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
     assert not trained.named("prediction").text()
+
+
+def test_a_finger_draws_too(trained):
+    pad, screen = trained.named("pad"), QTest.createTouchDevice()
+    surface = trained.window.windowHandle()
+    points = [pad.mapTo(trained.window, QPoint(round(x * 200), round(y * 200))) for x, y in SEVEN]
+    QTest.touchEvent(surface, screen).press(0, points[0]).commit()
+    for point in points[1:]:
+        QTest.touchEvent(surface, screen).move(0, point).commit()
+    QTest.touchEvent(surface, screen).release(0, points[-1]).commit()
+    assert len(pad.content[0]) == len(SEVEN) and trained.named("prediction").text() == "7"
