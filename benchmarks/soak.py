@@ -72,7 +72,7 @@ def launches(count: int, seed: int) -> list[str]:
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         with subprocess.Popen([sys.executable, *command, *flags.split()], **pipes) as app:
             if stop:
-                time.sleep(0.1 + 1.5 * delay)  # before 0.1 s, Python itself is still starting
+                time.sleep(0.1 + 1.5 * delay)  # at first, Python itself is still starting
                 os.kill(app.pid, stop)
             else:
                 app.stdout.readline(), app.stdout.readline()

@@ -1,4 +1,4 @@
-"""The `cneural-gui` command. Imports wait until signals are handled, and Qt until flags are read."""
+"""The `cneural-gui` command. Imports wait until signals are handled."""
 
 import os
 import signal

@@ -53,9 +53,9 @@ def test_lines_begin_as_the_originals_do(command, small):
 
 
 def test_json_agrees_with_the_api_and_with_evaluate(command, small, few):
-    out = command(f"train {small} --preset quick --lr 0.2 --seed 4 --json --out run")[1]
+    out = command(f"train {small} --preset quick --lr 0.2 --epochs 3 --seed 4 --json --out run")[1]
     *epochs, last = map(json.loads, out.splitlines())
-    run = cneural.train(few, "quick", hidden=16, learning_rate=0.2, seed=4)
+    run = cneural.train(few, "quick", hidden=16, learning_rate=0.2, epochs=3, seed=4)
     assert [(e["epoch"], e["loss"]) for e in epochs] == [
         (e.epoch, e.training.loss) for e in run.epochs
     ]
@@ -151,6 +151,7 @@ def test_data_describes_mnist(command):
         ("zip(deltas, activations)", "zip(deltas, activations[1:])", ["BP4", "another layer"]),
         ("d @ a.T", "d @ a", ["ValueError", "at line", "a.T"]),
         ("return nabla_b, nabla_w", "return nabla_w, nabla_b", ["order"]),
+        ("(activations[-1] - y)", "0", ["Every gradient is 0"]),
         ("return nabla_b, nabla_w", "pass", ["returned nothing"]),
         ("def backprop", "def backward", ["no function backprop"]),
         ("import numpy as np", "import numpy as", ["not valid Python"]),

@@ -58,7 +58,8 @@ class Learner:
         try:
             yield
         except SyntaxError as error:
-            raise Mistake(f"Line {error.lineno} is not valid Python: {error.msg}.") from None
+            where = f"Line {error.lineno}" if error.lineno else "The file"
+            raise Mistake(f"{where} is not valid Python: {error.msg}.") from None
         except (Exception, SystemExit) as error:
             message = f"{doing} raised {type(error).__name__}: {error}"
             frames = traceback.extract_tb(error.__traceback__)

@@ -33,8 +33,10 @@ def mark(path: Path) -> None:
         biases: list[Floats] = [rng.normal(size=(outputs, 1)) for outputs in sizes[1:]]
         network = Network(weights, biases, ACTIVATIONS["sigmoid"], LOSSES["squared-error"])
         x, y = rng.random((sizes[0], 1)), np.eye(sizes[-1])[:, :1]
-        faults = list(_faults(network, network.backprop(x, y), learner.gradients(network, x, y)))
-        if faults:
+        theirs = learner.gradients(network, x, y)
+        if not any(gradient.any() for gradient in (*theirs[0], *theirs[1])):
+            raise Mistake("Every gradient is 0. Begin with BP1 and BP3: δ only shows through BP3.")
+        if faults := list(_faults(network, network.backprop(x, y), theirs)):
             raise Mistake(min(faults, key=lambda fault: fault[0])[1])
 
 

@@ -80,7 +80,7 @@ def test_steps_pause_more_epochs_and_train_again(launch):
     assert user.run.latest.seen == 0
     user.press("Step batch")
     user.press("Step batch")
-    user.until(lambda: user.run.latest.seen == 128)
+    user.until(lambda: user.run.latest.seen == 2 * user.run.settings.batch_size)
     user.press("Step epoch")
     user.settle()
     assert user.run.latest.seen == 1000
