@@ -3,6 +3,8 @@
 from .run import Run
 from .settings import SPECS, Settings, show
 
+GUESSING = "no better than guessing: the rate may be too high or too low"
+
 
 def trained_on(run: Run) -> str:
     """Such as "55,200 MNIST images, with warps and 25% generated pen styles"."""
@@ -28,6 +30,11 @@ def divergence(run: Run) -> str:
         "Training diverged: the learning rate is too high. The run keeps its last good state, "
         f"at epoch {run.latest.epoch:.2f}; lower the rate to go on."
     )
+
+
+def is_guessing(run: Run) -> bool:
+    """Squared error cannot blow up, and dead ReLUs do not; a bad rate may show only like this."""
+    return run.test is not None and run.test.accuracy < 1.3 / len(run.data.class_names)
 
 
 def listing(settings: Settings, names: list[str]) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..api import Diverged, resume
 from ..datasets import Dataset, Split
-from ..describing import trained_on
+from ..describing import GUESSING, is_guessing, trained_on
 from ..errors import CNeuralError
 from ..files import check_writable
 from ..presets import DEFAULT_PRESET, choose_settings
@@ -135,3 +135,5 @@ def _print_ending(run: Run, as_json: bool) -> None:
     else:
         print(f"training took {seconds:.1f} seconds, on {trained_on(run)}")
         print(f"TEST accuracy: {run.test_accuracy:.2%}")
+    if is_guessing(run):
+        complain(GUESSING)

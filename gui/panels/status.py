@@ -6,6 +6,7 @@ from time import perf_counter
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar
 
+from cneural.describing import GUESSING, is_guessing
 from cneural.run import Run
 
 from ..state import Entry, State
@@ -26,7 +27,7 @@ class StatusPanel(Panel):
         self.text, self.news = Caption("text"), Caption(align=Qt.AlignmentFlag.AlignRight)
         self.cancel = button("Cancel", "Stop this work; nothing changes.", self._cancel, "quiet")
         self.cancel.hide()
-        layout = row(self.bar, (self.text, 3), (self.news, 2), self.cancel, spacing=20)
+        layout = row(self.bar, (self.text, 5), (self.news, 2), self.cancel, spacing=20)
         layout.setContentsMargins(12, 0, 4, 0)
         self.setLayout(layout)
         self.setFixedHeight(22)
@@ -51,8 +52,7 @@ class StatusPanel(Panel):
             parts += self._speed(run) + [f"{len(player.queue)} more to come"] * bool(player.queue)
         elif run.test:
             parts += [f"took {run.latest.seconds:.1f} s", f"test accuracy {run.test.accuracy:.2%}"]
-            if run.test.accuracy < 1.3 / len(run.data.class_names):
-                parts.append("no better than guessing: try another rate")
+            parts += [GUESSING] * is_guessing(run)
         else:
             parts.append("diverged" if run.diverged else "paused")
         if not run.test and run.epochs and (held := run.epochs[-1].validation):

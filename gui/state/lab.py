@@ -151,9 +151,7 @@ class Lab(QObject):
         def add(taught: Run) -> None:
             name = parent.name.partition(", taught")[0] + ", taught"
             self._runs.add(Entry(name, taught, data, Recipe.of(taught)))
-            self.notices.news.emit(
-                f"A copy has learned it, and tests at {taught.test_accuracy:.2%}."
-            )
+            self.notices.news.emit("A copy of the run has learned it.")
 
         self._jobs.start(
             lambda progress: teach(run, moment, data, image, label, progress),

@@ -80,7 +80,7 @@ class Library(QObject):
         def saved(_: None) -> None:
             entry.path, entry.saved = path, run
             self.file_used.emit(path)
-            self._notices.news.emit(f"Saved {path}")
+            self._notices.news.emit(f"Saved {path.name}")
             if then:
                 then()
 
@@ -89,7 +89,7 @@ class Library(QObject):
     def write(
         self, path: Path, work: Callable[[], None], then: Callable[[None], object] | None = None
     ) -> None:
-        done = then or (lambda _: self._notices.news.emit(f"Wrote {path}"))
+        done = then or (lambda _: self._notices.news.emit(f"Wrote {path.name}"))
         title = f"Writing {path.name}"
         self._jobs.start(lambda _: work(), done, self._notices.report, title, must_finish=True)
 
