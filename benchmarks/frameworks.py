@@ -94,7 +94,7 @@ def augmentation_cost(repeats: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", nargs="*", default=[*WORK, "standard"])
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     compileall.compile_dir("cneural", quiet=1)  # as pip has done for the peers
     for title in options.work:

@@ -1,6 +1,7 @@
 """Thousands of random actions in the real window, then launches closed at random moments."""
 
 import argparse
+import ctypes
 import faulthandler
 import os
 import random
@@ -33,6 +34,18 @@ sys.exit(gui.app.main(sys.argv[2:]))
 """
 
 
+def bytes_in_use() -> int:
+    """By glibc's count. The resident size also holds freed memory that it keeps for reuse."""
+
+    class Counts(ctypes.Structure):
+        _fields_ = (("of", ctypes.c_size_t * 10),)
+
+    mallinfo = ctypes.CDLL("libc.so.6").mallinfo2
+    mallinfo.restype = Counts
+    counts = mallinfo().of
+    return counts[4] + counts[7]  # in mapped blocks, and in the heaps
+
+
 def soak(folder: Path, actions: int, seed: int) -> list[str]:
     faults: list[str] = []
     qInstallMessageHandler(lambda _, __, message: faults.append(f"Qt: {message}"))
@@ -47,8 +60,9 @@ def soak(folder: Path, actions: int, seed: int) -> list[str]:
                 if done % max(1, actions // 10) == 0:
                     runs = window.state.runs
                     ends = sum(e.run.start.bytes + e.run.latest.bytes for e in runs.all)
-                    sizes = (psutil.Process().memory_info().rss, runs.history.bytes, ends)
-                    report = "memory {:.0f} MB, of which history {:.0f} and runs {:.0f}"
+                    resident = psutil.Process().memory_info().rss
+                    sizes = (resident, bytes_in_use(), runs.history.bytes, ends)
+                    report = "{:.0f} MB resident, {:.0f} in use; history {:.0f}, runs {:.0f}"
                     print(
                         f"{done:>6} actions:",
                         report.format(*(n / 2**20 for n in sizes)),

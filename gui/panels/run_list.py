@@ -67,7 +67,8 @@ class RunListPanel(Panel):
                 item.setText(RESULT, self._result(each))
 
     def rename(self) -> None:
-        if item := self.table.currentItem():
+        is_editing = self.table.state() == QTreeWidget.State.EditingState
+        if (item := self.table.currentItem()) and not is_editing:
             self.table.editItem(item, NAME)
 
     def delete(self, entry: Entry | None = None) -> None:
