@@ -9,7 +9,7 @@ from .network import Network, Trace
 
 MOMENTUM = 0.9
 BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8
-PIECE = 32_768  # numbers that Adam works on at a time, so that its passes stay in the cache
+PIECE = 65_536  # numbers that Adam works on at a time, so that its passes stay in the cache
 
 
 class Optimizer:
