@@ -51,7 +51,7 @@ class Grid:
         )
 
     def index_at(self, point: QPointF) -> int | None:
-        if self.box.isEmpty():
+        if not self.count or self.box.isEmpty():
             return None
         column = math.floor((point.x() - self.box.left()) / self.box.width() * self.columns)
         index = math.floor((point.y() - self.box.top()) / self.box.height() * self.rows)
