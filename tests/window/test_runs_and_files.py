@@ -9,6 +9,7 @@ from PySide6.QtGui import QDropEvent, QImage
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 import cneural
+import gui.launch
 from gui.panels.curves import CurvesPanel
 from gui.panels.lessons import LessonsPanel
 from gui.panels.reading import ReadingPanel
@@ -183,3 +184,12 @@ def test_a_run_whose_data_is_gone_still_reads_drawings(launch, stripes, tmp_path
         user.go_to(tab)
     user.draw([(0.85, 0), (0.85, 1)], [(0.75, 0), (0.75, 1)])
     assert "needs its data" in user.problem and user.named("prediction").text() == "right & co"
+
+
+def test_a_signal_rescues_what_could_not_be_asked_about(trained, monkeypatch, tmp_path):
+    monkeypatch.setattr(gui.launch, "user_data_path", lambda *_, **__: tmp_path)
+    entry = trained.runs.selected
+    entry.run = replace(entry.run, taught=True)
+    gui.launch._rescue(trained.state, trained.window.preferences)
+    (path,) = trained.window.preferences.recent
+    assert cneural.load_run(path).test == entry.run.test
