@@ -65,11 +65,11 @@ class Diagram(Figure):
             self._draw_layer(painter, layer, grids[layer])
         self._draw_links(painter, grids)
         for neuron in self.off:
-            if box := self._box(grids, neuron.layer + 1, neuron.position):
+            if box := self.neuron_box(neuron):
                 painter.setPen(QPen(QColor(theme().negative), 2))
                 painter.drawLine(box.topLeft(), box.bottomRight())
                 painter.drawLine(box.topRight(), box.bottomLeft())
-        if box := self._box(grids, self.selected.layer + 1, self.selected.position):
+        if box := self.neuron_box(self.selected):
             outline(painter, box)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
