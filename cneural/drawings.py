@@ -63,3 +63,9 @@ class KeptDrawings:
         if not (drawings := self.all()):
             return None
         return Split(np.stack([d.image for d in drawings]), np.array([d.label for d in drawings]))
+
+
+def drawings_to_train_on(data: DataInfo) -> Split:
+    if not (drawings := KeptDrawings(data).as_split()):
+        raise CNeuralError(f"You have kept no drawings for {data.name}. Teach some on the pad.")
+    return drawings

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .arrays import Floats
 from .datasets import DataInfo, Dataset, Split
+from .datasets.parts import some_of
 from .errors import CNeuralError
 from .handwriting.preparation import Preparation
 from .network import Network
@@ -177,8 +178,8 @@ class Run:
             )
         if not set(theirs.class_names) <= set(ours.class_names):
             raise CNeuralError(
-                f"This run learned the classes {_some(ours.class_names)}, but {theirs.name} has "
-                f"{_some(theirs.class_names)}."
+                f"This run learned the classes {some_of(ours.class_names, 12)}, but "
+                f"{theirs.name} has {some_of(theirs.class_names, 12)}."
             )
 
     def check_trained_on(self, data: Dataset) -> None:
@@ -188,7 +189,3 @@ class Run:
                 f"This run trained on {self.data.name} ({self.data.source}), and can only go on "
                 f"with the same images; those in {data.source} differ."
             )
-
-
-def _some(names: tuple[str, ...]) -> str:
-    return ", ".join(names[:12]) + (f", … ({len(names)} in all)" if len(names) > 12 else "")

@@ -1,12 +1,12 @@
 """Teaching a trained network one more drawing, without its forgetting the rest."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from .arrays import Floats, Pixels
 from .datasets import Dataset, Split
+from .datasets.progress import Progress, unwatched
 from .errors import CNeuralError
 from .feed import divide
 from .losses import SquaredError
@@ -36,7 +36,7 @@ def teach(
     data: Dataset,
     image: Pixels,
     label: int,
-    progress: Callable[[float], None] = lambda _: None,
+    progress: Progress = unwatched,
 ) -> Run:
     """A copy of `run` at `moment` that reads `image` as `label`, and the rest as it did before.
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow
 
-from cneural.datasets import Dataset
+from cneural.datasets import PICTURE_SUFFIXES, Dataset
 from cneural.folders import RESOURCES
 from cneural.storage import is_run_file
 
@@ -23,8 +23,6 @@ from .tabs import Tabs
 from .widgets.basics import column, holder, row
 from .widgets.data_dialog import DataDialog
 from .widgets.dialogs import may_lose
-
-PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp")
 
 
 class Window(QMainWindow):

@@ -82,8 +82,9 @@ def sweep(options: Namespace) -> None:
     plan = [choose_settings(preset, data.info, **given, **{name: v}) for v in values]
     for settings in plan:
         check_feasible(settings, data.info, len(data.train))
+    drawings = _drawings(options, data)
     for value, settings in zip(values, plan, strict=True):
-        run = new_run(f"{options.swept} {show(value)}", data, settings, _drawings(options, data))
+        run = new_run(f"{options.swept} {show(value)}", data, settings, drawings)
         with closing(EpochPrinter(run, None)) as printer:
             try:
                 run = resume(run, data, watch=printer)
@@ -120,11 +121,9 @@ def _load(source: str, download: bool = True) -> Dataset:
 def _drawings(options: Namespace, data: Dataset) -> Split | None:
     if not options.my_drawings:
         return None
-    from ..drawings import KeptDrawings  # Pillow is slow to import
+    from ..drawings import drawings_to_train_on  # Pillow is slow to import
 
-    if not (drawings := KeptDrawings(data.info).as_split()):
-        raise CNeuralError(f"You have kept no drawings for {data.name}. Teach some in the window.")
-    return drawings
+    return drawings_to_train_on(data.info)
 
 
 def _print_ending(run: Run, as_json: bool) -> None:

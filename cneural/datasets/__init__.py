@@ -2,7 +2,8 @@
 
 from .archive import read_arrays
 from .dataset import DataInfo, Dataset, Split, stratified_split
-from .limits import MAX_CLASSES, MAX_IMAGES, MAX_PIXELS, MAX_SIDE
+from .files import PICTURE_SUFFIXES
+from .limits import MAX_CLASSES, MAX_SIDE
 from .loader import load_data
 from .named import NAMED_SETS
 from .progress import Progress
@@ -10,10 +11,9 @@ from .summary import summarise
 
 __all__ = [
     "MAX_CLASSES",
-    "MAX_IMAGES",
-    "MAX_PIXELS",
     "MAX_SIDE",
     "NAMED_SETS",
+    "PICTURE_SUFFIXES",
     "DataInfo",
     "Dataset",
     "Progress",

@@ -1,5 +1,6 @@
 """From what a reader found to a data set: one list of classes, and something to test on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -62,7 +63,7 @@ def assemble(name: str, source: str, parts: list[Part], progress: Progress) -> D
     return Dataset(name, source, train, test, tuple(class_names), tuple(notes), len(parts) > 1)
 
 
-def some_of(names: list[str], most: int = 8) -> str:
+def some_of(names: Sequence[str], most: int = 8) -> str:
     """A list short enough for a message."""
     shown = ", ".join(names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

@@ -94,8 +94,7 @@ class ControlsPanel(Panel):
         self._data.setText(name.replace("&", "&&"))
         self._trained_on.setText(f"Learning from {trained_on(entry.run)}.")
         self._drawings.setChecked(entry.recipe.with_drawings)
-        if not self._preset.view().isVisible():
-            self._preset.setCurrentText(entry.recipe.preset)
+        self._preset.place(entry.recipe.preset)
         wanted, moment = entry.wanted, self.state.runs.moment
         for field in self.fields.values():
             field.show_value(getattr(wanted, field.name))

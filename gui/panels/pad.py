@@ -9,6 +9,7 @@ from PySide6.QtGui import QImage, QResizeEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from cneural.arrays import Pixels
+from cneural.datasets import PICTURE_SUFFIXES
 from cneural.errors import CNeuralError
 from cneural.handwriting.preparation import Preparation
 from cneural.handwriting.strokes import strokes_to_input
@@ -64,7 +65,8 @@ class PadPanel(Panel):
         return QSize(260, 540)  # whatever size the canvas has grown to
 
     def ask_for_picture(self) -> None:
-        kinds = "Pictures (*.png *.jpg *.jpeg *.bmp *.gif *.tif *.tiff *.webp);;All files (*)"
+        patterns = " ".join(f"*{suffix}" for suffix in PICTURE_SUFFIXES)
+        kinds = f"Pictures ({patterns});;All files (*)"
         if name := QFileDialog.getOpenFileName(self, "Open picture", "", kinds)[0]:
             self.open_picture(Path(name))
 

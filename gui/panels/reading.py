@@ -1,7 +1,6 @@
 """What the network makes of the pad: its answer, its reasons, and the way to correct it."""
 
 import numpy as np
-from PySide6.QtCore import Qt
 
 from cneural.prediction import Prediction, evidence, predict
 
@@ -9,10 +8,9 @@ from ..state import Entry, State
 from ..widgets.bars import Bars
 from ..widgets.basics import Caption, Choice, button, column, label, row, toggle
 from ..widgets.drawings_dialog import DrawingsDialog
+from ..widgets.figure import CENTRE
 from ..widgets.input_view import InputView
 from ..widgets.panel import Panel
-
-CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
 class ReadingPanel(Panel):

@@ -170,12 +170,9 @@ class Lab(QObject):
     def _entry(self, recipe: Recipe, data: Dataset) -> Entry:
         drawings = None
         if recipe.with_drawings:
-            from cneural.drawings import KeptDrawings
+            from cneural.drawings import drawings_to_train_on
 
-            if not (drawings := KeptDrawings(data.info).as_split()):
-                raise CNeuralError(
-                    f"You have kept no drawings for {data.name}. Teach it some first."
-                )
+            drawings = drawings_to_train_on(data.info)
         run = new_run(recipe.title(data.info), data, recipe.settings(data.info), drawings)
         return Entry(run.name, run, data, recipe)
 

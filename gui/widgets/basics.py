@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
     QComboBox,
+    QDialog,
     QFrame,
     QLabel,
     QLayout,
@@ -121,6 +122,14 @@ def scrolled(widget: QWidget) -> QScrollArea:
     return area
 
 
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setContentsMargins(16, 16, 16, 16)
+
+
 class Caption(QWidget):
     """One line of plain text that often changes. It is cut to fit, so no layout has to move."""
 
@@ -170,6 +179,11 @@ class Choice(QComboBox):
                 self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 500))
             if current is not None:
                 self.setCurrentIndex(current)
+
+    def place(self, text: str) -> None:
+        """Show this option, unless the user is choosing from the open list."""
+        if not self.view().isVisible():
+            self.setCurrentText(text)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

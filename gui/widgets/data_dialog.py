@@ -1,23 +1,20 @@
 """A look at a data set before anything is trained on it."""
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from cneural.datasets import Dataset
 
 from ..state import State
-from .basics import STRETCH, button, column, label, row, scrolled
+from .basics import STRETCH, Dialog, button, column, label, row, scrolled
 from .gallery import Gallery
 
 SAMPLES = 40
 
 
-class DataDialog(QDialog):
+class DataDialog(Dialog):
     def __init__(self, parent: QWidget, state: State, data: Dataset) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Open data")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Open data")
         names, labels, info = data.class_names, data.train.labels, data.info
         counts = np.bincount(np.concatenate([labels, data.test.labels]), minlength=len(names))
         # The classes take turns, so that a file sorted by class still shows them all.
@@ -54,6 +51,5 @@ class DataDialog(QDialog):
             label("\n".join(notes), wrap=True),
             row(STRETCH, button("Cancel", "Keep the present data.", self.reject), self.use),
         )
-        layout.setContentsMargins(16, 16, 16, 16)
         self.setLayout(layout)
         self.accepted.connect(lambda: state.library.use_data(data))

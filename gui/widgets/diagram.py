@@ -65,7 +65,7 @@ class Diagram(Figure):
             self._draw_layer(painter, layer, grids[layer])
         self._draw_links(painter, grids)
         for neuron in self.off:
-            if box := self.neuron_box(neuron):
+            if box := self._box(grids, neuron.layer + 1, neuron.position):
                 painter.setPen(QPen(QColor(theme().negative), 2))
                 painter.drawLine(box.topLeft(), box.bottomRight())
                 painter.drawLine(box.topRight(), box.bottomLeft())

@@ -2,24 +2,22 @@
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from cneural.datasets import DataInfo
 
 from ..state import State
-from .basics import STRETCH, button, column, describe, label, row
+from .basics import STRETCH, Dialog, button, column, describe, label, row
 from .imaging import grey_image
 
 SIDE = 56
 
 
-class DrawingsDialog(QDialog):
+class DrawingsDialog(Dialog):
     def __init__(self, parent: QWidget, state: State, data: DataInfo) -> None:
         from cneural.drawings import KeptDrawings  # Pillow is slow to import
 
-        super().__init__(parent)
-        self.setWindowTitle("Kept drawings")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Kept drawings")
         self._state, self._names, self._kept = state, data.class_names, KeptDrawings(data)
         self.list = QListWidget()
         describe(self.list, "Kept drawings", "Choose the drawings to delete.")
@@ -34,7 +32,6 @@ class DrawingsDialog(QDialog):
         self.list.itemSelectionChanged.connect(self._offer_delete)
         buttons = row(self.delete, STRETCH, button("Close", "Close this list.", self.accept))
         layout = column(self._summary, self.list, buttons)
-        layout.setContentsMargins(16, 16, 16, 16)
         self.setLayout(layout)
         self.resize(500, 360)
         self._fill()

@@ -40,8 +40,7 @@ class Field(QWidget):
     def show_value(self, value: Any) -> None:
         self.value = value
         if isinstance(self.editor, Choice):
-            if not self.editor.view().isVisible():
-                self.editor.setCurrentText(value)
+            self.editor.place(value)
         elif isinstance(self.editor, QCheckBox):
             self.editor.setChecked(value)
         elif not self.editor.isModified() and self.editor.text() != show(value):

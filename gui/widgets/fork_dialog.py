@@ -3,8 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from cneural.errors import CNeuralError
 from cneural.run import Snapshot
@@ -12,15 +11,13 @@ from cneural.settings import SPECS
 from cneural.starting import FIXED_IN_A_FORK
 
 from ..state import Entry, State
-from .basics import STRETCH, button, column, label, row
+from .basics import STRETCH, Dialog, button, column, label, row
 from .fields import Field
 
 
-class ForkDialog(QDialog):
+class ForkDialog(Dialog):
     def __init__(self, parent: QWidget, state: State, entry: Entry, moment: Snapshot) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Fork")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Fork")
         self._state, self._entry, self._moment = state, entry, moment
         self._settings = moment.settings
         if moment.finished:
@@ -39,8 +36,8 @@ class ForkDialog(QDialog):
         cancel = button("Cancel", "Close without forking.", self.reject)
         text = f"Carry on from epoch {moment.epoch:.3g} of “{entry.name}”, with these settings."
         layout = column(label(text, wrap=True), grid, self._problem, row(STRETCH, cancel, self.go))
-        layout.setContentsMargins(16, 16, 16, 16)
         self.setLayout(layout)
+        self.setMinimumWidth(500)
 
     def _change(self, name: str, value: Any) -> None:
         self._settings = replace(self._settings, **{name: value})

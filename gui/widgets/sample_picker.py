@@ -50,8 +50,7 @@ class SamplePicker(Panel):
         if not sample:
             return
         self._thumbnail.show_images([sample.image])
-        if not self._part.view().isVisible():
-            self._part.setCurrentText(PARTS[sample.part])
+        self._part.place(PARTS[sample.part])
         if not self._label.view().isVisible():
             self._label.offer(entry.run.data.class_names, sample.label)
         self._label.setEnabled(sample.part == "pad")
