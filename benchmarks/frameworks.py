@@ -12,8 +12,8 @@ from statistics import median
 
 import numpy as np
 
-from cneural.presets import choose_settings
-from cneural.settings import show
+from cneural.runs.presets import choose_settings
+from cneural.runs.settings import show
 
 PEERS = {"PyTorch": "with_pytorch", "JAX": "with_jax", "scikit-learn": "with_sklearn"}
 WORK = {

@@ -12,9 +12,10 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QPushButton, QSlider, QWidget
 
-from cneural.settings import SPECS
+from cneural.runs.settings import SPECS
 from gui.panels.controls import ControlsPanel
-from gui.tabs import TABS
+from gui.panels.saving import save_as
+from gui.tabs.bar import TABS
 from gui.theme import THEMES, apply_theme
 from gui.widgets import dialogs
 from gui.widgets.figure import Drawn, Figure
@@ -24,7 +25,12 @@ from .driving import wait
 
 MOST_RUNS = 12
 TYPED = {
-    "hidden": ["1", "7", "64", "400", "20,12", "9,9,9,9", "0", "lots"],
+    "hidden": ["1", "7", "64", "400", "20,12", "9,9,9,9", "0", "lots", "none"],
+    "conv": ["none", "none", "4", "3,5", "2,2,2"],
+    "kernel": ["1", "3", "5", "14"],
+    "dropout": ["0", "0.3"],
+    "label_smoothing": ["0", "0.1"],
+    "early_stopping": ["0", "1"],
     "learning_rate": ["0.001", "0.1", "0.5", "30", "1000", "-1"],
     "batch_size": ["1", "10", "64", "5000"],
     "epochs": ["1", "3", "40"],
@@ -136,7 +142,7 @@ class Monkey:
         self.window.resize(self.random.randint(1000, 1900), self.random.randint(600, 1000))
 
     def save(self) -> None:
-        dialogs.save_as(self.window, self.state, self.state.runs.selected)
+        save_as(self.window, self.state, self.state.runs.selected)
 
     def open(self) -> None:
         self.state.library.open_run(self.folder / f"saved-{self.random.randrange(4)}.cneural")
@@ -146,7 +152,7 @@ class Monkey:
 
     def export(self) -> None:
         for figure in self._usable(Figure)[:1]:
-            figure.export(self.folder / f"figure.{self.random.choice(figure.formats)}")
+            self.window.export_figure(figure)
 
     def _visible(self, kind: "type[QWidget]") -> list:
         return [each for each in self.window.findChildren(kind) if each.isVisible()]

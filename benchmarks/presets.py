@@ -7,9 +7,9 @@ from time import perf_counter
 import numpy as np
 
 import cneural
+from cneural.course.lessons import load_lessons
 from cneural.datasets import Dataset
-from cneural.lessons import load_lessons
-from cneural.starting import new_run
+from cneural.training.starting import new_run
 
 # The original's summed loss and accuracy, by epoch.
 PUBLISHED = {0: (4937, 90.60), 5: (1285, 97.75), 10: (767, 98.66), 14: (560, 99.00)}

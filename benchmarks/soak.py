@@ -1,4 +1,4 @@
-"""Thousands of random actions in the real window, then launches closed at random moments."""
+"""Thousands of random actions in the real window, then launches closed at random snapshots."""
 
 import argparse
 import ctypes
@@ -70,7 +70,7 @@ def soak(folder: Path, actions: int, seed: int) -> list[str]:
                     )
     faulthandler.cancel_dump_traceback_later()
     faults += [
-        f"left running: {t.name}" for t in threading.enumerate() if t.name.startswith("feed")
+        f"left running: {t.name}" for t in threading.enumerate() if t.name.startswith("training")
     ]
     return faults + [problem for problem in monkey.problems if "went wrong" in problem]
 

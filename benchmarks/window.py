@@ -16,10 +16,10 @@ from PySide6.QtTest import QSignalSpy
 from PySide6.QtWidgets import QApplication
 
 import cneural
-from gui.panels.backprop import BackpropPanel
 from gui.panels.timeline import TimelinePanel
 from gui.state import Recipe
-from gui.tabs import TABS
+from gui.tabs.backprop.walkthrough import BackpropPanel
+from gui.tabs.bar import TABS
 from gui.widgets.figure import Figure
 from gui.widgets.plot import Plot
 from gui.window import Window

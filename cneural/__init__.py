@@ -10,10 +10,9 @@
 from .api import Diverged, resume, train
 from .datasets import Dataset, load_data
 from .errors import CNeuralError
-from .prediction import Prediction
-from .run import Run
-from .settings import Settings
-from .storage import load_run
+from .runs.prediction import Prediction
+from .runs.run import Run, load_run
+from .runs.settings import Settings
 
 __all__ = [
     "CNeuralError",

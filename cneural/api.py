@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 from time import perf_counter
 from typing import Any
 
 from .datasets import Dataset
-from .describing import divergence
 from .errors import CNeuralError
-from .presets import DEFAULT_PRESET, choose_settings
-from .run import Run
-from .starting import new_run
-from .training import Trainer
+from .runs.describing import divergence
+from .runs.history import SavedTimeline
+from .runs.presets import DEFAULT_PRESET, choose_settings
+from .runs.run import Run
+from .training.starting import new_run
+from .training.trainer import Trainer
 
 Watcher = Callable[[Run], None]
 
@@ -44,16 +46,22 @@ def resume(
     watch: Watcher | None = None,
 ) -> Run:
     """Carry a run on to its end, or to a new total of `epochs`."""
-    with closing(Trainer(data, run)) as trainer:
+    timeline = SavedTimeline(run.timeline)
+
+    def so_far() -> Run:
+        run = trainer.run()
+        return replace(run, timeline=timeline.before(run.latest))
+
+    with closing(Trainer(data, replace(run, timeline=()), timeline.add)) as trainer:
         trainer.change(learning_rate, epochs)
         interval = 0.1
         while not trainer.stopped:
             trainer.advance(_for_seconds(interval))
             if watch:
                 began = perf_counter()
-                watch(trainer.run())
+                watch(so_far())
                 interval = min(max(0.1, 30 * (perf_counter() - began)), 1)  # copies cost time
-        run = trainer.run()
+        run = so_far()
     if run.diverged:
         raise Diverged(run)
     return run

@@ -1,9 +1,11 @@
 """Writing a file so that a failure, even a killed process, leaves the old one whole."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain, count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -21,6 +23,25 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
+
+
+def make_folder(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise CNeuralError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+    return folder
+
+
+def safe_name(text: str) -> str:
+    """The user's text as a file name that every system accepts."""
+    return re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", text)[:60].strip(" .") or "run"
+
+
+def unused(path: Path) -> Path:
+    """`path`, with a number added to its name if it is taken."""
+    others = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    return next(each for each in chain([path], others) if not os.path.lexists(each))
 
 
 def check_writable(path: Path) -> None:

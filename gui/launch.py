@@ -5,22 +5,19 @@ import os
 import signal
 import socket
 import sys
-import time
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
-from platformdirs import user_data_path
 from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QSocketNotifier, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from cneural.cli.options import complain, given_settings
 from cneural.datasets import Dataset
-from cneural.errors import CNeuralError
-from cneural.presets import DEFAULT_PRESET
-from cneural.storage import SUFFIX
-from cneural.threads import blas_threads
+from cneural.runs.presets import DEFAULT_PRESET
+from cneural.training.threads import one_blas_thread
 
 from .display import explain_failure
 from .preferences import Preferences
@@ -37,7 +34,7 @@ def launch(options: Namespace) -> int:
         window = open_window(options)
         sys.excepthook = lambda _, error, __: window.state.notices.report(error)
         if app.exec() == INTERRUPTED:
-            _rescue(window.state, window.preferences)
+            _keep_runs(window.state)
         if not window.state.finish():
             os._exit(0)  # a huge batch is under way; nobody is waiting for its result
     return 0
@@ -49,7 +46,7 @@ def running_smoothly() -> Iterator[None]:
     gc.freeze()  # what has been imported need never be searched for garbage
     # Left alone, Python might collect Qt objects on the worker thread, which crashes.
     collector = GarbageCollector(interval=1.0)
-    with blas_threads(1):  # analysis must not take the trainer's cores; the trainer sets its own
+    with one_blas_thread():  # for good: the first thread to set this limit owns it
         yield
     collector.timer.stop()
 
@@ -59,13 +56,15 @@ def open_window(options: Namespace) -> Window:
     recipe = Recipe(options.preset or DEFAULT_PRESET, given_settings(options), options.my_drawings)
 
     def begin(data: Dataset) -> None:
-        state.lab.begin(Recipe(), data, play=False)  # stays if the flags' settings are refused
+        # The first stays if the flags' settings are refused.
+        state.lab.begin(Recipe(), data, play=False, then=partial(begin_as_asked, data))
+
+    def begin_as_asked(data: Dataset) -> None:
         state.lab.begin(recipe, data, play=not options.paused)
 
     def fall_back(error: Exception) -> None:
         def begin_paused(mnist: Dataset) -> None:
-            state.lab.begin(Recipe(), mnist, play=False)
-            state.notices.report(error)
+            state.lab.begin(Recipe(), mnist, play=False, then=partial(state.notices.report, error))
 
         state.library.load_data("mnist", begin_paused)
 
@@ -113,17 +112,9 @@ def _exit_on_signals(app: QApplication) -> Iterator[None]:
         signal.set_wakeup_fd(-1)
 
 
-def _rescue(state: State, preferences: Preferences) -> None:
-    """There is no time to ask about unsaved runs, so they are saved."""
-    state.player.pause()
-    folder = user_data_path("cneural", appauthor=False) / "rescued"
+def _keep_runs(state: State) -> None:
+    """There is nobody to ask about unsaved runs."""
+    lost = state.autosave.keep_all()
     for entry in filter(lambda entry: entry.precious, state.runs.all):
-        path = folder / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{entry.id}{SUFFIX}"
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            entry.named_run.save(path)
-        except (OSError, CNeuralError) as error:
-            complain(error)
-        else:
-            preferences.add_recent(path)
-            complain(f"saved “{entry.name}” as {path}")
+        outcome = "could not be kept" if entry in lost else f"is kept as {entry.autosave}"
+        complain(f"“{entry.name}” {outcome}")

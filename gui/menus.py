@@ -8,18 +8,23 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox
 
 from cneural.datasets import NAMED_SETS
-from cneural.export import export_csv, export_onnx
+from cneural.files import replacing
 from cneural.folders import RESOURCES
-from cneural.storage import SUFFIX
+from cneural.runs.export import export_csv, export_onnx
+from cneural.runs.file import SUFFIX
 
-from .panels.pad import PadPanel
+from .pad.pad import PadPanel
+from .panels.saving import save_as
 from .preferences import Preferences
 from .state import State
-from .tabs import TABS
+from .state.autosave import kept_runs, title_of
+from .tabs.bar import TABS
 from .theme import THEMES, apply_theme
-from .widgets.dialogs import ask_where_to_save, save_as
+from .widgets.dialogs import ask_where_to_save
 from .widgets.figure import Figure
 from .worker import Goal
+
+MOST_KEPT_LISTED = 30
 
 
 class Menus:
@@ -33,6 +38,8 @@ class Menus:
         _add(file, "&Open run…", self._open_run, "Ctrl+O")
         self.recent = file.addMenu("Open &recent")
         self.recent.aboutToShow.connect(self._list_recent)
+        self.kept = file.addMenu("Open &kept run")
+        self.kept.aboutToShow.connect(self._list_kept)
         self.data = file.addMenu("Open &data")
         _add(self.data, "From a &file…", self._open_data_file, "Ctrl+D")
         _add(self.data, "From a f&older…", self._open_data_folder, "Ctrl+Shift+D")
@@ -70,6 +77,13 @@ class Menus:
 
         _add(bar.addMenu("&Help"), "&About CNeural", self._about, "F1")
 
+    def export_figure(self, figure: Figure) -> None:
+        kinds = {f".{kind}": f"{kind.upper()} picture" for kind in figure.formats}
+        if path := ask_where_to_save(
+            self._window, "Export picture", figure.accessibleName(), kinds
+        ):
+            self._state.library.write(path, partial(_write, path, figure.as_file(path.suffix)))
+
     def _open_run(self) -> None:
         kinds = f"CNeural runs (*{SUFFIX} *.npz);;All files (*)"
         if name := QFileDialog.getOpenFileName(self._window, "Open run", "", kinds)[0]:
@@ -91,35 +105,48 @@ class Menus:
             save_as(self._window, self._state, entry)
 
     def _list_recent(self) -> None:
-        self.recent.clear()
-        for path in self._preferences.recent:
-            _add(
-                self.recent,
-                str(path).replace("&", "&&"),
-                partial(self._state.library.open_run, path),
-            )
-        if self.recent.isEmpty():
-            self.recent.addAction("Runs that you save or open are listed here").setEnabled(False)
+        titles = {path: str(path) for path in self._preferences.recent}
+        self._list_runs(self.recent, titles, "Runs that you save or open are listed here")
+
+    def _list_kept(self) -> None:
+        titles = {path: title_of(path) for path in list(kept_runs())[:MOST_KEPT_LISTED]}
+        self._list_runs(self.kept, titles, "Runs that are taught or take over 30 s are kept here")
+
+    def _list_runs(self, menu: QMenu, titles: dict[Path, str], when_empty: str) -> None:
+        menu.clear()
+        for path, title in titles.items():
+            _add(menu, title.replace("&", "&&"), partial(self._state.library.open_run, path))
+        if menu.isEmpty():
+            menu.addAction(when_empty).setEnabled(False)
 
     def _list_exports(self) -> None:
         self.export.clear()
-        _add(self.export, "Visible runs' &curves as CSV…", partial(self._export, ".csv"))
-        _add(self.export, "Selected &network as ONNX…", partial(self._export, ".onnx"))
+        _add(self.export, "Visible runs' &curves as CSV…", self._export_curves)
+        rewound = self._state.runs.rewound
+        when = f" at epoch {rewound.epoch:.3g}" if rewound else ""
+        _add(self.export, f"Selected &network{when} as ONNX…", self._export_network)
         self.export.addSeparator()
         for figure in self._window.findChildren(Figure):
             if figure.isVisible():
-                _add(self.export, f"{figure.accessibleName()} as a picture…", figure.ask_and_export)
+                title = f"{figure.accessibleName()} as a picture…"
+                _add(self.export, title, partial(self.export_figure, figure))
 
-    def _export(self, suffix: str) -> None:
-        if not (entry := self._state.runs.selected):
-            return
-        kinds = {suffix: f"{suffix[1:].upper()} file"}
-        if path := ask_where_to_save(self._window, "Export", entry.name, kinds):
-            runs = [
-                each.named_run for each in self._state.runs.all if each.visible or each is entry
-            ]
-            as_csv, as_onnx = partial(export_csv, runs, path), partial(export_onnx, entry.run, path)
-            self._state.library.write(path, as_csv if suffix == ".csv" else as_onnx)
+    def _export_curves(self) -> None:
+        runs = self._state.runs
+        shown = [each.named_run for each in runs.all if each.visible or each is runs.selected]
+        self._export({".csv": "CSV file"}, partial(export_csv, shown))
+
+    def _export_network(self) -> None:
+        """As it is on screen, which may be an earlier snapshot."""
+        runs = self._state.runs
+        if runs.selected:
+            run = runs.selected.run.until(runs.snapshot)
+            self._export({".onnx": "ONNX file"}, partial(export_onnx, run))
+
+    def _export(self, kinds: dict[str, str], write: Callable[[Path], None]) -> None:
+        entry = self._state.runs.selected
+        if entry and (path := ask_where_to_save(self._window, "Export", entry.name, kinds)):
+            self._state.library.write(path, partial(write, path))
 
     def _set_theme(self, name: str) -> None:
         self._preferences.remember("theme", name)
@@ -129,6 +156,11 @@ class Menus:
         QMessageBox.about(
             self._window, "About CNeural", (RESOURCES / "about.html").read_text("utf-8")
         )
+
+
+def _write(path: Path, contents: bytes) -> None:
+    with replacing(path) as file:
+        file.write(contents)
 
 
 def _add(menu: QMenu, text: str, action: Callable[[], object], shortcut: str = "") -> None:

@@ -33,6 +33,14 @@ class Preferences:
     def recent(self) -> list[Path]:
         return [Path(name) for name in str(self._store.value("recent", "")).split("\n") if name]
 
+    @property
+    def offered_until(self) -> float:
+        """The time of the newest kept run that the user has been offered and has answered."""
+        try:
+            return float(str(self._store.value("offered_until")))
+        except ValueError:
+            return 0
+
     def add_recent(self, path: Path) -> None:
         paths = dict.fromkeys([path.absolute(), *self.recent])
         self.remember("recent", "\n".join(map(str, list(paths)[:MOST_RECENT])))

@@ -8,21 +8,23 @@ from PySide6.QtWidgets import QMainWindow
 
 from cneural.datasets import PICTURE_SUFFIXES, Dataset
 from cneural.folders import RESOURCES
-from cneural.storage import is_run_file
+from cneural.runs.file import is_run_file
 
 from .menus import Menus
+from .pad.pad import PadPanel
+from .pad.reading import ReadingPanel
 from .panels.banner import Banner
 from .panels.controls import ControlsPanel
-from .panels.pad import PadPanel
-from .panels.reading import ReadingPanel
+from .panels.data_dialog import DataDialog
+from .panels.offer import Offer
+from .panels.saving import may_lose
 from .panels.status import StatusPanel
 from .panels.transport import TransportPanel
 from .preferences import Preferences
 from .state import State
-from .tabs import Tabs
+from .tabs.bar import Tabs
 from .widgets.basics import column, holder, row
-from .widgets.data_dialog import DataDialog
-from .widgets.dialogs import may_lose
+from .widgets.figure import Figure
 
 
 class Window(QMainWindow):
@@ -38,7 +40,8 @@ class Window(QMainWindow):
         self.banner, self.tabs = Banner(state), Tabs(state)
         transport = TransportPanel(state)
         controls = ControlsPanel(state, transport, self.menus.data)
-        centre = column(self.banner, (self.tabs, 1))
+        self.offer = Offer(state, preferences)
+        centre = column(self.offer, self.banner, (self.tabs, 1))
         layout = column((row(controls, (centre, 1), self.pad), 1), StatusPanel(state), spacing=4)
         layout.setContentsMargins(8, 4, 8, 4)
         self.setCentralWidget(holder(layout))
@@ -49,6 +52,9 @@ class Window(QMainWindow):
             self.resize(QSize(1360, 820).boundedTo(room))
         state.library.data_loaded.connect(self._preview)
         state.library.file_used.connect(preferences.add_recent)
+
+    def export_figure(self, figure: Figure) -> None:
+        self.menus.export_figure(figure)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         offer = event.mimeData()
@@ -70,8 +76,8 @@ class Window(QMainWindow):
         event.acceptProposedAction()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        entries = list(self.state.runs.all)
-        event.setAccepted(all(may_lose(self, self.state, entry, self.close) for entry in entries))
+        at_risk = self.state.autosave.keep_all()
+        event.setAccepted(all(may_lose(self, self.state, entry, self.close) for entry in at_risk))
         self.preferences.remember("geometry", self.saveGeometry())
 
     def _preview(self, data: Dataset) -> None:

@@ -1,4 +1,4 @@
-"""The training thread. It alone touches the Trainer; the window only sends it commands."""
+"""The training thread. It alone touches the run in training; the window only sends it commands."""
 
 import math
 import threading
@@ -13,8 +13,10 @@ from time import perf_counter
 from PySide6.QtCore import QThread, Signal
 
 from cneural.datasets import Dataset
-from cneural.run import Run, Snapshot
-from cneural.training import Trainer
+from cneural.runs.record import AlreadyPassed
+from cneural.runs.run import Run
+from cneural.runs.snapshot import Snapshot
+from cneural.training.trainer import Trainer
 
 FRAME = 1 / 34  # seconds between reports
 
@@ -29,9 +31,17 @@ class Goal(Enum):
 class Report:
     run_id: int
     run: Run  # with the loss and accuracy of every epoch so far, so none can be missed
-    moments: list[Snapshot]  # passed since the last report, for the timeline
+    snapshots: list[Snapshot]  # passed since the last report, for the timeline
     commands_done: int
     busy: bool
+    just_diverged: bool = False
+
+
+@dataclass
+class Held:
+    run_id: int
+    data: Dataset
+    run: Run  # as last reported
 
 
 class Worker(QThread):
@@ -39,34 +49,35 @@ class Worker(QThread):
 
     reported = Signal(object)
     failed = Signal(object)
+    too_late = Signal(object, object)  # a run's id, and the number of epochs that it had passed
 
     def __init__(self) -> None:
         super().__init__()
         self.commands_sent = self._commands_done = 0
         self._commands: SimpleQueue[Callable[[], None]] = SimpleQueue()
         self._screen_ready = threading.Event()
-        self._trainer: Trainer | None = None
-        self._run_id = 0
-        self._moments: deque[Snapshot] = deque(maxlen=16)
+        self._held: Held | None = None
+        self._trainer: Trainer | None = None  # made when the held run is to train
+        self._snapshots: deque[Snapshot] = deque(maxlen=16)
         self._stop_at = 0.0  # the image count at which to rest
         self._pause = 0.0  # seconds from one batch to the next, in slow motion
         self._next_batch = self._next_report = 0.0
         self._alive = True
 
     def take_up(self, run_id: int, data: Dataset, run: Run) -> None:
-        self._send(lambda: self._take_up(run_id, data, run))
+        self._send(lambda: self._take_up(Held(run_id, data, run)))
 
     def train(self, goal: Goal) -> None:
         self._send(lambda: self._aim(goal))
 
-    def change(self, learning_rate: float, epochs: int) -> None:
-        self._send(lambda: self._trainer.change(learning_rate, epochs) if self._trainer else None)
+    def change(self, learning_rate: float | None = None, epochs: int | None = None) -> None:
+        self._send(lambda: self._change(learning_rate, epochs))
 
     def rest(self) -> None:
         self._send(lambda: setattr(self, "_stop_at", 0))
 
     def release(self) -> None:
-        self._send(self._drop_trainer)
+        self._send(lambda: self._take_up(None))
 
     def set_pace(self, batches_a_second: float) -> None:
         self._send(lambda: self._set_pause(1 / batches_a_second))
@@ -90,6 +101,7 @@ class Worker(QThread):
             except Exception as error:
                 self._drop_trainer()
                 self.failed.emit(error)
+                self._report()
         self._drop_trainer()
 
     def _send(self, command: Callable[[], None]) -> None:
@@ -112,21 +124,35 @@ class Worker(QThread):
                 command()
         return self._commands_done > before
 
-    def _take_up(self, run_id: int, data: Dataset, run: Run) -> None:
-        if self._trainer is None or run_id != self._run_id:
+    def _take_up(self, wanted: Held | None) -> None:
+        if not (self._held and wanted and self._held.run_id == wanted.run_id):
             self._stop_at = 0
             self._report()  # the last word on the run that is being set aside
             self._drop_trainer()
-            self._trainer, self._run_id = Trainer(data, run, self._moments.append), run_id
+            self._held = wanted
 
     def _aim(self, goal: Goal) -> None:
-        if trainer := self._trainer:
-            self._next_batch, self._stop_at = 0, math.inf
-            if goal is Goal.EPOCH:
-                self._stop_at = (trainer.seen // trainer.epoch_size + 1) * trainer.epoch_size
-            elif goal is Goal.BATCH:
-                self._stop_at = 0
-                trainer.advance()  # at once, so that two quick clicks are two steps
+        if not (held := self._held):
+            return
+        trainer = self._trainer or Trainer(held.data, held.run, self._snapshots.append)
+        self._trainer, self._next_batch, self._stop_at = trainer, 0, math.inf
+        if goal is Goal.EPOCH:
+            self._stop_at = (trainer.seen // trainer.epoch_size + 1) * trainer.epoch_size
+        elif goal is Goal.BATCH:
+            self._stop_at = 0
+            trainer.advance()  # at once, so that two quick clicks are two steps
+
+    def _change(self, learning_rate: float | None, epochs: int | None) -> None:
+        """Only here is it known how far the run has come: the window sees it a frame late."""
+        if not (held := self._held):
+            return
+        try:
+            if self._trainer:
+                self._trainer.change(learning_rate, epochs)
+            else:
+                held.run = held.run.changed(learning_rate, epochs)
+        except AlreadyPassed:
+            self.too_late.emit(held.run_id, epochs)
 
     def _set_pause(self, seconds: float) -> None:
         self._next_batch, self._pause = 0, seconds
@@ -140,20 +166,23 @@ class Worker(QThread):
         trainer.advance(lambda: idle() and trainer.seen < stop_at and perf_counter() < until)
 
     def _report(self) -> None:
-        if self._trainer is None:
+        if not (held := self._held):
             return
-        began = perf_counter()
-        run, moments = self._trainer.run(), list(self._moments)
-        self._moments.clear()
+        began, snapshots, diverged = perf_counter(), list(self._snapshots), False
+        self._snapshots.clear()
+        if self._trainer:
+            held.run = self._trainer.run()
+            if diverged := held.run.diverged:
+                self._drop_trainer()
         # Copying a huge network takes a while; keep that to a tenth of the time.
         self._next_report = began + max(FRAME, 10 * (perf_counter() - began))
         self._screen_ready.clear()
-        self.reported.emit(Report(self._run_id, run, moments, self._commands_done, self._busy))
-        if run.diverged:
-            self._drop_trainer()
+        self.reported.emit(
+            Report(held.run_id, held.run, snapshots, self._commands_done, self._busy, diverged)
+        )
 
     def _drop_trainer(self) -> None:
         if self._trainer:
             self._trainer.close()
         self._trainer = None
-        self._moments.clear()
+        self._snapshots.clear()

@@ -1,4 +1,5 @@
 import os
+import signal
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("CNEURAL_TEST_PLATFORM", "offscreen")
 
@@ -6,18 +7,23 @@ import numpy as np
 import pytest
 
 import cneural
-from cneural.activations import ACTIVATIONS
-from cneural.datasets import Dataset, Split
-from cneural.losses import LOSSES
-from cneural.network import Network
+from cneural.cli import main
+from cneural.datasets import DataInfo, Dataset, Split
+from cneural.nn.activations import ACTIVATIONS
+from cneural.nn.layers import Dense
+from cneural.nn.losses import LOSSES
+from cneural.nn.network import Network
+from cneural.runs.architecture import build_network, plan_layers
+from cneural.runs.settings import Settings
 
 
 @pytest.fixture(autouse=True)
 def private_folders(tmp_path, monkeypatch):
-    """No test reads or writes the real user's drawings."""
+    """No test reads or writes the real user's drawings or runs."""
     folder = tmp_path / "user-data"
-    monkeypatch.setenv("XDG_DATA_HOME", str(folder))
-    monkeypatch.setattr("cneural.drawings.user_data_path", lambda *_, **__: folder / "cneural")
+    monkeypatch.setenv("XDG_DATA_HOME", str(folder))  # for child processes
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: folder / "cneural")
+    return folder / "cneural"
 
 
 @pytest.fixture(scope="session")
@@ -50,19 +56,52 @@ def stripes():
     return Dataset("stripes", "stripes", split.take(slice(240)), split.take(slice(240, 300)), names)
 
 
+@pytest.fixture(scope="session")
+def conv_run(few):
+    return cneural.train(few, "quick-conv", conv=(6, 8), hidden=24, epochs=4, batch_size=32)
+
+
 @pytest.fixture
 def make_network():
-    def make(sizes, activation="sigmoid", loss="squared-error", dtype=np.float64):
+    """`sizes` runs from the inputs, as a number or an image's shape, to the outputs."""
+
+    def make(sizes, activation="sigmoid", loss="squared-error", dtype=np.float64, **more):
+        height, width = sizes[0] if isinstance(sizes[0], tuple) else (1, sizes[0])
+        data = DataInfo("", "", "", height, width, tuple("0123456789"[: sizes[-1]]), False, 1, 1)
+        settings = Settings(hidden=sizes[1:-1], activation=activation, loss=loss, **more)
         rng = np.random.default_rng(1)
-        shapes = list(zip(sizes[1:], sizes, strict=False))
-        return Network(
-            [(rng.normal(size=shape) / shape[1] ** 0.5).astype(dtype) for shape in shapes],
-            [rng.normal(0, 0.3, size=(outputs, 1)).astype(dtype) for outputs, _ in shapes],
-            ACTIVATIONS[activation],
-            LOSSES[loss],
-        )
+        parameters = [
+            (
+                (rng.normal(size=plan.shape) / np.prod(plan.shape[1:]) ** 0.5).astype(dtype),
+                rng.normal(0, 0.3, size=(plan.shape[0], 1)).astype(dtype),
+            )
+            for plan in plan_layers(settings, data)
+        ]
+        return build_network(settings, data, parameters)
 
     return make
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    """Runs a line of `cneural`, and gives its status, its output and its complaints."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+
+    def run(line):
+        status = main(line.split())
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def small(few, tmp_path):
+    """The flags for a run that takes milliseconds."""
+    parts = {"train": few.train, "test": few.test}
+    arrays = {f"x_{name}": part.images for name, part in parts.items()}
+    np.savez(tmp_path / "few.npz", **arrays, **{f"y_{n}": p.labels for n, p in parts.items()})
+    return "--data few.npz --hidden 16"
 
 
 @pytest.fixture
@@ -76,7 +115,9 @@ def by_hand():
     def make(loss):
         weights = [[[0.5, 1.0], [-1.0, 2.0]], [[1.0, 3.0], [0.5, -2.0]]]
         biases = [[[0.3], [0.1]], [[-1.0], [-0.5]]]
-        arrays = ([np.array(each, np.float32) for each in group] for group in (weights, biases))
-        return Network(*arrays, ACTIVATIONS["relu"], LOSSES[loss])
+        first, second = (
+            Dense(*map(np.float32, pair)) for pair in zip(weights, biases, strict=True)
+        )
+        return Network((2,), (first, ACTIVATIONS["relu"], second), LOSSES[loss])
 
     return make

@@ -10,7 +10,6 @@ import pytest
 from PIL import Image, ImageDraw
 
 import cneural
-from cneural.cli import main
 
 ROOT = Path(__file__).parent.parent
 SOLUTION = {
@@ -21,26 +20,6 @@ SOLUTION = {
     "nabla_w = [np.zeros_like(w) for w in weights]": "nabla_w = "
     "[d @ a.T for d, a in zip(deltas, activations)]",
 }
-
-
-@pytest.fixture
-def command(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(signal, "signal", lambda *_: None)
-
-    def run(line):
-        status = main(line.split())
-        return status, *capsys.readouterr()
-
-    return run
-
-
-@pytest.fixture
-def small(few, tmp_path):
-    parts = {"train": few.train, "test": few.test}
-    arrays = {f"x_{name}": part.images for name, part in parts.items()}
-    np.savez(tmp_path / "few.npz", **arrays, **{f"y_{n}": p.labels for n, p in parts.items()})
-    return "--data few.npz --hidden 16"
 
 
 def test_lines_begin_as_the_originals_do(command, small):
@@ -93,12 +72,37 @@ def test_evaluate_scores_all_of_a_file_that_has_no_test_part(command, quick_run,
         ("export run out.pdf", ".csv"),
         ("predict missing.cneural a.png", "missing.cneural"),
         ("check missing.py", "--template"),
+        ("train --conv 8,8,8", "Convolution 3 gets 4 x 4"),
+        ("train --hidden none --dropout 0.5", "has none"),
+        ("train --early-stopping 2 --validation 0", "validation"),
         ("fly", "invalid choice"),
     ],
 )
 def test_bad_input_gets_one_line_before_any_work(command, line, cause):
     status, out, err = command(line)
     assert (status, out) == (2, "") and cause in err and len(err.splitlines()) == 1
+
+
+def test_every_command_has_help(command):
+    for name in ("train", "sweep", "predict", "evaluate", "export", "data", "check"):
+        with pytest.raises(SystemExit, match="0"):
+            command(f"{name} --help")
+
+
+def test_the_flags_for_layers_and_recipes_reach_the_run(command, small):
+    flags = (
+        "--conv 3,4 --kernel 3 --hidden none --dropout 0.1 --label-smoothing 0.1 --init scaled "
+        "--schedule warm-up --loss sigmoid-cross-entropy --activation leaky-relu --early-stopping 3"
+    )
+    assert command(f"train {small} {flags} --epochs 1 --out run")[0] == 0
+    network = cneural.load_run("run").network
+    assert [w.shape for w in network.weights] == [(3, 1, 3, 3), (4, 3, 3, 3), (10, 4 * 5 * 5)]
+    assert [type(layer).__name__ for layer in network.layers[-3:]] == [
+        "Flatten",
+        "Dropout",
+        "Dense",
+    ]
+    assert (network.smoothing, type(network.loss).__name__) == (0.1, "SigmoidCrossEntropy")
 
 
 def test_divergence_fails_and_still_saves(command, small):
@@ -122,7 +126,7 @@ def test_a_bad_picture_does_not_stop_the_others(command, quick_run):
     assert json.loads(out) == {
         "file": "seven.jpg",
         "label": "7",
-        "confidence": pytest.approx(1, abs=0.3),
+        "confidence": quick_run.predict_picture("seven.jpg").confidence,
     }
     assert status == 1 and "blank.png" in err and "gone.png" in err
 

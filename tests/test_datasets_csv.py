@@ -18,7 +18,8 @@ from test_datasets_helpers import (
     write,
 )
 
-from cneural.datasets import csv_lines, load_data
+from cneural.datasets import load_data
+from cneural.datasets.formats import csv_lines
 
 ROWS = rows_of(*TRAIN)
 HEADER = ["label", *PIXEL_NAMES]

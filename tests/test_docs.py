@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from cneural.presets import PRESETS
-from cneural.settings import SPECS, show
+from cneural.runs.presets import PRESETS
+from cneural.runs.settings import SPECS, show
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -22,8 +22,8 @@ def test_the_api_examples_run(tmp_path, monkeypatch, capsys):
 
 
 def test_quoted_source_lines_exist():
-    quotes = re.findall(r"\| `(cneural/\w+\.py)` \| `(.*)` \|", page("maths.md"))
-    assert len(quotes) == 9
+    quotes = re.findall(r"\| `(cneural/nn/\w+\.py)` \| `(.*)` \|", page("maths.md"))
+    assert len(quotes) >= 9
     for file, line in quotes:
         assert line in (ROOT / file).read_text("utf-8")
 

@@ -7,8 +7,8 @@ import pytest
 from PIL import Image, ImageDraw
 
 from cneural.datasets import load_data
+from cneural.datasets.greyscale import read_grey
 from cneural.errors import CNeuralError
-from cneural.handwriting.greyscale import read_grey
 from cneural.handwriting.pictures import picture_to_input
 from cneural.handwriting.preparation import Preparation
 from cneural.handwriting.shapes import largest_near, number_pieces

@@ -4,13 +4,15 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from cneural.activations import ACTIVATIONS, sigmoid, softmax
-from cneural.losses import LOSSES
-from cneural.network import as_inputs, as_targets
-from cneural.optimizers import OPTIMIZERS, SGD
-from cneural.outer import Outer
-from cneural.prediction import evidence, predict
-from cneural.shortcuts import HeldBackWeights, LitWeights, lit_batches
+from cneural.arrays import as_inputs
+from cneural.kinds import ACTIVATION_KINDS, LOSS_KINDS
+from cneural.nn.activations import ACTIVATIONS, sigmoid, softmax
+from cneural.nn.convolution import Convolution, MaxPool
+from cneural.nn.initialisers import INITIALISERS
+from cneural.nn.layers import Dropout
+from cneural.nn.losses import LOSSES
+from cneural.nn.optimizers import adam, decay, momentum, sgd
+from cneural.runs.prediction import predict, saliency
 
 X, Y = np.array([[1], [0.2]], np.float32), np.array([[1], [0]], np.float32)
 
@@ -22,13 +24,43 @@ def close(found, expected):
 def test_functions_by_hand():
     close(sigmoid(np.array([0, math.log(3)])), [0.5, 0.75])
     close(softmax(np.log([[1.0], [3.0]]) + 1000), [[0.25], [0.75]])
-    close(Outer(np.array([[1.0], [2.0]]), np.array([[3.0], [4.0]])) * 2, [[6, 8], [12, 16]])
     close(as_inputs(np.array([[[0, 255], [51, 102]]], np.uint8)), [[0], [1], [0.2], [0.4]])
-    close(as_targets(np.array([2, 0]), 3), [[0, 1], [0, 0], [1, 0]])
+    leaky = ACTIVATIONS["leaky-relu"]
+    close(leaky.sigma(np.array([-2.0, 3])), [-0.02, 3])
+    close(leaky.sigma_prime(np.array([-2.0, 3])), [0.01, 1])
+
+
+def test_sigmoid_does_not_overflow():
+    close(sigmoid(np.array([-1e30, -200, 200, 1e30], np.float32)), [0, 0, 1, 1])
+
+
+def test_targets_by_hand(make_network):
+    close(make_network((2, 3)).targets(np.array([2, 0])), [[0, 1], [0, 0], [1, 0]])
+    smoothed = make_network((2, 4), label_smoothing=0.2).targets(np.array([1]))
+    close(smoothed, [[0.05], [0.85], [0.05], [0.05]])
+
+
+def test_a_flat_vector_is_one_image_and_other_shapes_are_refused(by_hand):
+    network = by_hand("cross-entropy")
+    close(network.forward(X.ravel())[0][0], [[1], [-0.5]])
+    close(network.backprop(X.ravel(), Y.ravel()).delta[1], [[-0.5], [0.5]])
+    for x, y in ((X.T, Y), (X, Y.T), (np.hstack([X, X]), Y), (X[None], Y)):
+        with pytest.raises(ValueError, match="column of 2 numbers"):
+            network.backprop(x, y)
+
+
+def test_every_activation_and_loss_says_what_it_is():
+    assert ACTIVATION_KINDS.keys() == {each.sigma for each in ACTIVATIONS.values()}
+    assert LOSS_KINDS.keys() == set(map(type, LOSSES.values()))
 
 
 @pytest.mark.parametrize(
-    ("loss", "cost", "error"), [("squared-error", 0.25, 0.125), ("cross-entropy", math.log(2), 0.5)]
+    ("loss", "cost", "error"),
+    [
+        ("squared-error", 0.25, 0.125),
+        ("cross-entropy", math.log(2), 0.5),
+        ("sigmoid-cross-entropy", 2 * math.log(2), 0.5),
+    ],
 )
 def test_backprop_by_hand(by_hand, loss, cost, error):
     network = by_hand(loss)
@@ -44,93 +76,119 @@ def test_backprop_by_hand(by_hand, loss, cost, error):
     close(trace.nabla_w[0], [[-0.5 * error, -0.1 * error], [0, 0]])
 
 
+def one_image(*maps):
+    return np.array(maps, float)[..., None]
+
+
+def test_convolution_by_hand():
+    """The example in docs/maths.md."""
+    layer = Convolution(np.array([[[[1.0, 2], [3, 4]]]]), np.array([[10.0]]))
+    z, patches = layer.forward(one_image([[1, 0, 2], [0, 1, 3]]), None)
+    close(z, one_image([[1 + 4 + 10, 4 + 3 + 12 + 10]]))
+    delta = one_image([[1, -2]])
+    nabla_w, nabla_b = layer.gradients(patches, delta)
+    close(nabla_w, [[[[1 - 0, 0 - 4], [0 - 2, 1 - 6]]]])
+    close(nabla_b, [[-1]])
+    close(layer.backward(patches, delta), one_image([[1, 2 - 2, -4], [3, 4 - 6, -8]]))
+
+
+def test_convolution_equals_its_definition():
+    rng = np.random.default_rng(0)
+    w, b, a = rng.random((4, 3, 2, 2)), rng.random((4, 1)), rng.random((3, 5, 7, 2))
+    z = Convolution(w, b).forward(a, None)[0]
+    assert z.shape == (4, 4, 6, 2)
+    for (f, i, j, n), found in np.ndenumerate(z):
+        assert found == pytest.approx((w[f] * a[:, i : i + 2, j : j + 2, n]).sum() + b[f, 0])
+
+
+def test_pooling_by_hand_with_a_tie_and_odd_sides():
+    pooled, saved = MaxPool().forward(one_image([[1, 2, 7, 7, 9], [5, 3, 7, 7, 9], [9] * 5]), None)
+    close(pooled, one_image([[5, 7]]))
+    error = MaxPool().backward(saved, one_image([[10, 20]]))
+    close(error, one_image([[0, 0, 20, 0, 0], [10, 0, 0, 0, 0], [0] * 5]))
+
+
+def test_dropout_silences_its_share_in_training_only():
+    layer, a = Dropout(0.25), np.full((200, 100), 3, np.float32)
+    dropped, gain = layer.forward(a, np.random.default_rng(0))
+    assert set(dropped.ravel()) == {0, 4} and dropped.dtype == np.float32
+    assert (dropped == 0).mean() == pytest.approx(0.25, abs=0.02)  # six standard deviations
+    close(layer.backward(gain, a), dropped)
+    close(layer.forward(a, None)[0], a)
+
+
 @pytest.mark.parametrize("activation", ACTIVATIONS)
 @pytest.mark.parametrize("loss", LOSSES)
-@pytest.mark.parametrize(("sizes", "batch"), [((4, 3, 2), 1), ((5, 4, 6, 3, 3), 7)])
-def test_every_gradient_matches_finite_differences(make_network, activation, loss, sizes, batch):
-    network, rng = make_network(sizes, activation, loss), np.random.default_rng(2)
-    x, y = rng.random((sizes[0], batch)), as_targets(rng.integers(0, 2, batch), sizes[-1])
-    trace = network.backprop(x, y)
+@pytest.mark.parametrize(
+    ("sizes", "batch", "more"),
+    [
+        ((4, 3, 2), 1, {}),
+        ((4, 3), 2, {}),
+        ((5, 4, 6, 3, 3), 7, {"dropout": 0.3, "label_smoothing": 0.1}),
+        (((7, 10), 3, 2), 3, {"conv": 2, "kernel": 3}),
+        (((12, 9), 2), 2, {"conv": (2, 3), "kernel": 2, "dropout": 0.2}),
+        (((4, 5), 2), 1, {"conv": (2, 2), "kernel": 1}),
+    ],
+)
+def test_every_gradient_matches_finite_differences(
+    make_network, activation, loss, sizes, batch, more
+):
+    network, rng = make_network(sizes, activation, loss, **more), np.random.default_rng(2)
+    x, y = rng.random((np.prod(sizes[0]), batch)), network.targets(rng.integers(0, 2, batch))
+
+    def backprop():
+        return network.backprop(x, y, np.random.default_rng(3), mean_of=batch)  # one dropout mask
+
+    trace = backprop()
     pairs = zip(network.weights + network.biases, trace.nabla_w + trace.nabla_b, strict=True)
     for parameter, gradient in pairs:
         numeric = np.zeros_like(parameter)
         for place, value in np.ndenumerate(parameter):
             for sign in (1, -1):
                 parameter[place] = value + sign * 1e-6
-                numeric[place] += (
-                    sign * network.loss.value(network.forward(x)[0][-1], y).sum() / 2e-6
-                )
+                numeric[place] += sign * network.loss.value(backprop().z[-1], y).mean() / 2e-6
             parameter[place] = value
-        assert_allclose(np.asarray(gradient), numeric, atol=1e-7)
+        assert type(gradient) is np.ndarray and gradient.shape == parameter.shape
+        assert_allclose(gradient, numeric, atol=1e-7)
 
 
-@pytest.mark.parametrize("rule", OPTIMIZERS)
-def test_optimisers_follow_their_textbook_formulas(make_network, rule):
-    ours, plain = (make_network((300, 120, 3), dtype=t) for t in (np.float32, np.float64))
-    optimizer, rng, rate = OPTIMIZERS[rule](ours, weight_decay=0.1), np.random.default_rng(3), 0.01
-    m, v = [0] * 4, [0] * 4
-    for step in range(1, 6):
-        x, y = rng.random((300, 4), np.float32), as_targets(rng.integers(0, 3, 4), 3)
-        trace = ours.backprop(x, y)
-        gradients = [np.array(g, np.float64) / 4 for g in trace.nabla_w + trace.nabla_b]
-        optimizer.step(trace, rate)
-        for i, (p, g) in enumerate(zip(plain.weights + plain.biases, gradients, strict=True)):
-            p *= 1 - rate * 0.1 * (i < 2)
-            if rule == "adam":
-                m[i], v[i] = 0.9 * m[i] + 0.1 * g, 0.999 * v[i] + 0.001 * g * g
-                p -= rate * m[i] / (1 - 0.9**step) / (np.sqrt(v[i] / (1 - 0.999**step)) + 1e-8)
-            else:
-                m[i] = 0.9 * m[i] * (rule == "momentum") + g
-                p -= rate * m[i]
-    for found, expected in zip(
-        ours.weights + ours.biases, plain.weights + plain.biases, strict=True
-    ):
-        assert found.dtype == np.float32
-        assert_allclose(found, expected, atol=2e-5)
+def test_optimisers_by_hand():
+    w, v = np.array([1.0]), np.zeros(1)
+    sgd(w, np.array([2.0]), 0.1, 1)
+    close(w, [0.8])
+    decay(w, rate=0.5, strength=0.5)
+    close(w, [0.6])
+    for t, gradient in enumerate((2.0, -1.0), start=1):
+        momentum(w, np.array([gradient]), 0.1, t, v)
+    close([w, v], [[0.6 - 0.2 - 0.08], [-0.18 + 0.1]])
+
+    w, m, v = np.zeros((3, 1))
+    adam(w, np.array([2.0]), 0.1, 1, m, v)
+    close(w, [-0.1])  # the first step is the rate, whatever the gradient
+    adam(w, np.array([-1.0]), 0.1, 2, m, v)
+    close(w, [-0.1 - 0.1 * (0.08 / 0.19) / math.sqrt(0.004996 / 0.001999)])
 
 
-@pytest.mark.parametrize("rule", ["momentum", "adam"])
-def test_memory_of_blank_pixels_never_becomes_subnormal(make_network, rule):
-    network = make_network((2, 2, 2), dtype=np.float32)
-    optimizer = OPTIMIZERS[rule](network)
-    optimizer.step(network.backprop(X, Y), 0.01)
-    for _ in range(1200):
-        optimizer.step(network.backprop(0 * X, Y), 0.01)
-        for array in optimizer.memory.values():
-            assert (np.abs(array[array != 0]) >= np.finfo(np.float32).tiny).all()
+@pytest.mark.parametrize(
+    ("name", "weights", "biases"),
+    [("he", 2 / 200, 0), ("xavier", 2 / 50_200, 0), ("normal", 1, 1), ("scaled", 1 / 200, 1)],
+)
+def test_initial_variances(name, weights, biases):
+    w, b = INITIALISERS[name](np.random.default_rng(0), (2000, 8, 5, 5))
+    assert w.dtype == b.dtype == np.float32 and b.shape == (2000, 1)
+    assert (w.var(), b.var()) == (pytest.approx(weights, rel=0.02), pytest.approx(biases, rel=0.2))
 
 
-@pytest.mark.parametrize(("batch", "decay"), [(1, 0), (1, 0.01), (25, 0), (16, 0.01)])
-def test_shortcuts_equal_the_plain_update(make_network, few, batch, decay):
-    plain, short = (make_network((784, 9, 10), dtype=np.float32) for _ in range(2))
-    x, y = as_inputs(few.train.images[:160]), as_targets(few.train.labels[:160], 10)
-    size = 64 if batch == 1 and not decay else batch
-    batches = zip(
-        lit_batches(few.train.images[:160], size), np.hsplit(y, range(size, 160, size)), strict=True
-    )
-    if size == 64:
-        short.weights[0] = HeldBackWeights(short.weights[0], {})
-        batches = short.weights[0].one_by_one(batches, 0)
-    else:
-        short.weights[0] = LitWeights(short.weights[0])
-    first = plain.weights[0].copy()
-    for start, lit_batch in zip(range(0, 160, batch), batches, strict=True):
-        columns = slice(start, start + batch)
-        SGD(plain, decay).step(plain.backprop(x[:, columns], y[:, columns]), 0.5)
-        SGD(short, decay).step(short.backprop(*lit_batch), 0.5)
-        assert_allclose(np.array(short.weights[0]), plain.weights[0], atol=1e-5)
-    assert np.abs(plain.weights[0] - first).max() > 0.01
-
-
-def test_evidence_points_the_way_that_lowers_the_loss(make_network):
-    network = make_network((4, 5, 3), "tanh", "cross-entropy")
-    image, y = np.array([[10, 200], [90, 0]], np.uint8), as_targets(np.array([1]), 3)
-    x = as_inputs(image[None]).astype(float)
+@pytest.mark.parametrize("more", [{}, {"conv": 2, "kernel": 2}])
+def test_saliency_points_the_way_that_lowers_the_loss(make_network, more):
+    network = make_network(((3, 4), 5, 3), "tanh", "cross-entropy", **more)
+    image = np.random.default_rng(0).integers(0, 256, (3, 4), np.uint8)
+    x, y = as_inputs(image[None]).astype(float), network.targets(np.array([1]))
     losses = [
-        network.loss.value(network.forward(x + h * np.eye(4))[0][-1], y) for h in (-1e-6, 1e-6)
+        network.loss.value(network.forward(x + h * np.eye(12))[0][-1], y) for h in (-1e-6, 1e-6)
     ]
     numeric = losses[0] - losses[1]
-    assert_allclose(evidence(network, image, 1).ravel(), numeric / abs(numeric).max(), atol=1e-4)
+    assert_allclose(saliency(network, image, 1).ravel(), numeric / abs(numeric).max(), atol=1e-4)
 
 
 def test_close_outputs_are_unsure_and_name_the_runner_up(by_hand, quick_run, mnist):

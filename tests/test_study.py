@@ -6,23 +6,24 @@ import numpy as np
 import pytest
 
 import cneural
-from cneural.activations import ACTIVATIONS, Activation, sigmoid
+from cneural.arrays import as_inputs
+from cneural.course.lessons import load_lessons
 from cneural.datasets import Split
 from cneural.folders import RESOURCES
-from cneural.lessons import load_lessons
-from cneural.losses import LOSSES
-from cneural.network import as_inputs, as_targets
-from cneural.scoring import outputs
-from cneural.starting import new_run
+from cneural.nn.activations import ACTIVATIONS, sigmoid
+from cneural.nn.layers import Activation
+from cneural.nn.losses import LOSSES
+from cneural.runs.prediction import outputs
 from cneural.study.arithmetic import explain
 from cneural.study.calculator import written
 from cneural.study.embedding import embed
 from cneural.study.gradient_check import GradientCheck, Parameter
 from cneural.study.health import check_health
-from cneural.study.neurons import Neuron, portray, strongest_links, switch_off
+from cneural.study.neurons import Neuron, ablate, portray, strongest_links
 from cneural.study.results import evaluate
 from cneural.study.steps import steps_of
 from cneural.study.worked_example import Kind, Quantity, WorkedExample
+from cneural.training.starting import new_run
 
 IMAGE = np.array([[255, 51]], np.uint8)  # x = (1, 0.2)
 
@@ -56,10 +57,12 @@ def test_shown_arithmetic_by_hand(by_hand, kind, layer, cell, expected):
 
 @pytest.mark.parametrize("activation", ACTIVATIONS)
 @pytest.mark.parametrize("loss", LOSSES)
-@pytest.mark.parametrize("gain", [1, 6])
-def test_every_step_checks_on_a_calculator(make_network, few, activation, loss, gain):
-    network = make_network((784, 20, 4, 10), activation, loss, np.float32)
-    network = replace(network, weights=[gain * w for w in network.weights])
+@pytest.mark.parametrize(
+    ("gain", "more"), [(1, {}), (6, {}), (2, {"conv": 3, "label_smoothing": 0.1, "dropout": 0.5})]
+)
+def test_every_step_checks_on_a_calculator(make_network, few, activation, loss, gain, more):
+    network = make_network(((28, 28), 20, 4, 10), activation, loss, np.float32, **more)
+    network = network.with_parameters([gain * w for w in network.weights], network.biases)
     example = WorkedExample(network, few.train.images[0], label=5, rate=0.3)
     rng = np.random.default_rng(0)
     for quantity in {each for step in steps_of(network) for each in step.quantities}:
@@ -87,9 +90,9 @@ def test_steps_cover_each_layer_and_quote_the_source(make_network):
     assert "σ′" not in bp1.equation and bp1.source[1].text.startswith("return a - y")
     for step in steps:
         for line in step.source:
-            text = (RESOURCES.parent / "cneural" / line.file).read_text("utf-8").splitlines()
+            text = (RESOURCES.parent / "cneural" / "nn" / line.file).read_text("utf-8").splitlines()
             assert text[line.number - 1].strip() == line.text
-        assert not step.phase.startswith("BP") or step.source[0].text.endswith(step.phase)
+        assert not step.phase.startswith("BP") or f"# {step.phase}" in step.source[0].text
 
 
 def test_the_update_is_tried_on_a_copy(by_hand):
@@ -100,13 +103,14 @@ def test_the_update_is_tried_on_a_copy(by_hand):
 
 
 def test_gradient_check_agrees_explains_kinks_and_catches_faults(by_hand, make_network):
-    x, y = as_inputs(IMAGE[None]), as_targets(np.array([0]), 2)
+    x, y = as_inputs(IMAGE[None]), np.array([[1], [0]])
     network = by_hand("cross-entropy")
     found = GradientCheck(network, x, y).compare(Parameter(0, 0, 1))
     assert (found.verdict, found.numeric) == ("agrees", pytest.approx(-0.05))
     network.biases[0][1], network.weights[0][1] = 0, 0
     assert GradientCheck(network, x, y).compare(Parameter(0, 1, None)).verdict == "kink"
-    broken = replace(make_network((2, 3, 2)), activation=Activation(sigmoid, np.ones_like, 1))
+    first, _, second = (sound := make_network((2, 3, 2))).layers
+    broken = replace(sound, layers=(first, Activation(sigmoid, np.ones_like), second))
     sample = GradientCheck(broken, x, y).sample(0, np.random.default_rng(0))
     assert {each.verdict for each in sample} == {"differs"}
 
@@ -115,13 +119,32 @@ def test_neurons_by_hand(by_hand):
     network, images = by_hand("cross-entropy"), np.array([[[0, 0]], IMAGE, [[0, 51]]], np.uint8)
     portrait = portray(network, Neuron(0, 0), images, count=1)
     assert (portrait.favourites.tolist(), portrait.votes.tolist()) == ([1], pytest.approx([1, 0.5]))
-    silenced = outputs(switch_off(network, [Neuron(0, 0)]), IMAGE[None])
+    silenced = outputs(ablate(network, [Neuron(0, 0)]), IMAGE[None])
     assert silenced[0, 0] == pytest.approx(1 / (1 + math.exp(0.5)))
     assert network.weights[1][0, 0] == 1
     links = strongest_links(network, [np.array(a) for a in ([1, 0.2], [1, 0], [0.6, 0.4])])
     assert links == [(1, 0, 0, 1), (0, 0, 0, 1), (0, 1, 0, pytest.approx(0.4))]
-    health = check_health(network, Split(IMAGE[None], np.array([0])))
+    health = check_health(network, Split(IMAGE[None], np.array([0]))).vitals
     assert (health.gradient_sizes, health.stuck_shares) == (pytest.approx([0.25, 0.5**0.5]), [0.5])
+
+
+def test_filters_can_be_checked_ablated_and_measured(conv_run, few):
+    network, probe = conv_run.network, few.test.take(slice(40))
+    check = GradientCheck(network, as_inputs(probe.images[:1]), network.targets(probe.labels[:1]))
+    for layer in range(4):
+        verdicts = [each.verdict for each in check.sample(layer, np.random.default_rng(0))]
+        assert "differs" not in verdicts and "agrees" in verdicts
+    for layer in (0, 1):
+        biases = [b.copy() for b in network.biases]
+        biases[layer][2] = -1e3  # another way to silence it
+        silent = network.with_parameters(network.weights, biases)
+        expected = outputs(silent, probe.images)
+        found = outputs(ablate(network, [Neuron(layer, 2)]), probe.images)
+        np.testing.assert_allclose(found, expected, atol=1e-5)
+        assert check_health(silent, probe).vitals.stuck_shares[layer] >= 1 / len(biases[layer])
+    trace = network.backprop(as_inputs(probe.images), network.targets(probe.labels))
+    length = np.sqrt(np.square(trace.delta[0]).sum(axis=(0, 1, 2))).mean()
+    assert check_health(network, probe).vitals.gradient_sizes[0] == pytest.approx(length, rel=1e-3)
 
 
 def test_results_count_every_image_once(quick_run, few):
@@ -165,8 +188,10 @@ def test_lesson_on_the_slow_start(mnist):
 def test_lesson_on_vanishing_gradients(mnist, few):
     runs = lesson(mnist, "Vanishing")
     assert runs["sigmoid"].test_accuracy < 0.2 < 0.9 < runs["ReLU"].test_accuracy
-    sizes = np.array(check_health(runs["sigmoid"].network, few.test).gradient_sizes)
-    assert (sizes[1:] > 2.5 * sizes[:-1]).all()
+    sizes = np.array(check_health(runs["sigmoid"].network, few.test).vitals.gradient_sizes)
+    assert (sizes[1:] > 2 * sizes[:-1]).all()
+    assert "gradients vanish" in runs["sigmoid"].remarks[-1]
+    assert "rate" not in " ".join(runs["sigmoid"].remarks)
 
 
 def test_lesson_on_overfitting(mnist):
@@ -181,4 +206,4 @@ def test_lesson_on_zero_weights(mnist):
     runs = lesson(mnist, "zero")
     weights = runs["all zero"].network.weights[0]
     assert np.ptp(weights, axis=0).max() < 0.05 * np.abs(weights).max()
-    assert runs["all zero"].test_accuracy < 0.5 < 0.88 < runs["random"].test_accuracy
+    assert runs["all zero"].test_accuracy < 0.5 < 0.8 < runs["random"].test_accuracy

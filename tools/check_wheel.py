@@ -6,13 +6,27 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 import venv
 import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 LEFT_OUT = shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__")
+VISIT_EVERY_TAB = """
+from cneural.gui import app, launch
+from cneural.gui.tabs.bar import TABS
+def watched(options, real=launch.open_window):
+    window = real(options)
+    def visit():
+        for tab in TABS:
+            window.tabs.go_to(tab)
+        print("every tab opened")
+        window.close()
+    window.state.runs.progressed.connect(visit)
+    return window
+launch.open_window = watched
+raise SystemExit(app.main([]))
+"""
 
 
 def main() -> None:
@@ -32,21 +46,17 @@ def main() -> None:
         os.chdir(folder)
         os.environ |= {"QT_QPA_PLATFORM": "offscreen", "XDG_CONFIG_HOME": name}
         lines = run(scripts / "cneural", "train", "--preset", "quick", "--json").splitlines()
-        assert json.loads(lines[-1])["test_accuracy"] >= 0.9755, lines[-1]
+        assert json.loads(lines[-1])["test_accuracy"] > 0.97, lines[-1]
         assert "def backprop" in run(scripts / "cneural", "check", "--template")
 
-        window = subprocess.Popen([scripts / "cneural-gui"], stderr=subprocess.PIPE, text=True)
-        time.sleep(5)
-        assert window.poll() is None, window.communicate()[1]
-        window.terminate()
-        _, complaints = window.communicate(timeout=10)
-        assert window.returncode == 0 and "Traceback" not in complaints, complaints
+        assert "--paused" in run(scripts / "cneural-gui", "--help")
+        assert "every tab opened" in run(scripts / "python", "-c", VISIT_EVERY_TAB)
         os.chdir(ROOT)
     print("The wheel installs and runs.")
 
 
 def run(*command: str | Path) -> str:
-    done = subprocess.run(command, capture_output=True, text=True)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=900)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 

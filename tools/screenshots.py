@@ -9,8 +9,8 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QPushButton
 
 from benchmarks.driving import application, draw, opened, settle, wait
-from gui.panels.backprop import BackpropPanel
-from gui.panels.lessons import LessonsPanel
+from gui.tabs.backprop.walkthrough import BackpropPanel
+from gui.tabs.experiments.lessons import LessonsPanel
 from gui.theme import apply_theme
 from gui.window import Window
 

@@ -2,14 +2,17 @@
 
 import json
 from argparse import Namespace
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from ..datasets import summarise
 from ..errors import CNeuralError
 from ..folders import RESOURCES
-from ..storage import load_run
-from ..study.results import evaluate as evaluate_network
-from ..study.results import unseen_images
+from ..kinds import loss_kind
+from ..runs.run import load_run
+from ..training.division import unseen_images
+from ..training.verdict import judge
 from .options import AddCommand, add_data_flag, complain
 from .progress import load_with_bar
 
@@ -61,20 +64,26 @@ def predict(options: Namespace) -> int:
             )
         else:
             doubt = f"   unsure; or {answer.runner_up}" if answer.unsure else ""
-            print(f"{file}   {answer.label}   {answer.confidence:.1%}{doubt}")
+            print(
+                f"{file}   {answer.label}   {loss_kind(run.network).show(answer.confidence)}{doubt}"
+            )
     return status
 
 
 def evaluate(options: Namespace) -> None:
+    from ..study.results import evaluate as evaluate_network
+
     run = load_run(options.run)
     data = load_with_bar(options.data or run.data.source, download=bool(options.data))
     if not options.data:
-        run.check_trained_on(data)
-    results = evaluate_network(run.network, unseen_images(run, data))
+        data = run.own_data(data)
+    unseen = unseen_images(run, data)
+    results = evaluate_network(run.network, unseen.split)
     names, labels = run.data.class_names, results.split.labels
-    mistakes = [
+    remarks = [*_on_leaving_out(unseen.left_out), *judge(labels, results.answers, names).remarks]
+    mistakes: list[dict[str, Any]] = [
         {
-            "image": int(i),
+            "image": int(unseen.positions[i]),
             "label": names[labels[i]],
             "answer": names[results.answers[i]],
             "confidence": float(results.confidence[i]),
@@ -85,15 +94,18 @@ def evaluate(options: Namespace) -> None:
         report = {
             "data": data.name,
             "images": len(labels),
+            "left_out": unseen.left_out,
             "test_accuracy": results.accuracy,
+            "remarks": remarks,
             "class_accuracy": dict(zip(names, results.class_accuracy, strict=True)),
             "confusion": results.confusion.tolist(),
             "worst_mistakes": mistakes,
         }
         print(json.dumps(report))
         return
-    print(f"TEST accuracy: {results.accuracy:.2%}   on {len(labels):,} images of {data.name}\n")
-    width, columns = max(5, *map(len, names)), len(names) * (len(names) <= WIDEST_MATRIX)
+    print(f"TEST accuracy: {results.accuracy:.2%}   on {len(labels):,} images of {data.name}")
+    print(*remarks, "", sep="\n")
+    width, columns = max(5, *map(len, names)), len(names) if len(names) <= WIDEST_MATRIX else 0
     print(f"{'class':<{width}} accuracy  read as", *(f"{name[:5]:>5}" for name in names[:columns]))
     for name, accuracy, row in zip(names, results.class_accuracy, results.confusion, strict=True):
         share = "-" if accuracy is None else f"{accuracy:.2%}"
@@ -101,12 +113,22 @@ def evaluate(options: Namespace) -> None:
     if mistakes:
         print("\nmost confident mistakes")
     for mistake in mistakes:
-        print("image {image}: {label} read as {answer} ({confidence:.1%})".format(**mistake))
+        output = loss_kind(run.network).show(mistake["confidence"])
+        print("image {image}: {label} read as {answer} ({output})".format(**mistake, output=output))
+
+
+def _on_leaving_out(count: int | None) -> list[str]:
+    if count is None:
+        return ["The run's file is too old to say whether it learned from any of these images."]
+    return [f"{count:,} images were left out, because the run learned from them."] if count else []
 
 
 def export(options: Namespace) -> None:
-    from ..export import export_csv, export_onnx
+    from ..runs.export import export_csv, export_onnx
 
+    with suppress(OSError):
+        if options.out.samefile(options.run):
+            raise CNeuralError(f"That would overwrite the run itself, {options.run}.")
     match options.out.suffix.lower():
         case ".csv":
             export_csv([load_run(options.run)], options.out)

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from ..errors import CNeuralError
-from ..presets import DEFAULT_PRESET, PRESETS
-from ..settings import SPECS
+from ..runs.presets import DEFAULT_PRESET, PRESETS
+from ..runs.settings import SPECS
 
 AddCommand = Callable[..., ArgumentParser]
 
@@ -33,15 +33,23 @@ def add_data_flag(parser: ArgumentParser, default: str) -> None:
 def add_settings_flags(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("settings", "Each one left out comes from the preset.")
     presets = " ".join(f"{name}: {preset.summary}" for name, preset in PRESETS.items())
-    group.add_argument("--preset", choices=PRESETS, help=f"{presets} (default: {DEFAULT_PRESET})")
+    group.add_argument(
+        "--preset",
+        choices=PRESETS,
+        help=f"{presets} (default: {DEFAULT_PRESET})".replace("%", "%%"),
+    )
     for name, spec in SPECS.items():
-        flags = ["--lr"] * (name == "learning_rate") + [f"--{name.replace('_', '-')}"]
+        flags = [f"--{name.replace('_', '-')}"]
+        if name == "learning_rate":
+            flags.insert(0, "--lr")
         how: dict[str, Any] = {"type": spec.parse, "metavar": "X" if spec.kind is float else "N"}
         if spec.choices:
             how["metavar"] = f"{{{','.join(spec.choices)}}}"
         elif spec.kind is bool:
             how = {"action": BooleanOptionalAction}
-        group.add_argument(*flags, dest=name, default=SUPPRESS, help=spec.help, **how)
+        group.add_argument(
+            *flags, dest=name, default=SUPPRESS, help=spec.help.replace("%", "%%"), **how
+        )
     group.add_argument(
         "--my-drawings", action="store_true", help="Also train on the drawings you have kept."
     )

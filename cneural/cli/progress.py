@@ -7,7 +7,8 @@ from contextlib import closing
 from typing import Any
 
 from ..datasets import Dataset, load_data
-from ..run import EpochResult, Run
+from ..runs.record import EpochResult
+from ..runs.run import Run
 
 
 class Bar:

@@ -4,18 +4,20 @@ import json
 import sys
 from argparse import Namespace
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from ..api import Diverged, resume
 from ..datasets import Dataset, Split
-from ..describing import GUESSING, is_guessing, trained_on
 from ..errors import CNeuralError
 from ..files import check_writable
-from ..presets import DEFAULT_PRESET, choose_settings
-from ..run import Run
-from ..settings import SPECS, show
-from ..starting import check_feasible, new_run
-from ..storage import load_run
+from ..handwriting.drawings import KeptDrawings, drawings_to_train_on
+from ..runs.architecture import check_feasible
+from ..runs.describing import early_stop, trained_on
+from ..runs.presets import DEFAULT_PRESET, choose_settings
+from ..runs.run import Run, load_run
+from ..runs.settings import SPECS, show
+from ..training.starting import new_run
 from .options import AddCommand, add_data_flag, add_settings_flags, complain, given_settings
 from .progress import EpochPrinter, epoch_json, epoch_line, load_with_bar
 
@@ -26,7 +28,7 @@ def add_commands(add: AddCommand) -> None:
     parser = add("train", help="train a network")
     parser.set_defaults(command=train)
     add_data_flag(parser, "mnist")
-    parser.add_argument("--out", type=Path, metavar="FILE", help="save the run, also on Ctrl+C")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="save the run as it goes")
     parser.add_argument(
         "--resume", metavar="RUN", help="carry on a saved run; --epochs and --lr may change"
     )
@@ -57,20 +59,27 @@ def train(options: Namespace) -> None:
         name = options.out.stem if options.out else preset
         run, changes = new_run(name, data, settings, _drawings(options, data)), {}
 
-    with closing(EpochPrinter(run, epoch_json if options.json else epoch_line)) as printer:
-        try:
-            run = resume(run, data, watch=printer, **changes)
-        except (KeyboardInterrupt, BrokenPipeError, Diverged):
-            printer.close()
-            if options.out:
-                printer.run.save(options.out)
-                complain(f"saved {options.out} at epoch {printer.run.latest.epoch:.2f}")
-            raise
+    checkpoints = None
+    if options.out:
+        from ..runs.saving import Checkpoints  # training alone starts sooner without it
+
+        checkpoints = Checkpoints(options.out, run, complain)
+    printer = EpochPrinter(run, epoch_json if options.json else epoch_line)
+
+    def watch(so_far: Run) -> None:
+        nonlocal run
+        run = so_far
+        printer(run)
+        if checkpoints:
+            checkpoints(run)
+
     try:
+        with closing(printer):
+            run = resume(run, data, watch=watch, **changes)
         _print_ending(run, options.json)
     finally:
-        if options.out:
-            run.save(options.out)
+        if checkpoints:
+            checkpoints.finish(run)
 
 
 def sweep(options: Namespace) -> None:
@@ -90,14 +99,17 @@ def sweep(options: Namespace) -> None:
                 run = resume(run, data, watch=printer)
             except Diverged as error:
                 run = error.run
-        scores = dict([run.result, ("test", run.test_accuracy)]) if run.result else {}
+        validation = run.epochs[-1].validation if run.test else None
+        parts = {"validation": validation, "test": run.test}
+        scores = {part: score.accuracy for part, score in parts.items() if score}
         if options.json:
             fields = {f"{part}_accuracy": accuracy for part, accuracy in scores.items()}
             fields |= {"train_seconds": run.latest.seconds, "diverged": run.diverged}
-            print(json.dumps({name: value} | fields))
+            print(json.dumps({name: value} | fields | {"remarks": run.remarks}))
         else:
             told = [f"{part} accuracy: {accuracy:.2%}" for part, accuracy in scores.items()]
             print(f"{run.name:<16}", "   ".join(told) or "diverged: the rate is too high")
+            _print_remarks(run.remarks)
 
 
 def _saved_run(options: Namespace) -> tuple[Run, Dataset]:
@@ -105,34 +117,39 @@ def _saved_run(options: Namespace) -> tuple[Run, Dataset]:
     if options.preset or options.my_drawings or given.keys() - {"epochs", "learning_rate"}:
         raise CNeuralError("A resumed run keeps its settings; only --epochs and --lr may change.")
     run = load_run(options.resume)
-    if run.latest.finished and given.get("epochs", 0) <= run.settings.epochs:
-        done = run.settings.epochs
+    if run.latest.finished and given.get("epochs", 0) <= (done := round(run.latest.epoch)):
         raise CNeuralError(f"{options.resume} has finished. For more, give --epochs above {done}.")
-    return run, _load(options.data or run.data.source, download=bool(options.data))
+    data = run.own_data(_load(options.data or run.data.source, download=bool(options.data)))
+    return replace(run, data=replace(run.data, source=data.source)), data
 
 
 def _load(source: str, download: bool = True) -> Dataset:
     data = load_with_bar(source, download)
     for note in data.notes:
         print(note, file=sys.stderr)
+    if not data.info.is_mnist:
+        KeptDrawings(data.info).follow_data()
     return data
 
 
 def _drawings(options: Namespace, data: Dataset) -> Split | None:
-    if not options.my_drawings:
-        return None
-    from ..drawings import drawings_to_train_on  # Pillow is slow to import
-
-    return drawings_to_train_on(data.info)
+    return drawings_to_train_on(data.info) if options.my_drawings else None
 
 
 def _print_ending(run: Run, as_json: bool) -> None:
     seconds = run.latest.seconds
+    if run.latest.stopped_early:
+        complain(early_stop(run))
     if as_json:
         ending = {"test_accuracy": run.test_accuracy, "train_seconds": seconds}
-        print(json.dumps(ending | {"trained_on": trained_on(run)}))
+        print(json.dumps(ending | {"trained_on": trained_on(run), "remarks": run.remarks}))
     else:
         print(f"training took {seconds:.1f} seconds, on {trained_on(run)}")
-        print(f"TEST accuracy: {run.test_accuracy:.2%}")
-    if is_guessing(run):
-        complain(GUESSING)
+        if run.test:
+            print(f"TEST accuracy: {run.test.accuracy:.2%}")
+    _print_remarks(run.remarks)
+
+
+def _print_remarks(remarks: tuple[str, ...]) -> None:
+    if remarks:
+        complain(" ".join(remarks))

@@ -3,15 +3,15 @@
 `np.load` takes whatever memory a header claims, so it is not fit for files from strangers.
 """
 
-import re
+import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from io import BufferedIOBase
+from io import BufferedIOBase, BytesIO
 from pathlib import Path
 from typing import Any, cast
 
-import numpy as np
+from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from ..errors import CNeuralError
@@ -20,11 +20,7 @@ from .stored import StoredArray
 
 MAX_ARRAYS = 10_000
 MAX_HEADER_BYTES = 4096
-NPY_HEADER = re.compile(
-    rb"\{'descr': '(?P<type>[<>|][biufSU][1-9]\d{0,8})', "
-    rb"'fortran_order': (?P<fortran>True|False), "
-    rb"'shape': \((?P<shape>[\dL, ]*)\),? ?\}\s*"
-)
+HEADER_READERS = {(1, 0): npy.read_array_header_1_0, (2, 0): npy.read_array_header_2_0}
 
 
 def read_arrays(path: Path, max_bytes: int) -> dict[str, NDArray[Any]]:
@@ -72,24 +68,22 @@ def _check_members(path: Path, members: list[zipfile.ZipInfo]) -> None:
 
 
 def _read_header(path: Path, member: zipfile.ZipInfo, stream: BufferedIOBase) -> StoredArray:
-    magic = stream.read(8)
-    length = int.from_bytes(stream.read(2 if magic.endswith(b"\1\0") else 4), "little")
-    text = stream.read(min(length, MAX_HEADER_BYTES))
-    if b"'|O" in text:
+    unreadable = CNeuralError(f"{path}: {member.filename!r} is not an array of numbers or text.")
+    start = BytesIO(stream.read(MAX_HEADER_BYTES))  # numpy would read whatever length is claimed
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of files that Python 2 wrote
+            shape, is_fortran, dtype = HEADER_READERS[npy.read_magic(start)](start)
+    except Exception:  # it hands the text to Python's parser, which fails in many ways
+        raise unreadable from None
+    if dtype.hasobject:
         raise CNeuralError(
             f"{path} holds a pickle ({member.filename!r}), which is never opened "
             "because it can run code. Save plain arrays of numbers or text."
         )
-    header = NPY_HEADER.fullmatch(text)
-    unreadable = CNeuralError(f"{path}: {member.filename!r} is not an array of numbers or text.")
-    if not header or not magic.startswith(b"\x93NUMPY"):
+    if dtype.kind not in "biufSU" or not dtype.itemsize or min(shape, default=0) < 0:
         raise unreadable
-    try:
-        dtype = np.dtype(header["type"].decode())
-    except TypeError:
-        raise unreadable from None
-    shape = tuple(int(side) for side in re.findall(rb"\d+", header["shape"]))
-    array = StoredArray(path, stream, shape, dtype, "F" if header["fortran"] == b"True" else "C")
+    stream.seek(start.tell())
+    array = StoredArray(path, stream, tuple(map(int, shape)), dtype, "F" if is_fortran else "C")
     if array.nbytes != member.file_size - stream.tell():
         raise CNeuralError(f"{path} is damaged: {member.filename!r} is not the size it claims.")
     return array

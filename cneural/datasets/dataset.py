@@ -5,10 +5,12 @@ from functools import cached_property
 
 import numpy as np
 from isal.isal_zlib import crc32
+from xxhash import xxh3_64_intdigest
 
-from ..arrays import Indices, Pixels
+from ..arrays import Digests, Indices, Pixels
 
 MNIST_FINGERPRINT = "60000-10000-13a47ca1"
+SEPARATED = "-separated"  # ends the fingerprint of data whose split was changed for its copies
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +23,15 @@ class Split:
 
     def take(self, chosen: Indices | slice) -> "Split":
         return Split(self.images[chosen], self.labels[chosen])
+
+    @cached_property
+    def digests(self) -> Digests:
+        rows = np.ascontiguousarray(self.images)
+        return np.fromiter(map(xxh3_64_intdigest, rows), np.uint64, len(self))
+
+    def joined(self, other: "Split") -> "Split":
+        images = np.concatenate([self.images, other.images])
+        return Split(images, np.concatenate([self.labels, other.labels]))
 
 
 @dataclass(frozen=True)
@@ -41,6 +52,10 @@ class DataInfo:
     def is_mnist(self) -> bool:
         return self.fingerprint == MNIST_FINGERPRINT
 
+    @property
+    def copies_separated(self) -> bool:
+        return self.fingerprint.endswith(SEPARATED)
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -51,6 +66,8 @@ class Dataset:
     class_names: tuple[str, ...]
     notes: tuple[str, ...] = ()  # what the loader decided and the user should know
     has_own_test: bool = True  # False if the loader had to hold images back for testing
+    published: bool = False  # then its split stays as it is, so that scores can be compared
+    copies_separated: bool = False  # some images are there twice, and none on both sides
 
     @cached_property
     def info(self) -> DataInfo:
@@ -58,13 +75,14 @@ class Dataset:
         for split in (self.train, self.test):
             checksum = crc32(np.ascontiguousarray(split.images).data, checksum)
             checksum = crc32(split.labels.astype("<i4").data, checksum)
+        ending = SEPARATED if self.copies_separated else ""
         _, height, width = self.train.images.shape
         spread = self.train.images[:: max(1, len(self.train) // 500)]
         corners = spread[:, [0, 0, -1, -1], [0, -1, 0, -1]]
         return DataInfo(
             name=self.name,
             source=self.source,
-            fingerprint=f"{len(self.train)}-{len(self.test)}-{checksum:08x}",
+            fingerprint=f"{len(self.train)}-{len(self.test)}-{checksum:08x}{ending}",
             height=height,
             width=width,
             class_names=self.class_names,
@@ -86,3 +104,16 @@ def stratified_split(labels: Indices, share: float) -> tuple[Indices, Indices]:
         wanted = max(1, round(share * len(members))) if share else 0
         held[members[: min(wanted, len(members) - 1)]] = True
     return np.flatnonzero(~held), np.flatnonzero(held)
+
+
+def split_with_copies(whole: Split, share: float) -> tuple[Indices, Indices]:
+    """As `stratified_split`, with each image and its copies on the same side."""
+    originals = np.sort(np.unique(whole.digests, return_index=True)[1])
+    _, held = stratified_split(whole.labels[originals], share)
+    is_held = np.isin(whole.digests, whole.digests[originals[held]])
+    return np.flatnonzero(~is_held), np.flatnonzero(is_held)
+
+
+def count_copies(split: Split) -> int:
+    """The images that equal an earlier one."""
+    return int(np.count_nonzero(np.diff(np.sort(split.digests)) == 0))

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from ..errors import CNeuralError
 from .files import Unlabelled, first_bytes, is_picture, visible
-from .idx import starts_as_idx
-from .idx_sets import find_idx_files, is_named_idx, read_idx_file, read_idx_folder
+from .formats.idx import starts_as_idx
+from .formats.idx_sets import find_idx_files, is_named_idx, read_idx_file, read_idx_folder
 from .naming import is_role_folder, train_and_test
 from .parts import Part, some_of
 from .progress import Progress, stages
@@ -20,14 +20,14 @@ def read_file(file: Path, progress: Progress) -> list[Part]:
     if starts_as_idx(start) or is_named_idx(file):
         return read_idx_file(file, progress)
     if start.startswith(b"PK\3\4") or file.suffix.lower() == ".npz":
-        from .npz import read_npz
+        from .formats.npz import read_npz
 
         return read_npz(file, progress)
     if is_picture(file.name):
         raise CNeuralError(
             f"{file} is one picture. Choose a folder with a subfolder of pictures for each class."
         )
-    from .csv_rows import read_csv
+    from .formats.csv_rows import read_csv
 
     return [read_csv(file, progress)]
 
@@ -45,7 +45,7 @@ def read_folder(folder: Path, progress: Progress, depth: int = 0) -> list[Part]:
             names = some_of([file.name for file in data_files])
             parts[0].notes.append(f"The IDX files were read, and these left out: {names}.")
         return parts
-    from .pictures import count_classes, read_pictures
+    from .formats.pictures import count_classes, read_pictures
 
     # A table beside several classes is a stray; so is one folder of pictures beside a table.
     if count_classes(folder) > (1 if data_files else 0):

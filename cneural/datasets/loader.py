@@ -6,28 +6,35 @@ from pathlib import Path
 
 from ..errors import CNeuralError
 from .dataset import Dataset
-from .emnist import mend_emnist
 from .files import reading
+from .formats.emnist import mend_emnist
+from .formats.idx_sets import home_of, is_named_idx
 from .forms import read_file, read_folder
-from .idx_sets import home_of, is_named_idx
 from .named import FILE_NAMES, NAMED_SETS
 from .naming import set_name
-from .parts import assemble
+from .parts import assemble, without_training_images_in_test
 from .progress import Progress, stages, unwatched
 
 
 def load_data(
-    source: str | Path = "mnist", progress: Progress = unwatched, *, download: bool = True
+    source: str | Path = "mnist",
+    progress: Progress = unwatched,
+    *,
+    download: bool = True,
+    separate_copies: bool = True,
 ) -> Dataset:
     """Load a data set by name (see NAMED_SETS), or from a file or folder.
 
     `progress` gets the share done and may raise Cancelled. Every failure is a CNeuralError.
+    Only a run from a version 1 file needs its data without `separate_copies`.
     """
     progress(0)
     if isinstance(source, str) and source.lower() in NAMED_SETS:
         data = _load_named(source.lower(), progress, download)
     else:
-        data = _recognise(_load_path(_locate(source), progress))
+        data = _recognise(_load_path(_locate(source), progress, separate_copies))
+        if separate_copies and data.has_own_test and not data.published:
+            data = without_training_images_in_test(data)
     progress(1)
     return data
 
@@ -44,26 +51,28 @@ def _load_named(key: str, progress: Progress, download: bool) -> Dataset:
         fetching, progress = stages(progress, [19, 1])
         fetch(named, fetching)
     # By way of a file, so that other data kept in the same folder does not get in the way.
-    data = _load_path(named.find(FILE_NAMES[0]) or named.folder, progress)
+    data = _load_path(named.find(FILE_NAMES[0]) or named.folder, progress, False)
     if data.class_names != tuple(map(str, range(len(named.class_names)))):
         raise CNeuralError(f"The files in {named.folder} do not have the classes of {named.title}.")
-    return replace(data, name=named.title, source=key, class_names=named.class_names)
+    return replace(
+        data, name=named.title, source=key, class_names=named.class_names, published=True
+    )
 
 
-def _load_path(path: Path, progress: Progress) -> Dataset:
+def _load_path(path: Path, progress: Progress, separate_copies: bool) -> Dataset:
     finding, mending, splitting = stages(progress, [18, 1, 1])
     with reading(path):
         parts = read_folder(path, finding) if path.is_dir() else read_file(path, finding)
         steps = stages(mending, [len(part.images) for part in parts])
         parts = list(map(mend_emnist, parts, steps))
-        return assemble(_title(path), _shareable(path), parts, splitting)
+        return assemble(_title(path), _shareable(path), parts, splitting, separate_copies)
 
 
 def _recognise(data: Dataset) -> Dataset:
     """A user's own copy of a named set gets its title and class names."""
     for named in NAMED_SETS.values():
         if data.info.fingerprint == named.fingerprint and data.class_names == tuple("0123456789"):
-            return replace(data, name=named.title, class_names=named.class_names)
+            return replace(data, name=named.title, class_names=named.class_names, published=True)
     return data
 
 

@@ -1,16 +1,16 @@
 """From what a reader found to a data set: one list of classes, and something to test on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from ..arrays import Indices, Pixels
 from ..errors import CNeuralError
-from .dataset import Dataset, Split, stratified_split
+from .dataset import Dataset, Split, count_copies, split_with_copies, stratified_split
 from .labels import check_class_count, class_order
-from .progress import Progress, pieces
+from .progress import Progress, pieces, unwatched
 
 TEST_SHARE = 0.2
 
@@ -24,9 +24,12 @@ class Part:
     labels: Indices  # positions in this part's own class names
     class_names: list[str]
     notes: list[str] = field(default_factory=list)
+    published: bool = False
 
 
-def assemble(name: str, source: str, parts: list[Part], progress: Progress) -> Dataset:
+def assemble(
+    name: str, source: str, parts: list[Part], progress: Progress, separate_copies: bool
+) -> Dataset:
     """A data set from a training part and, if there is one, a test part."""
     first, last = parts[0], parts[-1]
     if len(set(first.class_names)) < 2:
@@ -47,20 +50,52 @@ def assemble(name: str, source: str, parts: list[Part], progress: Progress) -> D
     class_names = sorted({*first.class_names, *last.class_names}, key=class_order)
     check_class_count(last.path, len(class_names))
     notes = list(dict.fromkeys(first.notes + last.notes))
-    train = _renumber(first, class_names)
+    train, copies = _renumber(first, class_names), 0
     if len(parts) > 1:
         test = _renumber(last, class_names)
     else:
-        train, test = _hold_back(first.path, train, progress)
+        copies = count_copies(train) if separate_copies else 0
+        train, test = _hold_back(first.path, train, bool(copies), progress)
         notes.append(
             f"The data has no test part, so {len(test):,} of its images ({TEST_SHARE:.0%} of "
             "each class) were held back for testing, by a seeded, stratified split."
         )
+    if copies:
+        notes.append(_copies_note(copies))
     for split, purpose in ((train, "training"), (test, "test")):
         counts = np.bincount(split.labels, minlength=len(class_names))
         if absent := [class_names[label] for label in np.flatnonzero(counts == 0)]:
             notes.append(f"These classes have no {purpose} images: {some_of(absent)}.")
-    return Dataset(name, source, train, test, tuple(class_names), tuple(notes), len(parts) > 1)
+    has_own_test = len(parts) > 1
+    return Dataset(
+        *(name, source, train, test, tuple(class_names), tuple(notes), has_own_test),
+        published=has_own_test and first.published,
+        copies_separated=bool(copies),
+    )
+
+
+def without_training_images_in_test(data: Dataset) -> Dataset:
+    """For data that came with a test part. A test on what was learned would flatter any network."""
+    is_new = ~np.isin(data.test.digests, data.train.digests)
+    notes, test = [], data.test
+    if not is_new.any():
+        note = "Every test image is a copy of a training image, so the test part was left out."
+        part = Part(Path(data.source), data.train.images, data.train.labels, [*data.class_names])
+        data = assemble(data.name, data.source, [part], unwatched, separate_copies=True)
+        return replace(data, notes=(note, *data.notes), copies_separated=True)
+    if left_out := np.count_nonzero(~is_new):
+        test = test.take(np.flatnonzero(is_new))
+        notes.append(f"{left_out:,} test images are copies of training images, and were left out.")
+    if copies := count_copies(data.train):
+        notes.append(_copies_note(copies))
+    return replace(data, test=test, notes=(*data.notes, *notes), copies_separated=bool(notes))
+
+
+def _copies_note(copies: int) -> str:
+    return (
+        f"{copies:,} images are copies of others. No copy of a training image is used for "
+        "validation or testing."
+    )
 
 
 def some_of(names: Sequence[str], most: int = 8) -> str:
@@ -79,9 +114,13 @@ def _renumber(part: Part, class_names: list[str]) -> Split:
     return Split(part.images, new_labels[part.labels])
 
 
-def _hold_back(path: Path, whole: Split, progress: Progress) -> tuple[Split, Split]:
+def _hold_back(
+    path: Path, whole: Split, has_copies: bool, progress: Progress
+) -> tuple[Split, Split]:
     """Copy the test images out and close the gaps, which needs no second copy of the rest."""
     kept, held = stratified_split(whole.labels, TEST_SHARE)
+    if has_copies and len((apart := split_with_copies(whole, TEST_SHARE))[1]):
+        kept, held = apart  # otherwise all are copies, and a run will have no test score
     if len(held) == 0:
         raise CNeuralError(f"{path} has only one image of each class, so none is left to test on.")
     images = whole.images

@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from ..arrays import Floats, Pixels
-from .greyscale import Source, read_grey, read_picture
+from ..datasets.greyscale import Source, read_grey, read_picture
 from .ink import find_ink
 from .normaliser import PEN_WIDTH, is_normalised, normalise
 from .preparation import Preparation

@@ -1,11 +1,12 @@
 """How any one cell of a worked example came about, with the numbers filled in."""
 
-import math
-from decimal import Decimal
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
 
 import numpy as np
 
 from ..arrays import Floats
+from ..kinds import Formula
 from .calculator import Line, long_sum, rounded, rounded_near_one, worked, written
 from .worked_example import Kind, Quantity, WorkedExample, activations
 
@@ -19,7 +20,7 @@ def explain(example: WorkedExample, quantity: Quantity, row: int, column: int = 
     match quantity.kind:
         case Kind.SUMS:
             return cell.weighted_sum()
-        case Kind.ACTIVATIONS:
+        case Kind.ACTIVATIONS if example.values(Quantity(Kind.SUMS, quantity.layer)).ndim == 2:
             return cell.activation()
         case Kind.SLOPES:
             return [cell.slope()]
@@ -48,9 +49,7 @@ class _Cell:
     def __init__(self, example: WorkedExample, layer: int, row: int, column: int) -> None:
         self.example, self.layer, self.row, self.column = example, layer, row, column
         self.is_output = layer == example.layers
-        self.function = (
-            "sigmoid" if self.is_output else example.network.activation.function.__name__
-        )
+        self.function = example.activation_of(layer or example.layers)
 
     def name(self, kind: Kind) -> str:
         is_matrix = kind in (Kind.WEIGHTS, Kind.TRANSPOSED, Kind.WEIGHT_GRADIENT)
@@ -71,47 +70,44 @@ class _Cell:
 
     def activation(self) -> list[Line]:
         name, z = self.name(Kind.ACTIVATIONS), rounded(self.exact(Kind.SUMS), 7)
-        if self.is_output and self.example.uses_softmax:
+        if not self.function:
             return self._softmax()
-        if self.function == "relu":
-            line = worked(name, "max(0, {})", lambda z: max(0, z), z)
-        elif self.function == "tanh":
-            line = worked(name, "tanh({})", math.tanh, z)
-        else:
-            line = worked(
-                name, "1 / (1 + exp(−{}))", lambda z: 1 / (1 + min(-z, Decimal(700)).exp()), z
-            )
-        return [Line(self.name(Kind.SUMS), "", z), line]
+        return [Line(self.name(Kind.SUMS), "", z), _filled(name, self.function.value, z)]
 
     def slope(self) -> Line:
+        assert self.function
         name, a = self.name(Kind.SLOPES), rounded_near_one(self.exact(Kind.ACTIVATIONS))
-        if self.function == "relu":
-            return Line(f"{name}, as it {'fires' if a else 'is silent'}", "", Decimal(a > 0))
-        if self.function == "tanh":
-            return worked(name, "1 − {}²", lambda a: 1 - a * a, a)
-        return worked(name, "{0} × (1 − {0})", lambda a: a * (1 - a), a)
+        if not self.function.slope.form:
+            name += f", as its sum is {'above' if a > 0 else 'not above'} 0"
+        return _filled(name, self.function.slope, a)
 
     def loss(self) -> list[Line]:
         example, name = self.example, Quantity(Kind.LOSS).symbol()
-        outputs = activations(example.layers)
-        a, y = example.values(outputs)[:, 0].tolist(), example.y[:, 0].tolist()
-        if example.uses_softmax:
-            right = Line(outputs.symbol(example.label), "", rounded_near_one(a[example.label]))
-            if not right.value:  # too small for float32; the loss comes from the sums instead
-                return [right, Line(name, "", rounded(example.loss))]
+        outputs, formula = activations(example.layers), example.loss_kind.term
+        a = [rounded_near_one(each) for each in example.values(outputs)[:, 0].tolist()]
+        y = [rounded(each, 7) for each in example.y[:, 0].tolist()]
+        right = Line(outputs.symbol(example.label), "", a[example.label])
+        only_right_counts = example.loss_kind.gives_probabilities and y[example.label] == 1
+        if only_right_counts and right.value:
             return [right, worked(name, "−ln({})", lambda a: -a.ln(), right.value)]
+        terms = [Decimal("NaN")]
+        with suppress(InvalidOperation):
+            terms = [Decimal(formula.work_out(*pair)) for pair in zip(a, y, strict=True)]
+        if not all(term.is_finite() for term in terms):
+            # An output has been rounded to 0 or 1; the loss comes from the sums instead.
+            return [right, Line(name, "", rounded(example.loss))]
 
         def term(k: int) -> tuple[str, str, Decimal]:
-            output, target = rounded_near_one(a[k]) if y[k] else rounded(a[k]), Decimal(y[k])
-            working = f"0.5 × ({written(output)} − {target})²"
-            return f"output {k}", working, (output - target) ** 2 / 2
+            return f"output {k}", _filled("", formula, a[k], y[k]).working, terms[k]
 
-        return long_sum(name, example.loss, [p - q for p, q in zip(a, y, strict=True)], term)
+        return long_sum(name, example.loss, list(map(float, terms)), term)
 
     def output_error(self) -> list[Line]:
-        name, y = self.name(Kind.ERRORS), Decimal(self.exact(Kind.TARGET))
-        a = (rounded_near_one if y else rounded)(self.exact(Kind.ACTIVATIONS))
-        if self.example.uses_softmax:
+        name, y = self.name(Kind.ERRORS), rounded(self.exact(Kind.TARGET), 7)
+        a = rounded_near_one(self.exact(Kind.ACTIVATIONS))
+        if self.example.network.smoothing:  # the output may then be close to any target
+            a = rounded(self.exact(Kind.ACTIVATIONS), 7)
+        if "slope" not in self.example.loss_kind.error:
             return [worked(name, "{} − {}", lambda a, y: a - y, a, y)]
         slope = self.slope()
         return [
@@ -170,6 +166,10 @@ class _Cell:
 
         total = float(left @ right) if total is None else total
         return long_sum(name, total, (left * right).tolist(), term, always)
+
+
+def _filled(name: str, formula: Formula, *shown: Decimal) -> Line:
+    return worked(name, formula.form, formula.work_out, *shown)
 
 
 def _product(name: str, first: Line, second: Line) -> Line:

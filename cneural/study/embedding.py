@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Pixels
-from ..network import Network
-from ..scoring import forward_in_pieces
+from ..nn.network import Network
+from ..runs.prediction import forward_in_pieces
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,4 +50,5 @@ def _orthonormal(axes: Floats) -> Floats:
 
 
 def _last_hidden(network: Network, images: Pixels) -> Floats:
+    """What the output layer reads: without hidden layers, that is the pixels."""
     return np.concatenate([a[-2].T for _, a in forward_in_pieces(network, images)])

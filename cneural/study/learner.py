@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import CNeuralError
-from ..network import Network
+from ..nn.network import Network
 
 Gradients = tuple[list[Floats], list[Floats]]
 
@@ -39,7 +39,7 @@ class Learner:
 
     def gradients(self, network: Network, x: Floats, y: Floats) -> Gradients:
         copy = network.copy(np.float64)
-        sizes = "-".join(map(str, network.sizes))
+        sizes = sizes_of(network)
         with self._their_errors(f"On a {sizes} network, backprop(weights, biases, x, y)"):
             answer = self._backprop(copy.weights, copy.biases, x.copy(), y.copy())
         if not isinstance(answer, tuple | list) or len(answer) != 2:
@@ -71,6 +71,11 @@ class Learner:
                     "so BP2 needs w.T and BP4 needs a.T; @ is the matrix product and * is ⊙."
                 )
             raise Mistake(message) from None
+
+
+def sizes_of(network: Network) -> str:
+    """Such as 784-128-10."""
+    return "-".join(map(str, (*network.input_shape, *map(len, network.biases))))
 
 
 def _as_arrays(name: str, given: Any, layers: int) -> list[Floats]:

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ..activations import ACTIVATIONS, sigmoid_prime
 from ..arrays import Floats
-from ..losses import LOSSES
-from ..network import Network, Trace
-from .learner import Gradients, Learner, Mistake
+from ..nn.activations import ACTIVATIONS, sigmoid_prime
+from ..nn.layers import Dense, Layer
+from ..nn.losses import LOSSES
+from ..nn.network import Network, Trace
+from .learner import Gradients, Learner, Mistake, sizes_of
 
 # Square layers come first. There a missing transpose gives wrong numbers, which show the equation
 # at fault, where other shapes would only make it crash.
@@ -27,11 +28,11 @@ def mark(path: Path) -> None:
     """Raise `Mistake` unless the file's `backprop` is right on every test network."""
     learner, rng = Learner(path), np.random.default_rng(0)
     for sizes in NETWORKS:
-        weights: list[Floats] = [
-            rng.normal(size=(outputs, inputs)) for inputs, outputs in pairwise(sizes)
-        ]
-        biases: list[Floats] = [rng.normal(size=(outputs, 1)) for outputs in sizes[1:]]
-        network = Network(weights, biases, ACTIVATIONS["sigmoid"], LOSSES["squared-error"])
+        layers: list[Layer] = []
+        for inputs, outputs in pairwise(sizes):
+            w, b = rng.normal(size=(outputs, inputs)), rng.normal(size=(outputs, 1))
+            layers += [Dense(w, b), ACTIVATIONS["sigmoid"]]
+        network = Network(sizes[:1], tuple(layers[:-1]), LOSSES["squared-error"])
         x, y = rng.random((sizes[0], 1)), np.eye(sizes[-1])[:, :1]
         theirs = learner.gradients(network, x, y)
         if not any(gradient.any() for gradient in (*theirs[0], *theirs[1])):
@@ -46,7 +47,7 @@ def _faults(network: Network, trace: Trace, theirs: Gradients) -> Iterator[tuple
     last = len(network.weights) - 1
     for i in range(last, -1, -1):
         nabla_b, nabla_w, their_b, their_w = (
-            trace.nabla_b[i], np.asarray(trace.nabla_w[i]), theirs[0][i], theirs[1][i]
+            trace.nabla_b[i], trace.nabla_w[i], theirs[0][i], theirs[1][i]
         )  # fmt: skip
         if _same(their_b, nabla_b) and _same(their_w, nabla_w):
             continue
@@ -56,10 +57,9 @@ def _faults(network: Network, trace: Trace, theirs: Gradients) -> Iterator[tuple
             delta_is_right = _same(their_w, nabla_w) or _same(their_b.ravel(), nabla_b.ravel())
             equation = 3 if delta_is_right else 1 if i == last else 2
             name, expected, found = "nabla_b", nabla_b, their_b
-        sizes = "-".join(map(str, network.sizes))
         lines = [
             f"BP{equation} is wrong: {EQUATIONS[equation]}.",
-            f"In layer {i + 1} of a {sizes} network, {name}[{i}]:",
+            f"In layer {i + 1} of a {sizes_of(network)} network, {name}[{i}]:",
             *_contrast(expected, found),
         ]
         slips = _slips(network, trace, equation, i, expected)
@@ -79,7 +79,7 @@ def _slips(
     network: Network, trace: Trace, equation: int, i: int, expected: Floats
 ) -> Iterator[tuple[str, Floats]]:
     """The usual mistakes, and what each would give."""
-    slope = sigmoid_prime(trace.a[i + 1])
+    slope = sigmoid_prime(trace.z[i])
     others = [a for a in trace.a if a.shape == trace.a[i + (equation < 4)].shape]
     yield "it is all zeros, so this step may not be written yet.", np.zeros_like(expected)
     yield "the sign is flipped.", -expected
@@ -88,10 +88,12 @@ def _slips(
     yield "vectors must be columns, shaped (n, 1).", expected.ravel()
     if equation <= 2:
         yield "the factor σ′(z) is missing.", expected / slope
-        squashed = ACTIVATIONS["sigmoid"].function(trace.a[i + 1])
-        yield "σ′ was given the activation a, not z.", expected / slope * sigmoid_prime(squashed)
+        yield (
+            "σ′ was given the activation a, not z.",
+            expected / slope * sigmoid_prime(trace.a[i + 1]),
+        )
         for a in others:
-            yield "σ′ is taken at another layer's z.", expected / slope * sigmoid_prime(a)
+            yield "σ′ is taken at another layer's z.", expected / slope * a * (1 - a)
     if equation == 2 and (w := network.weights[i + 1]).shape[0] == w.shape[1]:
         yield "the weights are not transposed.", w @ trace.delta[i + 1] * slope
     if equation == 4:

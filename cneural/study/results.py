@@ -6,10 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..datasets import Dataset, Split
-from ..network import Network
-from ..run import Run
-from ..scoring import outputs
+from ..datasets import Split
+from ..nn.network import Network
+from ..runs.prediction import outputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,19 +45,3 @@ def evaluate(network: Network, split: Split) -> Results:
     answers, classes = a.argmax(axis=1), a.shape[1]
     cells = np.bincount(split.labels * classes + answers, minlength=classes**2)
     return Results(split, answers, a.max(axis=1), cells.reshape(classes, classes))
-
-
-def unseen_images(run: Run, data: Dataset) -> Split:
-    """The images of `data` to score `run` on, labelled with the run's own class numbers.
-
-    That is the test part, unless the loader made that part up and the run has seen none of it.
-    """
-    run.check_suits(data)
-    split = data.test
-    if not data.has_own_test and data.info.fingerprint != run.data.fingerprint:
-        split = Split(
-            np.concatenate([data.train.images, split.images]),
-            np.concatenate([data.train.labels, split.labels]),
-        )
-    numbers = np.array([run.data.class_names.index(name) for name in data.class_names])
-    return Split(split.images, numbers[split.labels])

@@ -6,19 +6,14 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from ..losses import CrossEntropy
-from ..network import Network
-from ..optimizers import SGD
-from ..outer import Outer
+from ..kinds import hidden_kinds, loss_kind
+from ..nn.layers import Activation, Dense
+from ..nn.network import Network
+from ..nn.optimizers import sgd
 from .worked_example import Kind, Quantity, activations
 
 PHASES = ("Forward", "Loss", "BP1", "BP2", "BP3", "BP4", "Update")
-_ACTIVATION_SENTENCES = {
-    "relu": "Each neuron passes its sum on if it is positive, and stays silent otherwise.",
-    "sigmoid": "Each neuron squashes its sum to between 0 and 1.",
-    "tanh": "Each neuron squashes its sum to between −1 and 1.",
-    "softmax": "The sums become probabilities: all positive, and 1 in total.",
-}
+SOFTMAX = "The sums become probabilities: all positive, and 1 in total."
 
 
 @dataclass(frozen=True)
@@ -47,6 +42,7 @@ class Step:
 
 
 def steps_of(network: Network) -> list[Step]:
+    """For the dense layers. Convolution comes before them, and gives the first its input."""
     return [*_forward(network), *_at_the_output(network), *_backward(network), *_updates(network)]
 
 
@@ -58,52 +54,59 @@ def source_line(function: Callable[..., object], marker: str = "return") -> Sour
     return SourceLine(Path(inspect.getfile(function)).name, first + offset, lines[offset].strip())
 
 
+def dense_layers(network: Network) -> list[int]:
+    """Their numbers, as on screen."""
+    return [i for i, layer in enumerate(network.weighted, start=1) if isinstance(layer, Dense)]
+
+
 def _forward(network: Network) -> Iterator[Step]:
-    last = len(network.weights)
-    for layer in range(1, last + 1):
+    last, layers = len(network.weights), dense_layers(network)
+    for layer in layers:
         w, b, z = (Quantity(kind, layer) for kind in (Kind.WEIGHTS, Kind.BIASES, Kind.SUMS))
         inputs = "pixel" if layer == 1 else f"activation of layer {layer - 1}"
+        if layer == layers[0] > 1:
+            inputs = f"cell of layer {layer - 1}'s pooled maps"
         yield Step(
             "Forward",
             f"Weighted sums of layer {layer}",
             (z, "=", w, "·", activations(layer - 1), "+", b),
             f"Each neuron multiplies every {inputs} by a weight, adds them up, and adds its bias.",
-            (source_line(Network.forward, "# weighted sum"),),
+            (source_line(Dense.forward, "z = "),),
         )
-        function = network.activation.function.__name__
+        kind = [*hidden_kinds(network), loss_kind(network).squashing][layer - 1]
+        source = source_line(Activation.forward, "a = ")
         if layer == last:
-            function = "softmax" if isinstance(network.loss, CrossEntropy) else "sigmoid"
+            source = source_line(Network._forward, "loss.output")
         yield Step(
             "Forward",
             "The outputs" if layer == last else f"Activations of layer {layer}",
-            (activations(layer), f"= {function.replace('relu', 'ReLU')}(", z, ")"),
-            _ACTIVATION_SENTENCES[function],
-            (source_line(Network.forward, "# activation"),),
+            (activations(layer), f"= {kind.title if kind else 'softmax'}(", z, ")"),
+            kind.sentence if kind else SOFTMAX,
+            (source,),
         )
 
 
 def _at_the_output(network: Network) -> Iterator[Step]:
-    last, loss = len(network.weights), type(network.loss)
-    a, y, c = activations(last), Quantity(Kind.TARGET), Quantity(Kind.LOSS)
-    delta = Quantity(Kind.ERRORS, last)
-    cost: tuple[Quantity | str, ...]
-    error: tuple[Quantity | str, ...]
-    if loss is CrossEntropy:
-        cost, error = (c, "= −Σ", y, "ln", a), (delta, "=", a, "−", y)
-        costs = "The less probability the right class got, the larger the loss."
-        errs = "With softmax and cross-entropy, the error is simply each output minus its target."
-    else:
-        cost = (c, "= ½ ‖", a, "−", y, "‖²")
-        error = (delta, "= (", a, "−", y, ") ⊙", Quantity(Kind.SLOPES, last))
-        costs = "The loss is half the squared distance from the outputs to the right answer."
-        errs = "An output's error is how far it missed, times how steep its sigmoid is there."
-    yield Step("Loss", "How wrong the answer is", cost, costs, (source_line(loss.value, "costs:"),))
+    last, loss, kind = len(network.weights), type(network.loss), loss_kind(network)
+    arrays = {
+        "a": activations(last),
+        "y": Quantity(Kind.TARGET),
+        "slope": Quantity(Kind.SLOPES, last),
+    }
+    cost = (Quantity(Kind.LOSS), *(arrays.get(part, part) for part in kind.cost))
+    error = (Quantity(Kind.ERRORS, last), *(arrays.get(part, part) for part in kind.error))
+    sentence = kind.cost_sentence
+    if network.smoothing:
+        sentence = "The targets are smoothed, so the loss is lowest where the outputs equal them."
+    yield Step(
+        "Loss", "How wrong the answer is", cost, sentence, (source_line(loss.value, "costs:"),)
+    )
     source = (source_line(Network.backprop, "# BP1"), source_line(loss.output_error))
-    yield Step("BP1", "Error at the output", error, errs, source)
+    yield Step("BP1", "Error at the output", error, kind.error_sentence, source)
 
 
 def _backward(network: Network) -> Iterator[Step]:
-    layers = range(len(network.weights), 0, -1)
+    layers = dense_layers(network)[::-1]
     delta = {layer: Quantity(Kind.ERRORS, layer) for layer in layers}
     for layer in layers[1:]:
         back, slopes = Quantity(Kind.TRANSPOSED, layer + 1), Quantity(Kind.SLOPES, layer)
@@ -112,7 +115,7 @@ def _backward(network: Network) -> Iterator[Step]:
             f"Error of layer {layer}",
             (delta[layer], "=", back, "·", delta[layer + 1], "⊙", slopes),
             "Errors flow back along the weights; each neuron takes its share, times its slope.",
-            (source_line(Network.backprop, "# BP2"), source_line(network.activation.prime)),
+            (source_line(Dense.backward, "# BP2"), source_line(Activation.backward, "# BP2")),
         )
     for layer in layers:
         yield Step(
@@ -120,7 +123,7 @@ def _backward(network: Network) -> Iterator[Step]:
             f"Bias gradient of layer {layer}",
             (Quantity(Kind.BIAS_GRADIENT, layer), "=", delta[layer]),
             "A bias goes straight into its neuron's sum, so its gradient is that neuron's error.",
-            (source_line(Network.backprop, "# BP3"),),
+            (source_line(Dense.gradients, "# BP3"),),
         )
     for layer in layers:
         gradient, inputs = Quantity(Kind.WEIGHT_GRADIENT, layer), activations(layer - 1)
@@ -131,21 +134,21 @@ def _backward(network: Network) -> Iterator[Step]:
             "Each neuron's gradient is a copy of the input image, scaled by that neuron's error."
             if layer == 1
             else "A weight's gradient is the activation going into it times the error it leads to.",
-            (source_line(Network.backprop, "# BP4"), source_line(Outer.__array__, ".dot(")),
+            (source_line(Dense.gradients, "# BP4"),),
         )
 
 
 def _updates(network: Network) -> Iterator[Step]:
-    for layer in range(1, len(network.weights) + 1):
-        for name, new, old, gradient, marker in (
-            ("weights", Kind.NEW_WEIGHTS, Kind.WEIGHTS, Kind.WEIGHT_GRADIENT, "w[i] -="),
-            ("biases", Kind.NEW_BIASES, Kind.BIASES, Kind.BIAS_GRADIENT, "b[i] -="),
+    for layer in dense_layers(network):
+        for name, kinds in (
+            ("weights", (Kind.NEW_WEIGHTS, Kind.WEIGHTS, Kind.WEIGHT_GRADIENT)),
+            ("biases", (Kind.NEW_BIASES, Kind.BIASES, Kind.BIAS_GRADIENT)),
         ):
-            new_value, old_value, slope = (Quantity(kind, layer) for kind in (new, old, gradient))
+            new_value, old_value, slope = (Quantity(kind, layer) for kind in kinds)
             yield Step(
                 "Update",
                 f"New {name} of layer {layer}",
                 (new_value, "=", old_value, "− <i>η</i>", slope),
                 "On a copy of the network, every weight and bias steps against its gradient.",
-                (source_line(SGD.descend, marker),),
+                (source_line(sgd, "w -="),),
             )

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..activations import sigmoid_prime
-from ..arrays import Floats, Pixels
-from ..losses import CrossEntropy
-from ..network import Network, as_inputs, as_targets
-from ..optimizers import SGD
+from ..arrays import Floats, Pixels, as_inputs
+from ..kinds import ACTIVATION_KINDS, ActivationKind, hidden_activations, loss_kind
+from ..nn.activations import sigmoid_prime
+from ..nn.network import Network
+from ..nn.optimizers import sgd
 
 
 class Kind(Enum):
@@ -54,10 +54,10 @@ class WorkedExample:
         self.network, self.label, self.rate = network, label, rate
         self.layers = len(network.weights)
         self.x = as_inputs(image[None])
-        self.y = as_targets(np.array([label]), network.sizes[-1])
+        self.y = network.targets(np.array([label]))
         self.trace = network.backprop(self.x, self.y)
         self.loss = float(network.loss.value(self.trace.z[-1], self.y)[0])
-        self.uses_softmax = isinstance(network.loss, CrossEntropy)
+        self.loss_kind = loss_kind(network)
         self._values: dict[Quantity, Floats] = {}
 
     @cached_property
@@ -68,8 +68,16 @@ class WorkedExample:
     def stepped(self, rate: float) -> Network:
         """A copy of the network after one plain gradient step on this image."""
         copy = self.network.copy()
-        SGD(copy).step(self.trace, rate)
+        gradients = self.trace.nabla_w + self.trace.nabla_b
+        for parameter, gradient in zip(copy.weights + copy.biases, gradients, strict=True):
+            sgd(parameter, gradient, rate, t=1)
         return copy
+
+    def activation_of(self, layer: int) -> ActivationKind | None:
+        """None for softmax outputs."""
+        if layer == self.layers:
+            return self.loss_kind.squashing
+        return ACTIVATION_KINDS[hidden_activations(self.network)[layer - 1].sigma]
 
     def values(self, quantity: Quantity) -> Floats:
         if quantity not in self._values:
@@ -78,7 +86,7 @@ class WorkedExample:
 
     def _look_up(self, quantity: Quantity) -> Floats:
         network, trace, i = self.network, self.trace, quantity.layer - 1
-        prime = sigmoid_prime if quantity.layer == self.layers else network.activation.prime
+        primes = [*(each.sigma_prime for each in hidden_activations(network)), sigmoid_prime]
         values: Floats = {
             Kind.INPUT: lambda: self.x,
             Kind.TARGET: lambda: self.y,
@@ -87,11 +95,11 @@ class WorkedExample:
             Kind.BIASES: lambda: network.biases[i],
             Kind.SUMS: lambda: trace.z[i],
             Kind.ACTIVATIONS: lambda: trace.a[i + 1],
-            Kind.SLOPES: lambda: prime(trace.a[i + 1]),
+            Kind.SLOPES: lambda: primes[i](trace.z[i]),
             Kind.LOSS: lambda: np.array([[self.loss]]),
             Kind.ERRORS: lambda: trace.delta[i],
             Kind.BIAS_GRADIENT: lambda: trace.nabla_b[i],
-            Kind.WEIGHT_GRADIENT: lambda: np.asarray(trace.nabla_w[i]),
+            Kind.WEIGHT_GRADIENT: lambda: trace.nabla_w[i],
             Kind.NEW_WEIGHTS: lambda: self.updated.weights[i],
             Kind.NEW_BIASES: lambda: self.updated.biases[i],
         }[quantity.kind]()  # type: ignore[no-untyped-call]

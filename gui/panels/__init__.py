@@ -1,1 +1,1 @@
-"""The parts of the window. Each takes the state and wires itself; none imports another."""
+"""What stays on screen across tabs, and panels that several tabs share."""

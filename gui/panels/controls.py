@@ -5,12 +5,12 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
-from cneural.describing import trained_on
-from cneural.presets import PRESETS
-from cneural.settings import SPECS
+from cneural.runs.describing import trained_on
+from cneural.runs.presets import PRESETS
+from cneural.runs.settings import SPECS, show
+from cneural.runs.snapshot import Snapshot
 
-from ..state import Entry, Recipe, State
-from ..widgets.augmentation import AugmentationPreview
+from ..state import Entry, State
 from ..widgets.basics import (
     STRETCH,
     Caption,
@@ -26,7 +26,8 @@ from ..widgets.basics import (
     toggle,
 )
 from ..widgets.fields import RATES, SIZES, Field, SliderField
-from ..widgets.panel import Panel
+from .augmentation import AugmentationPreview
+from .panel import Panel
 
 WIDTH = 246
 STRENGTHS = [step / 10 for step in range(21)]
@@ -48,7 +49,10 @@ class ControlsPanel(Panel):
         self._rate = SliderField("learning_rate", RATES, live=True)
         self._effective_rate = Caption()
         hidden = SliderField("hidden", SIZES)
+        self._before_hidden = Caption()
         self._trained_on = label("", "muted", wrap=True)
+        self.remarks = label("", "remark", wrap=True)
+        self.remarks.hide()
 
         augmenting = [
             SliderField("warp", STRENGTHS),
@@ -77,8 +81,9 @@ class ControlsPanel(Panel):
                 row(label("Data"), STRETCH, self._data),
                 row(label("Preset"), STRETCH, self._preset),
                 column(self._rate, self._effective_rate, spacing=0),
-                hidden,
+                column(hidden, self._before_hidden, spacing=0),
                 transport,
+                self.remarks,
                 self._trained_on,
                 self.unfold,
                 self._folded,
@@ -93,17 +98,19 @@ class ControlsPanel(Panel):
         name = self.fontMetrics().elidedText(entry.run.data.name, Qt.TextElideMode.ElideRight, 110)
         self._data.setText(name.replace("&", "&&"))
         self._trained_on.setText(f"Learning from {trained_on(entry.run)}.")
-        self._drawings.setChecked(entry.recipe.with_drawings)
-        self._preset.place(entry.recipe.preset)
-        wanted, moment = entry.wanted, self.state.runs.moment
-        for field in self.fields.values():
-            field.show_value(getattr(wanted, field.name))
-        if not self.state.runs.rewound and moment.settings.learning_rate != wanted.learning_rate:
-            moment = replace(
-                moment, settings=replace(moment.settings, learning_rate=wanted.learning_rate)
-            )
-        text = f"decayed to {moment.rate:.2g}" if wanted.schedule == "decay" else "constant"
-        self._effective_rate.setText("for the next run or epochs" if moment.finished else text)
+        recipe, settings = entry.recipe, entry.run.settings
+        self._drawings.setChecked(entry.run.drawings is not None)
+        self._preset.place(recipe.preset)
+        if self.state.player.is_answered:  # until then, what the user has just chosen stays
+            shown = replace(settings, learning_rate=entry.next_rate or settings.learning_rate)
+            for field in self.fields.values():
+                field.show_value(getattr(shown, field.name))
+        self._effective_rate.setText(_rate_now(self.state.runs.snapshot))
+        self._before_hidden.setText(f"after convolution with {show(settings.conv)} filters")
+        self._before_hidden.setVisible(bool(settings.conv))
+        remarks = () if self.state.runs.rewound else entry.run.remarks
+        self.remarks.setText(" ".join(remarks))
+        self.remarks.setVisible(bool(remarks))
 
     def _fold(self) -> None:
         self._folded.setVisible(self.unfold.isChecked())
@@ -114,10 +121,18 @@ class ControlsPanel(Panel):
 
     def _choose_preset(self, preset: str) -> None:
         if entry := self.state.runs.selected:
-            self.state.lab.begin(Recipe(preset, with_drawings=entry.recipe.with_drawings))
+            self.state.lab.begin(replace(entry.recipe, preset=preset, changes={}))
         self.refresh_soon()
 
     def _use_drawings(self, wanted: bool) -> None:
         if entry := self.state.runs.selected:
-            self.state.lab.begin(replace(entry.recipe, with_drawings=wanted))
+            self.state.lab.begin(replace(entry.recipe.without_drawings(), with_drawings=wanted))
         self.refresh_soon()
+
+
+def _rate_now(snapshot: Snapshot) -> str:
+    if snapshot.finished:
+        return "for the next run or epochs"
+    if snapshot.settings.schedule == "constant":
+        return "constant"
+    return f"{'warming up:' if snapshot.is_warming_up else 'decayed to'} {snapshot.rate:.2g}"

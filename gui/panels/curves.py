@@ -5,15 +5,15 @@ from time import perf_counter
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
-from cneural.losses import LOSSES
+from cneural.runs.describing import loss_name
 
 from ..state import Entry, State
 from ..theme import theme
 from ..widgets.basics import STRETCH, Segments, card, column, label, row, toggle
 from ..widgets.legend import Key, Legend
-from ..widgets.panel import Panel
 from ..widgets.plot import Note, Plot
-from ..widgets.run_curves import (
+from .panel import Panel
+from .run_curves import (
     Curves,
     Look,
     accuracy_range,
@@ -46,7 +46,7 @@ class CurvesPanel(Panel):
         )
         self._legend = Legend()
         self._curves: dict[int, Curves] = {}
-        self._ranged: tuple[object, float] = (None, 0)
+        self._next_ranging = 0.0
         left = column(row(label("Loss", "title"), STRETCH, self.logarithmic), self.loss, spacing=0)
         right = column(
             row(label("Accuracy", "title"), STRETCH, self.along), self.accuracy, spacing=0
@@ -56,7 +56,7 @@ class CurvesPanel(Panel):
     def refresh(self, entry: Entry) -> None:
         along = "epoch" if self.along.current == "Epochs" else "seconds"
         others = [each for each in self.state.runs.all if each.visible and each is not entry]
-        shown = [entry] * entry.visible + others[::-1]
+        shown = [entry, *others[::-1]] if entry.visible else others[::-1]
         self._curves = {
             each.id: curves_of(Look.of(each, entry, along, theme()), self._curves.get(each.id))
             for each in shown
@@ -71,10 +71,9 @@ class CurvesPanel(Panel):
         self.accuracy.show_series(accuracies)
 
         xs = x_range([each.run for each in shown or [entry]], along)
-        basis, when = (xs, logarithmic, list(losses)), perf_counter()
-        is_due = when > self._ranged[1] + RANGE_INTERVAL or not self.state.player.playing
-        if basis != self._ranged[0] or is_due:
-            self._ranged = (basis, when)
+        is_due = perf_counter() > self._next_ranging or not self.state.player.playing
+        if self.is_new((xs, logarithmic, list(losses))) or is_due:
+            self._next_ranging = perf_counter() + RANGE_INTERVAL
             self.loss.set_home(xs, loss_range(list(losses.values()), xs[1], logarithmic))
             self.accuracy.set_home(xs, accuracy_range(list(accuracies.values()), xs[1]))
 
@@ -82,16 +81,20 @@ class CurvesPanel(Panel):
         if rewound := self.state.runs.rewound:
             notes.append(Note("", getattr(rewound, along), colour=theme().text))
         keys = self._keys()
-        loss_name = LOSSES[entry.run.settings.loss].title
+        loss_title = loss_name(entry.run)
         self.loss.keys = self.accuracy.keys = keys
-        if other := {LOSSES[each.run.settings.loss].title for each in shown} - {loss_name}:
+        if other := {loss_name(each.run) for each in shown} - {loss_title}:
             ink, dotted = QColor(theme().muted), Qt.PenStyle.DotLine
-            self.loss.keys = [Key(loss_name, ink), Key(other.pop(), ink, dotted), *keys]
-            loss_name = "two kinds of loss"
+            others_title = min(other) if len(other) == 1 else "other losses"
+            self.loss.keys = [Key(loss_title, ink), Key(others_title, ink, dotted), *keys]
+            loss_title = "two kinds of loss" if len(other) == 1 else "several kinds of loss"
         self._legend.show_keys(self.loss.keys)
-        for plot, name in ((self.loss, loss_name), (self.accuracy, "correct (%)")):
+        for plot, name in ((self.loss, loss_title), (self.accuracy, "correct (%)")):
             plot.label_axes("epochs" if along == "epoch" else along, name)
             plot.show_notes(notes)
+
+    def forget(self) -> None:
+        self._curves = {}
 
     def _when(self, x: float) -> str:
         return f"epoch {x:.2f}" if self.along.current == "Epochs" else f"{x:.2f} s"

@@ -3,7 +3,7 @@
 from ..state import Entry, State
 from ..theme import theme
 from ..widgets.basics import Choice, row, swatch
-from ..widgets.panel import Panel
+from .panel import Panel
 
 
 class RunPicker(Panel):
@@ -14,14 +14,11 @@ class RunPicker(Panel):
         self.choice = Choice("Selected run", "The run that every panel and the pad follow.")
         self.choice.setFixedWidth(220)
         self.choice.activated.connect(lambda index: state.runs.select(state.runs.all[index]))
-        self._listed: object = None
         self.setLayout(row(self.choice))
 
     def refresh(self, entry: Entry) -> None:
         entries = self.state.runs.all
-        listed = ([(each.name, each.colour) for each in entries], entry.id, theme())
-        if listed != self._listed:
-            self._listed = listed
+        if self.is_new([(each.name, each.colour) for each in entries]):
             self.choice.offer([each.name for each in entries], entries.index(entry))
             for i, each in enumerate(entries):
                 self.choice.setItemIcon(i, swatch(theme().of_series(each.colour)))

@@ -6,12 +6,12 @@ from time import perf_counter
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar
 
-from cneural.describing import GUESSING, is_guessing
-from cneural.run import Run
+from cneural.runs.describing import early_stop
+from cneural.runs.run import Run
 
 from ..state import Entry, State
 from ..widgets.basics import Caption, button, row
-from ..widgets.panel import Panel
+from .panel import Panel
 
 NEWS_MS = 6000
 
@@ -49,10 +49,13 @@ class StatusPanel(Panel):
         self.bar.setValue(round(self.bar.maximum() * run.latest.epoch / run.settings.epochs))
         parts = [f"epoch {run.latest.epoch:.2f} of {run.settings.epochs}"]
         if player.playing:
-            parts += self._speed(run) + [f"{len(player.queue)} more to come"] * bool(player.queue)
+            parts += self._speed(run)
+            if player.queue:
+                parts.append(f"{len(player.queue)} more to come")
         elif run.test:
             parts += [f"took {run.latest.seconds:.1f} s", f"test accuracy {run.test.accuracy:.2%}"]
-            parts += [GUESSING] * is_guessing(run)
+            if run.latest.stopped_early:
+                parts.append(early_stop(run))
         else:
             parts.append("diverged" if run.diverged else "paused")
         if not run.test and run.epochs and (held := run.epochs[-1].validation):

@@ -2,12 +2,12 @@
 
 from PySide6.QtCore import QSignalBlocker
 
-from cneural.run import Snapshot
+from cneural.runs.snapshot import Snapshot
 
 from ..state import Entry, State
 from ..widgets.basics import Caption, Slider, button, label, row
-from ..widgets.fork_dialog import ForkDialog
-from ..widgets.panel import Panel
+from .fork_dialog import ForkDialog
+from .panel import Panel
 
 
 class TimelinePanel(Panel):
@@ -18,11 +18,11 @@ class TimelinePanel(Panel):
         tip = "Drag back to see the weights, the pad and the results as they were earlier."
         self.slider = Slider("Timeline", tip, 1)
         self.slider.valueChanged.connect(self._rewind)
-        self._moments: list[Snapshot] = []
+        self._snapshots: list[Snapshot] = []
         self._when = Caption()
         self._when.setFixedWidth(84)
         self._now = button("Now", "Return to the latest weights.", self._return, "quiet")
-        tip = "Start a new run from this moment, with other settings."
+        tip = "Start a new run from this point, with other settings."
         self._fork = button("Fork…", tip, self._ask_to_fork, "quiet")
         layout = row(
             label("Timeline", "muted"), (self.slider, 1), self._when, self._now, self._fork
@@ -32,22 +32,25 @@ class TimelinePanel(Panel):
 
     def refresh(self, entry: Entry) -> None:
         runs = self.state.runs
-        self._when.setText(f"epoch {runs.moment.epoch:.{3 if runs.moment.epoch < 1 else 2}f}")
+        self._when.setText(f"epoch {runs.snapshot.epoch:.{3 if runs.snapshot.epoch < 1 else 2}f}")
         self._now.setEnabled(runs.rewound is not None)
         if not self.slider.isSliderDown():  # the ground must not shift under a drag
-            self._moments = runs.moments()
-            place = sum(moment.seen < runs.moment.seen for moment in self._moments)
+            self._snapshots = runs.snapshots()
+            place = sum(snapshot.seen < runs.snapshot.seen for snapshot in self._snapshots)
             with QSignalBlocker(self.slider):
-                self.slider.setMaximum(len(self._moments) - 1)
+                self.slider.setMaximum(len(self._snapshots) - 1)
             self.slider.place(place)
 
+    def forget(self) -> None:
+        self._snapshots = []
+
     def _rewind(self, position: int) -> None:
-        is_last = position == len(self._moments) - 1
-        self.state.runs.rewind(None if is_last else self._moments[position])
+        is_last = position >= len(self._snapshots) - 1
+        self.state.runs.rewind(None if is_last else self._snapshots[position])
 
     def _return(self) -> None:
         self.state.runs.rewind(None)
 
     def _ask_to_fork(self) -> None:
         if entry := self.state.runs.selected:
-            ForkDialog(self, self.state, entry, self.state.runs.moment).open()
+            ForkDialog(self, self.state, entry, self.state.runs.snapshot).open()

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 
 from ..state import Entry, State
 from ..widgets.basics import Caption, Slider, button, column, label, row
-from ..widgets.panel import Panel
 from ..worker import Goal
+from .panel import Panel
 
 PACES = (1, 3, 10, 30, 100, 300, math.inf)  # batches a second
 
@@ -23,7 +23,7 @@ class TransportPanel(Panel):
         self.main.setObjectName("train")
         self._more = button(
             f"+{lab.MORE_EPOCHS} epochs",
-            "Go on after the last epoch, with the rate decaying afresh.",
+            "Go on after the last epoch, with the rate's schedule begun afresh.",
             lab.more_epochs,
         )
         self._steps = (

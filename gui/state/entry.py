@@ -5,32 +5,37 @@ from functools import cached_property
 from itertools import count
 from pathlib import Path
 
-from cneural.datasets import DataInfo, Dataset
-from cneural.feed import HeldOut, held_out
-from cneural.run import Run
-from cneural.settings import Settings
+from cneural.datasets import DataInfo, Dataset, Split
+from cneural.runs.parking import Parked
+from cneural.runs.run import Run
+from cneural.training.division import Division, divide
 
 from .recipe import Recipe
 
-PRECIOUS_SECONDS = 60
+PRECIOUS_SECONDS = 30
 
 
 @dataclass(eq=False)
 class Entry:
     name: str
-    run: Run  # replaced by a newer one as training goes on
+    run: Run  # replaced by a newer one as training goes on; its settings are the ones in force
     data: Dataset | None  # None for an opened run whose data has not been found
-    recipe: Recipe
+    origin: Recipe  # what the run began as
     colour: int = 0
     visible: bool = True
+    next_rate: float | None = None  # chosen after the run's end, for whatever follows it
     path: Path | None = None
-    saved: Run | None = None  # as it was when last saved or opened
+    saved_at: int | None = None  # the images it had seen when last saved or opened
+    autosave: Path | None = None
+    parked: Parked | None = None
     id: int = field(default_factory=count(1).__next__)
 
     @property
-    def wanted(self) -> Settings:
-        """The run's settings with any change of rate or length that it has yet to get."""
-        return self.recipe.settings(self.run.data)
+    def recipe(self) -> Recipe:
+        """For a new run like this one: its origin, with its present rate and length."""
+        began, now = self.origin.settings(self.run.data), self.run.settings
+        live = {"learning_rate": self.next_rate or now.learning_rate, "epochs": now.epochs}
+        return self.origin.changing(**{k: v for k, v in live.items() if v != getattr(began, k)})
 
     @property
     def named_run(self) -> Run:
@@ -38,16 +43,17 @@ class Entry:
 
     @property
     def ended(self) -> bool:
-        return self.run.latest.epoch >= self.wanted.epochs
+        return self.run.latest.finished
 
     @property
     def untouched(self) -> bool:
-        return not (self.run.latest.seen or self.run.taught or self.run.diverged or self.saved)
+        run = self.run
+        return not (run.latest.seen or run.taught or run.diverged or self.saved_at is not None)
 
     @property
     def precious(self) -> bool:
-        """Unsaved, and not quick to make again."""
-        if self.saved and self.saved.latest.seen == self.run.latest.seen:
+        """Not saved by the user, and not quick to make again."""
+        if self.saved_at == self.run.latest.seen:
             return False
         return self.run.taught or self.run.latest.seconds > PRECIOUS_SECONDS
 
@@ -56,6 +62,10 @@ class Entry:
         return replace(data, name="", source="") == replace(self.run.data, name="", source="")
 
     @cached_property
-    def held_out(self) -> HeldOut:
+    def division(self) -> Division:
         assert self.data
-        return held_out(self.data, self.run.settings)
+        return divide(self.data, self.run.settings, self.run.drawings)
+
+    @property
+    def held_out(self) -> Split:
+        return self.division.take(self.division.held_out)

@@ -3,23 +3,30 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from cneural.arrays import Pixels
-from cneural.prediction import predict
+from cneural.runs.prediction import predict
 from cneural.study.neurons import Neuron
+from cneural.training.division import Part
 
 from .runs import Runs
 
-Part = Literal["train", "test", "pad"]
+Source = Part | Literal["pad"]
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    part: Part
-    position: int
+    part: Source
+    position: int  # within its part
     image: Pixels
     label: int
+
+    @property
+    def key(self) -> tuple[bytes, int]:
+        """Equal for samples that would give the same numbers."""
+        return self.image.tobytes(), self.label
 
 
 class Focus(QObject):
@@ -34,7 +41,7 @@ class Focus(QObject):
         self.neuron = Neuron(0, 0)
         self._drawing_label: int | None = None  # None: whatever the network reads it as
         self._on_pad = False
-        self._part: Part = "train"
+        self._part: Part = "training"
         self._position = 0
 
     @property
@@ -45,14 +52,15 @@ class Focus(QObject):
         if self._on_pad and drawing is not None and drawing.shape == (info.height, info.width):
             label = self._drawing_label
             if label is None or label >= len(info.class_names):
-                answer = predict(self._runs.moment.network, drawing[None], info.class_names)[0]
+                answer = predict(self._runs.snapshot.network, drawing[None], info.class_names)[0]
                 label = int(answer.outputs.argmax())
             return Sample("pad", 0, drawing, label)
         if not entry.data:
             return None
-        split = entry.data.test if self._part == "test" else entry.data.train
-        position = min(self._position, len(split) - 1)
-        return Sample(self._part, position, split.images[position], int(split.labels[position]))
+        part = self._part if entry.division.count(self._part) else "training"
+        position = min(self._position, entry.division.count(part) - 1)
+        one = entry.division.take(part, slice(position, position + 1))
+        return Sample(part, position, one.images[0], int(one.labels[0]))
 
     def draw(self, image: Pixels | None, by_hand: bool) -> None:
         self.drawing = image
@@ -65,18 +73,18 @@ class Focus(QObject):
         self._drawing_label = label
         self.changed.emit()
 
-    def pick(self, part: Part, position: int = 0) -> None:
+    def pick(self, part: Source, position: int = 0) -> None:
         self._on_pad = part == "pad"
-        if not self._on_pad:
+        if part != "pad":
             self._part, self._position = part, position
         self.changed.emit()
 
     def pick_held_out(self, index: int, to_pad: bool = False) -> None:
         assert self._runs.selected
-        held = self._runs.selected.held_out
+        division = self._runs.selected.division
         if to_pad:
-            self.sent_to_pad.emit(held.split.images[index])
-        self.pick("test" if held.title == "test" else "train", int(held.positions[index]))
+            self.sent_to_pad.emit(division.take(division.held_out, np.array([index])).images[0])
+        self.pick(division.held_out, index)
 
     def pick_neuron(self, neuron: Neuron) -> None:
         self.neuron = neuron

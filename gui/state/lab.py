@@ -1,29 +1,32 @@
-"""The ways in which runs come about: from the controls, as forks, sweeps and lessons, or taught."""
+"""The ways in which runs come about: from the controls, or as forks, sweeps and lessons."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any, Concatenate, ParamSpec
 
 from PySide6.QtCore import QObject
 
-from cneural.arrays import Pixels
-from cneural.datasets import Dataset
-from cneural.describing import listing
+from cneural.course.lessons import Lesson
+from cneural.datasets import Dataset, Progress
+from cneural.datasets.progress import unwatched
 from cneural.errors import CNeuralError
-from cneural.lessons import Lesson
-from cneural.run import Run, Snapshot
-from cneural.settings import Settings, differences
-from cneural.starting import fork, new_run
-from cneural.teaching import teach
+from cneural.runs.architecture import check_feasible, count_parameters, plan_layers
+from cneural.runs.describing import listing
+from cneural.runs.parking import park
+from cneural.runs.settings import SPECS, Settings, differences
+from cneural.runs.snapshot import Snapshot
+from cneural.training.starting import fork, new_run
 
-from ..jobs import Jobs
+from ..jobs import Job, Jobs
 from ..worker import Goal
 from .entry import Entry
+from .memory import bytes_in_memory, use_parked
 from .notices import Notices
 from .player import Player
 from .recipe import Recipe
-from .runs import Runs
+from .runs import BUDGET, Runs
 
+QUICK_TO_MAKE = 2_000_000  # parameters; drawing more random numbers would freeze the window
+QUICK_TO_DIVIDE = 300_000  # images, over all the runs
 MOST_IN_A_SWEEP = 20
 
 
@@ -49,34 +52,50 @@ class Lab(QObject):
         super().__init__()
         self._runs, self._player, self._jobs, self.notices = runs, player, jobs, notices
         self.swept: tuple[str, list[Entry]] = ("learning_rate", [])
+        self._making: Job | None = None
+        player.too_late.connect(self._begin_shorter)
 
     @refusable
-    def begin(self, recipe: Recipe, data: Dataset | None = None, play: bool | None = None) -> None:
+    def begin(
+        self,
+        recipe: Recipe,
+        data: Dataset | None = None,
+        play: bool | None = None,
+        then: Callable[[], object] | None = None,
+    ) -> None:
         """Start a new run. Unless told, it trains if the user had got the last one going."""
-        previous = self._runs.selected
-        entry = self._entry(recipe, data or self._selected()[1])
-        is_spare = previous and previous.untouched and previous not in self.swept[1]
-        if play is None:
-            play = self._player.playing or not is_spare
-        if previous and is_spare:
-            self._discard(previous)
-        self.notices.problem.emit("")
-        self._runs.add(entry)
-        self._player.train(entry) if play else self._player.pause()
+
+        def start(entries: list[Entry]) -> None:
+            previous, (entry,) = self._runs.selected, entries
+            is_spare = previous and previous.untouched and previous not in self.swept[1]
+            was_going = self._player.playing or not is_spare
+            if previous and is_spare:
+                self._discard(previous)
+            self.notices.problem.emit("")
+            self._runs.add(entry)
+            if play or (play is None and was_going):
+                self._player.train(entry)
+            else:
+                self._player.pause()
+            if then:
+                then()
+
+        self._make([recipe], data or self.selected_with_data()[1], start)
 
     @refusable
     def train(self, goal: Goal = Goal.END) -> None:
         """Carry the selected run on or, if it has ended, start it afresh."""
-        entry, _ = self._selected()
+        entry, _ = self.selected_with_data()
         if entry.ended:
             self.begin(entry.recipe, play=True)
-            return
-        self.notices.problem.emit("")
-        self._runs.rewind(None)
-        self._player.train(entry, goal)
+        else:
+            self._carry_on(entry, goal)
 
     def toggle(self) -> None:
-        self._player.pause() if self._player.playing else self.train()
+        if self._player.playing:
+            self._player.pause()
+        else:
+            self.train()
 
     def restart(self) -> None:
         if entry := self._runs.selected:
@@ -84,49 +103,53 @@ class Lab(QObject):
 
     def more_epochs(self) -> None:
         if entry := self._runs.selected:
-            self.change("epochs", entry.wanted.epochs + self.MORE_EPOCHS)
+            planned = round(entry.run.latest.epoch) if entry.ended else entry.run.settings.epochs
+            self.change("epochs", planned + self.MORE_EPOCHS)
 
     @refusable
     def change(self, name: str, value: Any) -> None:
         """The rate and length change in the run itself; any other setting needs a new one."""
-        entry, _ = self._selected()
-        if getattr(entry.wanted, name) == value:
-            return
-        recipe, latest = entry.recipe.changing(**{name: value}), entry.run.latest
-        recipe.settings(entry.run.data)  # refuses a value past its limit
-        # A run that is training is further on than its last report.
-        is_longer = name == "epochs" and value > latest.epoch + self._player.playing
-        if name != "learning_rate" and not is_longer:
-            self.begin(recipe)
-            return
-        entry.recipe = recipe
-        self._player.pass_on_changes(entry)
-        self._runs.changed.emit()
-        if is_longer and latest.finished:
-            self.train()
+        entry, _ = self.selected_with_data()
+        value = SPECS[name].check(value)
+        if name == "learning_rate" and entry.ended:
+            entry.next_rate = value
+            self._runs.changed.emit()
+        elif name == "learning_rate":
+            self._player.change(entry, learning_rate=value)
+        elif name == "epochs" and not entry.ended:
+            self._player.change(entry, epochs=value)
+        elif name == "epochs" and value > entry.run.latest.epoch:
+            rate, entry.next_rate = entry.next_rate, None
+            self._player.change(entry, rate, value)
+            self._carry_on(entry, Goal.END)
+        elif value != getattr(entry.run.settings, name):
+            self.begin(entry.recipe.changing(**{name: value}))
 
     def delete(self, entry: Entry) -> None:
         self._discard(entry)
         if not self._runs.all and entry.data:
-            self.begin(replace(entry.recipe, with_drawings=False), entry.data, play=False)
+            self.begin(entry.recipe.without_drawings(), entry.data, play=False)
 
-    def fork(self, parent: Entry, moment: Snapshot, settings: Settings) -> None:
-        self._selected()  # refuses a run without its data
-        changed = listing(settings, differences(moment.settings, settings))
-        name = f"fork at epoch {moment.epoch:.3g}" + (f", {changed}" if changed else "")
-        run = fork(name, parent.run, moment, settings)
+    def fork(self, parent: Entry, snapshot: Snapshot, settings: Settings) -> None:
+        self.selected_with_data()  # refuses a run without its data
+        changed = listing(settings, differences(snapshot.settings, settings))
+        name = f"fork at epoch {snapshot.epoch:.3g}" + (f", {changed}" if changed else "")
+        run = fork(name, parent.run, snapshot, settings)
         self._player.train(self._runs.add(Entry(name, run, parent.data, Recipe.of(run))))
 
     @refusable
     def sweep(self, name: str, values: list[Any]) -> None:
         if not 2 <= len(values) <= MOST_IN_A_SWEEP:
             raise CNeuralError(f"A sweep takes 2 to {MOST_IN_A_SWEEP} values, apart by spaces.")
-        base, data = self._selected()
-        entries = [self._entry(base.recipe.changing(**{name: value}), data) for value in values]
-        for entry in entries:
-            entry.name = listing(entry.wanted, [name])
-        self.swept = (name, entries)
-        self._compare(entries)
+        base, data = self.selected_with_data()
+
+        def start(entries: list[Entry]) -> None:
+            for entry in entries:
+                entry.name = listing(entry.run.settings, [name])
+            self.swept = (name, entries)
+            self._compare(entries)
+
+        self._make([base.recipe.changing(**{name: value}) for value in values], data, start)
 
     def give_lesson(self, lesson: Lesson, mnist: Dataset) -> None:
         runs = [new_run(name, mnist, settings) for name, settings in lesson.runs.items()]
@@ -139,42 +162,47 @@ class Lab(QObject):
             if entry.untouched:
                 self.delete(entry)
 
-    @refusable
-    def teach(self, image: Pixels, label: int) -> None:
-        from cneural.drawings import KeptDrawings  # Pillow is slow to import
-
-        assert self._runs.selected
-        KeptDrawings(self._runs.selected.run.data).keep(image, label)
-        (parent, data), moment = self._selected(), self._runs.moment
-        run = parent.run
-
-        def add(taught: Run) -> None:
-            name = parent.name.partition(", taught")[0] + ", taught"
-            self._runs.add(Entry(name, taught, data, Recipe.of(taught)))
-            self.notices.news.emit("A copy of the run has learned it.")
-
-        self._jobs.start(
-            lambda progress: teach(run, moment, data, image, label, progress),
-            add,
-            self.notices.report,
-            title="Teaching",
-        )
-
-    def _selected(self) -> tuple[Entry, Dataset]:
+    def selected_with_data(self) -> tuple[Entry, Dataset]:
         entry = self._runs.selected
         if not entry or not entry.data:
             source = f": {entry.run.data.source}" if entry else "."
             raise CNeuralError(f"That needs the run's data. Choose File > Open data{source}")
         return entry, entry.data
 
-    def _entry(self, recipe: Recipe, data: Dataset) -> Entry:
-        drawings = None
-        if recipe.with_drawings:
-            from cneural.drawings import drawings_to_train_on
+    def _carry_on(self, entry: Entry, goal: Goal) -> None:
+        self.notices.problem.emit("")
+        self._runs.rewind(None)
+        self._player.train(entry, goal)
 
-            drawings = drawings_to_train_on(data.info)
-        run = new_run(recipe.title(data.info), data, recipe.settings(data.info), drawings)
-        return Entry(run.name, run, data, recipe)
+    def _begin_shorter(self, entry: Entry, epochs: int) -> None:
+        self.begin(entry.recipe.changing(epochs=epochs), entry.data)
+
+    def _make(
+        self, recipes: list[Recipe], data: Dataset, then: Callable[[list[Entry]], None]
+    ) -> None:
+        """Small runs are there at once. Large ones are made on another thread, and parked."""
+        info, parameters = data.info, 0
+        for settings in (recipe.settings(info) for recipe in recipes):
+            check_feasible(settings, info, epoch_size=1)
+            parameters += count_parameters(plan_layers(settings, info))
+        drawings = recipes[0].drawings(info)
+
+        def make(progress: Progress) -> list[Entry]:
+            entries: list[Entry] = []
+            for recipe in recipes:
+                progress(len(entries) / len(recipes))
+                run = new_run(recipe.title(info), data, recipe.settings(info), drawings)
+                entries.append(Entry(run.name, run, data, recipe))
+                if len(entries) > 1 and sum(map(bytes_in_memory, entries)) > BUDGET / 4:
+                    use_parked(entries[-1], park(run))
+            return entries
+
+        if self._making:
+            self._making.cancel()  # the user has since asked for something else
+        if parameters <= QUICK_TO_MAKE and len(data.train) * len(recipes) <= QUICK_TO_DIVIDE:
+            then(make(unwatched))
+        else:
+            self._making = self._jobs.start(make, then, self.notices.report, "Making new runs")
 
     def _compare(self, entries: list[Entry]) -> None:
         self.cancel_queue()

@@ -1,16 +1,20 @@
 """Opening and saving runs and data, off the window's thread."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from cneural.datasets import Dataset, Progress, load_data
+from cneural.datasets.protection import check_spares_data
 from cneural.errors import CNeuralError
-from cneural.run import Run
-from cneural.storage import load_run
+from cneural.handwriting.drawings import KeptDrawings
+from cneural.runs.run import Run, load_run
+from cneural.runs.saving import SavedElsewhere, save_or_rescue
 
 from ..jobs import Job, Jobs
+from .autosave import autosave_folder
 from .entry import Entry
 from .lab import Lab
 from .notices import Notices
@@ -25,7 +29,7 @@ class Library(QObject):
     def __init__(self, runs: Runs, lab: Lab, jobs: Jobs, notices: Notices) -> None:
         super().__init__()
         self._runs, self._lab, self._jobs, self._notices = runs, lab, jobs, notices
-        self._loading: Job | None = None
+        self._choice: Job | None = None
 
     def load_data(
         self,
@@ -33,23 +37,31 @@ class Library(QObject):
         then: Callable[[Dataset], object] | None = None,
         failed: Callable[[Exception], object] | None = None,
     ) -> None:
+        """Without `then`, the user is choosing data, which replaces a choice still loading."""
+
         def load(progress: Progress) -> Dataset:
             data = load_data(source, progress)
-            data.info  # noqa: B018  # worked out here, and not on the window's thread
+            KeptDrawings(data.info).follow_data()
             return data
 
         def share(data: Dataset) -> None:
             (then or self.data_loaded.emit)(self._runs.loaded_data(data.info) or data)
 
-        if self._loading:
-            self._loading.cancel()
         title = f"Loading {Path(source).name}"
-        self._loading = self._jobs.start(load, share, failed or self._notices.report, title)
+        job = self._jobs.start(load, share, failed or self._notices.report, title)
+        if not then:
+            if self._choice and self._choice in self._jobs.running and not self._choice.cancelled:
+                self._choice.cancel()
+                self._notices.news.emit(f"Stopped {self._choice.title.replace('L', 'l', 1)}.")
+            self._choice = job
 
     def use_data(self, data: Dataset) -> None:
         """Give it to the opened runs that were missing it; otherwise, start a run on it."""
         selected = self._runs.selected
         if selected in self._supply(data):
+            return
+        if selected and not selected.data and _was_split_otherwise(selected.run, data):
+            self._find_data(selected.run, data.source)
             return
         recipe = selected.recipe if selected else Recipe()
         if selected and not selected.uses(data.info):
@@ -63,41 +75,62 @@ class Library(QObject):
         failed: Callable[[Exception], object] | None = None,
         data_source: str | None = None,
     ) -> None:
+        def load(_: Progress) -> Run:
+            run = load_run(path)
+            KeptDrawings(run.data).follow_data()
+            return run
+
         def add(run: Run) -> None:
-            data = self._runs.loaded_data(run.data)
+            entry = Entry(run.name, run, self._runs.loaded_data(run.data), Recipe.of(run))
+            if path.parent != autosave_folder():
+                entry.path, entry.saved_at = path, run.latest.seen
+                self.file_used.emit(path)
+            elif all(other.autosave != path for other in self._runs.all):
+                entry.autosave = path  # the user has yet to save it
             self._notices.problem.emit("")
-            self._runs.add(Entry(run.name, run, data, Recipe.of(run), path=path, saved=run))
-            self.file_used.emit(path)
-            if not data:
+            self._runs.add(entry)
+            if not entry.data:
                 self._find_data(run, data_source)
 
-        title = f"Opening {path.name}"
-        self._jobs.start(lambda _: load_run(path), add, failed or self._notices.report, title)
+        self._jobs.start(load, add, failed or self._notices.report, f"Opening {path.name}")
 
     def save_run(self, entry: Entry, path: Path, then: Callable[[], object] | None = None) -> None:
-        run = entry.named_run
+        run = self._runs.with_timeline(entry)
 
         def saved(_: None) -> None:
-            entry.path, entry.saved = path, run
+            entry.path, entry.saved_at = path, run.latest.seen
             self.file_used.emit(path)
+            self._runs.changed.emit()
             self._notices.news.emit(f"Saved {path.name}")
             if then:
                 then()
 
-        self.write(path, lambda: run.save(path), saved)
+        self.write(path, lambda: save_or_rescue(run, path), saved)
 
     def write(
         self, path: Path, work: Callable[[], None], then: Callable[[None], object] | None = None
     ) -> None:
+        """Every file that the user asks for is written here, and none over any run's data."""
+        in_use = [entry.run.data for entry in self._runs.all]
+        in_use += [entry.data.info for entry in self._runs.all if entry.data]
+
+        def write(_: Progress) -> None:
+            check_spares_data(path, *in_use)
+            work()
+
+        def failed(error: Exception) -> None:
+            if isinstance(error, SavedElsewhere):
+                self.file_used.emit(error.path)
+            self._notices.report(error)
+
         done = then or (lambda _: self._notices.news.emit(f"Wrote {path.name}"))
-        title = f"Writing {path.name}"
-        self._jobs.start(lambda _: work(), done, self._notices.report, title, must_finish=True)
+        self._jobs.start(write, done, failed, f"Writing {path.name}", must_finish=True)
 
     def _find_data(self, run: Run, source: str | None) -> None:
         def load(progress: Progress) -> Dataset:
-            data = load_data(source or run.data.source, progress, download=bool(source))
-            run.check_trained_on(data)
-            return data
+            return run.own_data(
+                load_data(source or run.data.source, progress, download=bool(source))
+            )
 
         def failed(error: Exception) -> None:
             hint = "The run can read drawings, but needs its data for the rest: File > Open data."
@@ -110,7 +143,13 @@ class Library(QObject):
         missing = [e for e in self._runs.all if not e.data and e.uses(data.info)]
         for entry in missing:
             entry.data = data
+            entry.run = replace(entry.run, data=replace(entry.run.data, source=data.source))
         if missing:
             self._notices.problem.emit("")
             self._runs.changed.emit()
         return missing
+
+
+def _was_split_otherwise(run: Run, data: Dataset) -> bool:
+    """A version 1 run's data, which has copies and is no longer split as it was."""
+    return data.copies_separated and not run.data.copies_separated and data.name == run.data.name

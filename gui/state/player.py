@@ -2,7 +2,8 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from cneural.describing import divergence
+from cneural.runs.describing import divergence
+from cneural.runs.record import AlreadyPassed
 
 from ..worker import Goal, Report, Worker
 from .entry import Entry
@@ -12,6 +13,7 @@ from .runs import Runs
 
 class Player(QObject):
     changed = Signal()
+    too_late = Signal(object, object)  # an entry, and the number of epochs that it had passed
 
     def __init__(self, runs: Runs, notices: Notices) -> None:
         super().__init__()
@@ -20,16 +22,22 @@ class Player(QObject):
         self.playing = False
         self.queue: list[Entry] = []  # to train when the active run ends
         self.worker = Worker()
-        self.worker.reported.connect(self._take_report)
+        self._answered = 0  # the commands that the latest report knew of
+        self.worker.reported.connect(self.take_report)
         self.worker.failed.connect(self._take_failure)
+        self.worker.too_late.connect(self._pass_on_lateness)
         self.worker.start()
+
+    @property
+    def is_answered(self) -> bool:
+        """Whether the active run is shown as it is after the latest command."""
+        return not self.active or self._answered >= self.worker.commands_sent
 
     def train(self, entry: Entry, goal: Goal = Goal.END) -> None:
         assert entry.data
         self.queue = [waiting for waiting in self.queue if waiting is not entry]
         self.active, self.playing = entry, goal is not Goal.BATCH
         self.worker.take_up(entry.id, entry.data, entry.run)
-        self.worker.change(entry.wanted.learning_rate, entry.wanted.epochs)
         self.worker.train(goal)
         self.changed.emit()
 
@@ -37,10 +45,18 @@ class Player(QObject):
         self.queue = entries
         self.train(entries[0])
 
-    def pass_on_changes(self, entry: Entry) -> None:
-        """A run that the worker does not hold gets them when it next trains."""
-        if entry is self.active and not entry.run.latest.finished:
-            self.worker.change(entry.wanted.learning_rate, entry.wanted.epochs)
+    def change(
+        self, entry: Entry, learning_rate: float | None = None, epochs: int | None = None
+    ) -> None:
+        """Whoever holds the run changes it. The window never keeps settings of its own for it."""
+        if entry is self.active:
+            self.worker.change(learning_rate, epochs)
+            return
+        try:
+            entry.run = entry.run.changed(learning_rate, epochs)
+        except AlreadyPassed:
+            self.too_late.emit(entry, epochs)
+        self._runs.changed.emit()
 
     def pause(self) -> None:
         self.playing = False
@@ -54,17 +70,16 @@ class Player(QObject):
             self.worker.release()
         self.changed.emit()
 
-    def _take_report(self, report: Report) -> None:
-        entry = self._runs.record(report.run_id, report.run, report.moments)
+    def take_report(self, report: Report) -> None:
+        self._answered = report.commands_done
+        entry = self._runs.record(report.run_id, report.run, report.snapshots)
         self.worker.screen_is_ready()
-        if report.busy or not entry or entry is not self.active:
-            return
-        # An older report knows nothing of the latest command; but after diverging none follows.
-        if report.commands_done < self.worker.commands_sent and not report.run.diverged:
+        if entry and report.just_diverged:
+            self._notices.problem.emit(f"“{entry.name}”: {divergence(report.run)}")
+        # An older report knows nothing of the latest command, and another will follow it.
+        if report.busy or not entry or entry is not self.active or not self.is_answered:
             return
         was_playing, self.playing = self.playing, False
-        if report.run.diverged:
-            self._notices.problem.emit(f"“{entry.name}”: {divergence(report.run)}")
         if was_playing and self.queue and (report.run.diverged or report.run.latest.finished):
             if self._runs.selected is entry:
                 self._runs.select(self.queue[0])
@@ -73,6 +88,8 @@ class Player(QObject):
         self._runs.changed.emit()
 
     def _take_failure(self, error: Exception) -> None:
-        self.playing = False
-        self.changed.emit()
         self._notices.report(error)
+
+    def _pass_on_lateness(self, run_id: int, epochs: int) -> None:
+        if self.active and self.active.id == run_id:
+            self.too_late.emit(self.active, epochs)

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
-from cneural.datasets import DataInfo
-from cneural.describing import listing
-from cneural.presets import DEFAULT_PRESET, FOR_OTHER_DATA, PRESETS, choose_settings
-from cneural.run import Run
-from cneural.settings import Settings, differences
+from cneural.datasets import DataInfo, Split
+from cneural.handwriting.drawings import drawings_to_train_on, with_drawings
+from cneural.runs.describing import listing
+from cneural.runs.presets import DEFAULT_PRESET, FOR_OTHER_DATA, PRESETS, choose_settings
+from cneural.runs.run import Run
+from cneural.runs.settings import Settings, differences
 
 _chosen = lru_cache(maxsize=64)(choose_settings)  # panels ask many times a second
 
@@ -18,7 +19,8 @@ _chosen = lru_cache(maxsize=64)(choose_settings)  # panels ask many times a seco
 class Recipe:
     preset: str = DEFAULT_PRESET
     changes: Mapping[str, Any] = field(default_factory=dict)
-    with_drawings: bool = False
+    with_drawings: bool = False  # those that the user has kept, as they are when a run begins
+    inherited_drawings: Split | None = None  # those of an opened or taught run
 
     @classmethod
     def of(cls, run: Run) -> "Recipe":
@@ -27,16 +29,25 @@ class Recipe:
             preset: differences(cls(preset).settings(run.data), run.settings) for preset in PRESETS
         }
         nearest = min(changed, key=lambda preset: len(changed[preset]))
-        recipe = cls(nearest, {name: getattr(run.settings, name) for name in changed[nearest]})
-        if recipe.settings(run.data) != run.settings:
-            recipe = recipe.changing(learning_rate=run.settings.learning_rate)
+        recipe = cls(nearest, inherited_drawings=run.drawings)
+        # One change can imply another, which the run may not have had.
+        while names := differences(recipe.settings(run.data), run.settings):
+            recipe = recipe.changing(**{name: getattr(run.settings, name) for name in names})
         return recipe
 
     def settings(self, data: DataInfo) -> Settings:
         return _chosen(self.preset, data, **self.changes)
 
+    def drawings(self, data: DataInfo) -> Split | None:
+        if not self.with_drawings:
+            return self.inherited_drawings
+        return with_drawings(self.inherited_drawings, drawings_to_train_on(data))
+
     def changing(self, **changes: Any) -> "Recipe":
         return replace(self, changes=changes | dict(self.changes) | changes)  # the newest first
+
+    def without_drawings(self) -> "Recipe":
+        return Recipe(self.preset, self.changes)
 
     def for_other_data(self) -> "Recipe":
         return Recipe(

@@ -1,41 +1,54 @@
-"""The open runs, and which moment of which one every panel shows."""
+"""The open runs, and which snapshot of which one every panel shows."""
 
 from collections import Counter
+from dataclasses import replace
 from itertools import count
 
 from PySide6.QtCore import QObject, Signal
 
 from cneural.datasets import DataInfo, Dataset
-from cneural.history import History
-from cneural.run import Run, Snapshot
+from cneural.runs.history import History, SavedTimeline
+from cneural.runs.run import Run
+from cneural.runs.snapshot import Snapshot
 
 from .entry import Entry
 
 COLOURS = 10
+BUDGET = 256 * 2**20  # bytes, for all timelines and all idle runs
+MOST_SNAPSHOTS = 100  # in one timeline
 
 
 class Runs(QObject):
     changed = Signal()  # by the user: show it now
     progressed = Signal()  # by training: show it when convenient
+    removed = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
         self.all: list[Entry] = []
         self.selected: Entry | None = None
         self.rewound: Snapshot | None = None
-        self.history = History()
+        self.history = History(BUDGET, MOST_SNAPSHOTS)
 
     @property
-    def moment(self) -> Snapshot:
+    def snapshot(self) -> Snapshot:
         assert self.selected
         return self.rewound or self.selected.run.latest
 
-    def moments(self) -> list[Snapshot]:
+    def snapshots(self) -> list[Snapshot]:
         """All that the selected run can be rewound to, from its start to its latest."""
         assert self.selected
         run = self.selected.run
         kept = [m for m in self.history.of(self.selected.id) if m.seen < run.latest.seen]
         return [run.start, *kept, run.latest] if run.latest.seen > run.start.seen else [run.latest]
+
+    def with_timeline(self, entry: Entry) -> Run:
+        """The run as it is to be saved."""
+        timeline = SavedTimeline(self.history.of(entry.id))
+        return replace(entry.named_run, timeline=timeline.before(entry.run.latest))
+
+    def with_id(self, run_id: int) -> Entry | None:
+        return next((entry for entry in self.all if entry.id == run_id), None)
 
     def add(self, entry: Entry, select: bool = True) -> Entry:
         taken = {other.name for other in self.all}
@@ -43,6 +56,10 @@ class Runs(QObject):
         entry.name = next(name for name in names if name not in taken)
         uses = Counter(other.colour for other in self.all if other.visible)
         entry.colour = min(range(COLOURS), key=uses.__getitem__)
+        if timeline := entry.run.timeline:  # from here on the history has it, within its budget
+            entry.run = replace(entry.run, timeline=())
+            for snapshot in timeline:
+                self.history.add(entry.id, snapshot)
         self.all.append(entry)
         self.select(entry if select else self.selected)
         return entry
@@ -50,6 +67,7 @@ class Runs(QObject):
     def remove(self, entry: Entry) -> None:
         self.all.remove(entry)
         self.history.forget(entry.id)
+        self.removed.emit(entry)
         if entry is self.selected:
             self.select(self.all[-1] if self.all else None)
         else:
@@ -61,9 +79,9 @@ class Runs(QObject):
         self.selected, self.rewound = entry, None
         self.changed.emit()
 
-    def rewind(self, moment: Snapshot | None) -> None:
-        is_latest = self.selected and moment and moment.seen >= self.selected.run.latest.seen
-        self.rewound = None if is_latest else moment
+    def rewind(self, snapshot: Snapshot | None) -> None:
+        is_latest = self.selected and snapshot and snapshot.seen >= self.selected.run.latest.seen
+        self.rewound = None if is_latest else snapshot
         self.changed.emit()
 
     def rename(self, entry: Entry, name: str) -> None:
@@ -78,17 +96,17 @@ class Runs(QObject):
         for entry in self.all:
             entry.visible = False
 
-    def record(self, run_id: int, run: Run, moments: list[Snapshot]) -> Entry | None:
+    def record(self, run_id: int, run: Run, snapshots: list[Snapshot]) -> Entry | None:
         """Take in what training has done, unless the run has been deleted meanwhile."""
-        entry = next((each for each in self.all if each.id == run_id), None)
-        if entry:
-            entry.run = run
-            for moment in moments:
-                self.history.add(run_id, moment)
+        if entry := self.with_id(run_id):
+            has_new_settings, entry.run = run.settings != entry.run.settings, run
+            for snapshot in snapshots:
+                self.history.add(run_id, snapshot)
             if run.diverged:
                 self.history.forget(run_id, after=run.latest.seen)
-                self.rewound = None
-            self.progressed.emit()
+                if entry is self.selected and self.snapshot.seen > run.latest.seen:
+                    self.rewound = None
+            (self.changed if has_new_settings else self.progressed).emit()
         return entry
 
     def loaded_data(self, wanted: DataInfo) -> Dataset | None:

@@ -1,1 +1,1 @@
-"""Building blocks for panels."""
+"""Building blocks that know nothing of runs: they draw what they are given."""

@@ -1,5 +1,8 @@
 """A number for each class, as bars. Of more than ten classes, the ten largest are shown."""
 
+import math
+from collections.abc import Callable
+
 import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
@@ -23,23 +26,26 @@ class Bars(Drawn):
         super().__init__(name, tip)
         self._signed = signed
         self.rows: list[tuple[str, float | None]] = []
-        self._ticks: list[float] = []
+        self.ticks: dict[int, float] = {}  # by row
+        self.wording: Callable[[float], str] = "{:+.2f}".format
         self.setMinimumSize(110, 13 * MOST)
 
     def show_values(
         self, names: tuple[str, ...], values: Floats | None, ticks: Floats | None = None
     ) -> None:
         rows: list[tuple[str, float | None]] = [(name, None) for name in names[:MOST]]
-        marks: list[float] = []
+        marks: dict[int, float] = {}
         if values is not None:
             values = np.nan_to_num(values)
             rows = [
                 (names[i], float(values[i]) if self._signed else round(float(values[i]), 3))
                 for i in shown_classes(values)
             ]
-            marks = [] if ticks is None else np.nan_to_num(ticks[shown_classes(values)]).tolist()
-        if (rows, marks) != (self.rows, self._ticks):
-            self.rows, self._ticks = rows, marks
+            if ticks is not None:  # a row whose tick is not a number has none
+                shown = enumerate(ticks[shown_classes(values)].tolist())
+                marks = {i: tick for i, tick in shown if math.isfinite(tick)}
+        if (rows, marks) != (self.rows, self.ticks):
+            self.rows, self.ticks = rows, marks
             self.update()
 
     def draw(self, painter: QPainter) -> None:
@@ -66,8 +72,7 @@ class Bars(Drawn):
             bar.setWidth(track.width() * value / reach)
             colour = colours.accent if leads or self._signed else colours.faint
             painter.fillRect(bar.normalized(), QColor(colours.negative if value < 0 else colour))
-            if self._ticks:
-                x = track.left() + track.width() * self._ticks[i]
+            if i in self.ticks:
+                x = track.left() + track.width() * self.ticks[i]
                 painter.fillRect(QRectF(x - 1, line.top() + 1, 2, height - 2), QColor(colours.text))
-            text = f"{value:+.2f}".replace("-", "−") if self._signed else f"{value:.1%}"
-            write(painter, line, text, ink, RIGHT)
+            write(painter, line, self.wording(value).replace("-", "−"), ink, RIGHT)

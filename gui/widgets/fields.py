@@ -1,4 +1,4 @@
-"""Controls for settings, made from their declarations in `cneural.settings`."""
+"""Controls for settings, made from their declarations in `cneural.runs.settings`."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from cneural.errors import CNeuralError
-from cneural.settings import SPECS, show
+from cneural.runs.settings import SPECS, show
 
 from .basics import STRETCH, Choice, Slider, column, describe, label, row
 
@@ -50,7 +50,7 @@ class Field(QWidget):
     def _make_editor(self) -> Choice | QCheckBox | QLineEdit:
         if self.spec.choices:
             choice = Choice("", "", self.spec.choices)
-            choice.setFixedWidth(116)
+            choice.setFixedWidth(170 if self.name == "loss" else 116)
             choice.textActivated.connect(self._commit)
             return choice
         if self.spec.kind is bool:
@@ -97,7 +97,7 @@ class SliderField(Field):
     def show_value(self, value: Any) -> None:
         if self._dragged_to is None:
             super().show_value(value)
-            number = value[0] if isinstance(value, tuple) else value
+            number = (*value, 0)[0] if isinstance(value, tuple) else value
             gaps = [abs(math.log((stop + 1e-9) / (number + 1e-9))) for stop in self._stops]
             self.slider.place(gaps.index(min(gaps)))
 

@@ -1,18 +1,14 @@
 """The base of everything that draws itself and can be exported as a picture."""
 
-from pathlib import Path
+from typing import Protocol, runtime_checkable
 
 from PySide6.QtCore import QBuffer, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QImage, QPaintDevice, QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QMenu, QWidget
 
-from cneural.errors import CNeuralError
-from cneural.files import replacing
-
 from ..theme import theme
 from .basics import describe
-from .dialogs import ask_where_to_save, tell
 
 PNG_SCALE = 2
 CENTRE = Qt.AlignmentFlag.AlignCenter
@@ -46,6 +42,13 @@ class Drawn(QWidget):
             self.draw(painter)
 
 
+@runtime_checkable
+class Exporter(Protocol):
+    """A window that can ask where a figure is to go, and write it there."""
+
+    def export_figure(self, figure: "Figure") -> None: ...
+
+
 class Figure(Drawn):
     formats: tuple[str, ...] = ("png", "svg")
 
@@ -55,9 +58,9 @@ class Figure(Drawn):
     def draw_for_export(self, painter: QPainter) -> None:
         self.draw(painter)
 
-    def export(self, path: Path) -> None:
+    def as_file(self, suffix: str) -> bytes:
         size, buffer = self.export_size(), QBuffer()
-        if path.suffix.lower() == ".svg":
+        if suffix.lower() == ".svg":
             svg = QSvgGenerator()
             svg.setOutputDevice(buffer)
             svg.setSize(size)
@@ -71,22 +74,14 @@ class Figure(Drawn):
             image.setDevicePixelRatio(PNG_SCALE)
             self._paint_on(image)
             image.save(buffer, "PNG")  # type: ignore[call-overload]
-        with replacing(path) as file:
-            file.write(buffer.data().data())
-
-    def ask_and_export(self) -> None:
-        kinds = {f".{kind}": f"{kind.upper()} picture" for kind in self.formats}
-        if path := ask_where_to_save(self, "Export picture", self.accessibleName(), kinds):
-            try:
-                self.export(path)
-            except CNeuralError as error:
-                tell(self, str(error))
+        return bytes(buffer.data().data())
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addAction("Export picture…", self.ask_and_export)
-        menu.popup(event.globalPos())
+        if isinstance(window := self.window(), Exporter):
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu.addAction("Export picture…", lambda: window.export_figure(self))
+            menu.popup(event.globalPos())
 
     def _paint_on(self, device: QPaintDevice) -> None:
         size = self.export_size()

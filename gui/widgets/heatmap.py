@@ -9,7 +9,7 @@ from cneural.arrays import Floats
 from ..theme import theme
 from .figure import Figure, write
 from .grid import Grid, outline
-from .imaging import colour_limit, draw_scale, sheet_image
+from .imaging import colour_limit, draw_scale, scale_ends, sheet_image, tile_gap
 
 FOOT = 20  # pixels under the cells, for the colour scale
 LONGEST_COLUMN = 16  # a longer vector wraps
@@ -26,12 +26,17 @@ class HeatMap(Figure):
         self.values: Floats = np.zeros((1, 1))
         self.cell: tuple[int, int] | None = None
         self._picture: tuple[int, int] | None = None
-        self._limit = 1.0
+        self._limit, self.scale = 1.0, ("", "")
         self.setMinimumSize(40, 60)
 
     def show_values(self, values: Floats, picture: tuple[int, int] | None = None) -> None:
         self.values, self._picture, self._limit = values, picture, colour_limit(values)
+        self.scale = scale_ends(values, self._limit)
         self.update()
+
+    def clear(self) -> None:
+        self.show_values(np.zeros((1, 1)))
+        self.mark(None)
 
     def mark(self, cell: tuple[int, int] | None) -> None:
         self.cell = cell
@@ -53,11 +58,11 @@ class HeatMap(Figure):
             self._draw_cells(painter, cells)
         if self.cell:
             outline(painter, self.cell_box(*self.cell))
-        width = min(self.width(), max(grid.box.width(), 110), 190)
+        width = min(self.width(), max(grid.box.width(), 140), 200)
         draw_scale(
             painter,
             QRectF((self.width() - width) / 2, grid.box.bottom() + 3, width, 16),
-            self._limit,
+            self.scale,
         )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -88,7 +93,7 @@ class HeatMap(Figure):
         rows, columns = self.values.shape
         if self._picture:
             tiles = self.values.reshape(-1, *self._picture)
-            gap = 2 if len(tiles) > 1 else 0
+            gap = tile_gap(tiles) if len(tiles) > 1 else 0
             aspect = (tiles.shape[2] + gap) / (tiles.shape[1] + gap)
             return tiles, Grid.square(len(tiles), room, aspect), gap
         if columns == 1 and rows > LONGEST_COLUMN:

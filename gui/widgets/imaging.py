@@ -35,6 +35,11 @@ def sheet_image(tiles: Floats, limit: float, columns: int, gap: int) -> QImage:
     return image
 
 
+def tile_gap(tiles: Floats) -> int:
+    """In the tiles' own pixels, of which a filter has few."""
+    return 2 if max(tiles.shape[1:]) > 15 else 1
+
+
 def colour_limit(values: Floats) -> float:
     """Where to end the scale: at the largest size, unless outliers would wash the rest out."""
     if values.size > 2000:
@@ -47,20 +52,27 @@ def colour_limit(values: Floats) -> float:
     return largest if 1e-35 < largest < math.inf else 1
 
 
-def draw_scale(painter: QPainter, box: QRectF, limit: float) -> None:
-    """The diverging scale, with a number at each end."""
+def scale_ends(values: Floats, limit: float) -> tuple[str, str]:
+    """What the two end colours stand for. Values beyond an end get its colour too."""
     text = f"{limit:.2g}".replace("e-0", "e-")
-    room = painter.fontMetrics().horizontalAdvance(f"+{text}") + 5
+    low = "≤" if values.min() < -limit else ""
+    high = "≥" if values.max() > limit else ""
+    return f"{low}−{text}", f"{high}+{text}"
+
+
+def draw_scale(painter: QPainter, box: QRectF, ends: tuple[str, str]) -> None:
+    """The diverging scale, with a number at each end."""
+    room = max(map(painter.fontMetrics().horizontalAdvance, ends)) + 5
     bar = QRectF(box.left() + room, box.center().y() - 3.5, box.width() - 2 * room, 7)
     gradient = QLinearGradient(bar.topLeft(), bar.topRight())
     for i, colour in enumerate(theme().diverging):
         gradient.setColorAt(i / (len(theme().diverging) - 1), colour)
     if bar.width() < 12:
-        write(painter, box, f"±{text}")
+        write(painter, box, " … ".join(ends))
         return
     painter.fillRect(bar, gradient)
-    write(painter, box, f"−{text}", align=LEFT)
-    write(painter, box, f"+{text}", align=RIGHT)
+    write(painter, box, ends[0], align=LEFT)
+    write(painter, box, ends[1], align=RIGHT)
 
 
 def _image(pixels: Pixels, form: QImage.Format) -> QImage:

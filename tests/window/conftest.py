@@ -5,9 +5,11 @@ from argparse import Namespace
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QFileDialog, QPushButton, QWidget
 
 from gui.launch import open_window
+from gui.panels.panel import Panel
+from gui.widgets import dialogs
 
 
 class User:
@@ -30,10 +32,15 @@ class User:
 
     def settle(self):
         """Wait until training and every job have ended, and the panels have caught up."""
-        calm = 0
-        while calm < 4:
-            self.qtbot.wait(10)
-            calm = 0 if self.state.player.playing or self.state.jobs.running else calm + 1
+        looks = []
+
+        def is_calm():
+            player = self.state.player
+            looks.append(not (player.playing or self.state.jobs.running) and player.is_answered)
+            panels = self.window.findChildren(Panel)
+            return looks[-2:] == [True, True] and not any(p._timer.isActive() for p in panels)
+
+        self.until(is_calm)
 
     def see(self, kind):
         return next(each for each in self.window.findChildren(kind) if each.isVisible())
@@ -62,6 +69,17 @@ class User:
         self.window.tabs.go_to(tab)
         self.settle()
 
+    def choose(self, choice, text):
+        for _ in range(choice.count()):
+            if choice.currentText() != text:
+                QTest.keyClick(choice, Qt.Key.Key_Down)
+
+    def export(self, words):
+        menu = self.window.menus.export
+        menu.aboutToShow.emit()
+        next(action for action in menu.actions() if words in action.text()).trigger()
+        self.settle()
+
     def draw(self, *strokes, size=1.0, corner=0.0):
         pad = self.named("pad")
         for stroke in strokes:
@@ -86,7 +104,8 @@ def launch(qtbot, qapp, tmp_path):
         windows[-1].resize(1280, 720)
         user = User(qtbot, windows[-1])
         user.until(lambda: user.runs.selected)
-        qtbot.wait(20)
+        user.until(lambda: not user.state.jobs.running)
+        qapp.processEvents()
         return user
 
     gc.disable()  # as in the app, Qt objects must not be collected on another thread
@@ -99,12 +118,26 @@ def launch(qtbot, qapp, tmp_path):
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.enable()
     gc.collect()
-    assert not [t for t in set(threading.enumerate()) - threads if t.name.startswith("feed")]
+    assert not [t for t in set(threading.enumerate()) - threads if t.name.startswith("training")]
+
+
+@pytest.fixture
+def answer(monkeypatch, tmp_path):
+    """Stands in for the user at modal dialogs. Files are saved as `chosen`."""
+    asked = []
+
+    def always(reply):
+        monkeypatch.setattr(dialogs, "ask", lambda _, text, __: asked.append(text) or reply)
+        return asked
+
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "chosen"), ""))
+    return always
 
 
 @pytest.fixture
 def trained(launch):
     """A window whose small network has finished learning."""
-    user = launch(hidden=(32,), epochs=2, train_images=8000, validation=0.02, learning_rate=0.3)
+    plain = {"optimizer": "sgd", "batch_size": 48, "learning_rate": 0.3, "label_smoothing": 0}
+    user = launch(hidden=(32,), epochs=2, train_images=8000, validation=0.02, **plain)
     user.settle()
     return user

@@ -2,15 +2,21 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
+import cneural
 from benchmarks.monkey import Monkey
 from gui.display import explain_failure
 
 MAIN = [sys.executable, Path(__file__).parents[2] / "main.py"]
+SAYING_WHEN_KEPT = """
+import sys, gui.app, gui.state.entry, gui.state.autosave as autosave
+gui.state.entry.PRECIOUS_SECONDS = 0
+autosave._prune = lambda: print(flush=True)
+sys.exit(gui.app.main(sys.argv[1:]))
+"""
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only X11 can be without a display")
@@ -26,16 +32,18 @@ def test_a_missing_library_is_named_with_its_remedy():
     assert "libEGL.so.1" in advice and "apt-get install" in advice and "libxcb-cursor0" in advice
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_signals_end_the_process_cleanly(stop, tmp_path):
-    private = os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
-    with subprocess.Popen(
-        [*MAIN, "--preset", "classic"], env=private, stderr=subprocess.PIPE
-    ) as app:
-        time.sleep(3)
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_no_signal_loses_a_long_run(stop, tmp_path):
+    private = os.environ | {"XDG_CONFIG_HOME": str(tmp_path), "HOME": str(tmp_path)}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    command = [sys.executable, "-c", SAYING_WHEN_KEPT, "--preset", "classic", "--epochs", "9999"]
+    with subprocess.Popen(command, cwd=MAIN[1].parent, env=private, **pipes) as app:
+        app.stdout.readline()
         app.send_signal(stop)
         assert b"Traceback" not in app.communicate(timeout=60)[1]
-    assert app.returncode == 0
+    assert app.returncode == (-stop if stop == signal.SIGKILL else 0)
+    (kept,) = tmp_path.rglob("autosaved/*.cneural")
+    assert cneural.load_run(kept).latest.seen
 
 
 def test_a_short_soak(launch, tmp_path):

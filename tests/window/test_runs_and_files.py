@@ -2,24 +2,24 @@ import xml.etree.ElementTree as ET
 from dataclasses import replace
 
 import numpy as np
-import pytest
 from PIL import Image, ImageDraw
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QImage
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication
 
 import cneural
-import gui.launch
+from cneural.handwriting.drawings import KeptDrawings
+from gui.pad.drawings_dialog import DrawingsDialog
+from gui.pad.reading import ReadingPanel
 from gui.panels.curves import CurvesPanel
-from gui.panels.lessons import LessonsPanel
-from gui.panels.reading import ReadingPanel
-from gui.panels.run_list import RunListPanel
-from gui.panels.sweep import SweepPanel
-from gui.panels.weights import WeightsPanel
-from gui.tabs import TABS
+from gui.panels.data_dialog import DataDialog
+from gui.state.autosave import kept_runs
+from gui.tabs.bar import TABS
+from gui.tabs.experiments.lessons import LessonsPanel
+from gui.tabs.experiments.run_list import RunListPanel
+from gui.tabs.experiments.sweep import SweepPanel
+from gui.tabs.training.weights import WeightsPanel
 from gui.widgets import dialogs
-from gui.widgets.data_dialog import DataDialog
-from gui.widgets.drawings_dialog import DrawingsDialog
 
 
 def drop(user, path):
@@ -30,19 +30,6 @@ def drop(user, path):
     user.settle()
 
 
-@pytest.fixture
-def answer(monkeypatch, tmp_path):
-    """Stands in for the user at modal dialogs. Files are saved as `chosen`."""
-    asked = []
-
-    def always(reply):
-        monkeypatch.setattr(dialogs, "ask", lambda _, text, __: asked.append(text) or reply)
-        return asked
-
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "chosen"), ""))
-    return always
-
-
 def test_a_saved_run_opens_by_drop_and_from_the_command_line(trained, launch, answer, tmp_path):
     trained.go_to("Experiments")
     trained.press("Save…")
@@ -51,6 +38,7 @@ def test_a_saved_run_opens_by_drop_and_from_the_command_line(trained, launch, an
     drop(trained, path)
     first, second = trained.runs.all
     assert second.run.test == first.run.test and second.data is first.data
+    assert len(trained.runs.snapshots()) > 20 and second.run.timeline == ()
     assert trained.window.preferences.recent == [path]
 
     (tmp_path / "cut.cneural").write_bytes(path.read_bytes()[:5000])
@@ -80,14 +68,30 @@ def test_pictures_are_dropped_and_pasted(trained, tmp_path):
     assert trained.named("prediction").text() == "0"
 
 
-def test_teaching_makes_a_copy_that_is_not_lost_by_closing(trained, answer, tmp_path):
-    trained.draw([(0.2, 0.2), (0.8, 0.8)], [(0.8, 0.2), (0.2, 0.8)])
-    trained.see(ReadingPanel).truth.setCurrentIndex(4)
+def test_teaching_needs_a_choice_for_each_drawing_and_can_be_undone(trained):
+    reading, kept = trained.see(ReadingPanel), KeptDrawings(trained.run.data)
+    trained.draw([(0.2, 0.2), (0.8, 0.8)])
+    trained.click(reading.teach)
+    trained.settle()
+    assert len(trained.runs.all) == 1 and kept.all() == []
+    trained.choose(reading.truth, "2")
+    assert reading.teach.isEnabled()
+    trained.draw([(0.8, 0.2), (0.2, 0.8)])
+    assert not reading.teach.isEnabled()
+
+    trained.choose(reading.truth, "4")
     trained.press("Teach")
     trained.settle()
-    assert [entry.run.taught for entry in trained.runs.all] == [False, True]
-    assert trained.named("prediction").text() == "4"
+    parent, _ = trained.runs.all
+    assert trained.run.taught and trained.named("prediction").text() == "4"
+    assert [drawing.label for drawing in kept.all()] == [4] and not reading.teach.isEnabled()
+    trained.press("Undo teaching")
+    assert trained.runs.all == [parent] and kept.all() == []
+    assert trained.state.autosave.keep_all() == [] and kept_runs() == {}
 
+
+def test_kept_drawings_are_listed_and_deleted(trained, mnist):
+    KeptDrawings(mnist.info).keep(mnist.test.images[0], 4)
     trained.press("Kept…")
     kept = trained.see(DrawingsDialog)
     assert kept.list.item(0).text() == "4"
@@ -96,17 +100,10 @@ def test_teaching_makes_a_copy_that_is_not_lost_by_closing(trained, answer, tmp_
     assert kept.list.count() == 0
     kept.accept()
 
-    asked = answer(dialogs.Answer.Cancel)
-    assert not trained.window.close() and "taught by you" in asked[0]
-    answer(dialogs.Answer.Save)
-    trained.window.close()
-    trained.until(lambda: not trained.window.isVisible())
-    assert cneural.load_run(tmp_path / "chosen.cneural").drawings.labels.tolist() == [4]
-
 
 def test_deleting_a_long_run_asks_first(trained, answer):
     entry = trained.runs.selected
-    entry.run = replace(entry.run, latest=replace(entry.run.latest, seconds=61))
+    entry.run = replace(entry.run, latest=replace(entry.run.latest, seconds=31))
     trained.go_to("Experiments")
     answer(dialogs.Answer.Cancel)
     trained.press("Delete")
@@ -124,7 +121,7 @@ def test_a_sweep_trains_each_value_and_can_be_cancelled(trained):
     low, right = (entry.run for entry in trained.runs.all[1:])
     assert low.result[1] < 0.5 < right.result[1] and len(panel.plot.keys) == 2
     assert "learning rate 0.0001" in trained.see(RunListPanel).table.topLevelItem(1).text(1)
-    trained.state.player.worker.set_pace(10)
+    trained.state.player.worker.set_pace(0.001)
     trained.type(panel.values, "0.1 0.2 0.3")
     trained.press("Cancel")
     trained.settle()
@@ -145,13 +142,13 @@ def test_exports_reopen_and_names_stay_text(trained, tmp_path):
     trained.state.lab.change("loss", "squared-error")
     trained.settle()
     plot = trained.see(CurvesPanel).loss
-    plot.export(tmp_path / "loss.svg")
+    (tmp_path / "loss.svg").write_bytes(plot.as_file(".svg"))
     svg = ET.parse(tmp_path / "loss.svg").getroot()
     texts = [text.strip() for text in svg.itertext()]
     assert {"<b>x", "epochs", "two kinds of loss", "cross-entropy", "squared error"} <= set(texts)
     assert not list(svg.iter("{http://www.w3.org/2000/svg}image"))
     for figure in (plot, trained.see(WeightsPanel).sheet):
-        figure.export(tmp_path / "figure.png")
+        (tmp_path / "figure.png").write_bytes(figure.as_file(".png"))
         with Image.open(tmp_path / "figure.png") as picture:
             red, _, blue = np.asarray(picture.convert("RGB"), int).T
         assert np.count_nonzero(blue > red + 60) > 300
@@ -184,12 +181,3 @@ def test_a_run_whose_data_is_gone_still_reads_drawings(launch, stripes, tmp_path
         user.go_to(tab)
     user.draw([(0.85, 0), (0.85, 1)], [(0.75, 0), (0.75, 1)])
     assert "needs its data" in user.problem and user.named("prediction").text() == "right & co"
-
-
-def test_a_signal_rescues_what_could_not_be_asked_about(trained, monkeypatch, tmp_path):
-    monkeypatch.setattr(gui.launch, "user_data_path", lambda *_, **__: tmp_path)
-    entry = trained.runs.selected
-    entry.run = replace(entry.run, taught=True)
-    gui.launch._rescue(trained.state, trained.window.preferences)
-    (path,) = trained.window.preferences.recent
-    assert cneural.load_run(path).test == entry.run.test

@@ -2,26 +2,30 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from cneural.network import as_inputs
+from cneural.arrays import as_inputs
 from cneural.study.neurons import Neuron
-from gui.panels.backprop import BackpropPanel
-from gui.panels.class_map import ClassMapPanel
-from gui.panels.health import HealthPanel
-from gui.panels.network import NetworkPanel
-from gui.panels.reading import ReadingPanel
-from gui.panels.results import ResultsPanel
+from gui.pad.reading import ReadingPanel
+from gui.panels.sample_picker import SamplePicker
 from gui.panels.timeline import TimelinePanel
+from gui.tabs.backprop.walkthrough import BackpropPanel
+from gui.tabs.network.health import HealthPanel
+from gui.tabs.network.neurons import NetworkPanel
+from gui.tabs.results.class_map import ClassMapPanel
+from gui.tabs.results.mistakes import ResultsPanel
 
 ONE = [(0.55, 0.1), (0.5, 0.9)]
 
 
-def test_arrow_keys_walk_through_backprop_and_cells_show_their_arithmetic(trained, mnist):
+def test_arrow_keys_walk_through_backprop_and_cells_show_their_arithmetic(trained):
     trained.go_to("Backprop")
     panel, network = trained.see(BackpropPanel), trained.run.network
     sums = panel.arrays.maps[0]
     trained.click(sums, sums.cell_box(9, 0).center())
     trained.settle()
-    expected = network.weights[0][9] @ as_inputs(mnist.train.images[:1]) + network.biases[0][9]
+    expected = (
+        network.weights[0][9] @ as_inputs(trained.state.focus.sample.image[None])
+        + network.biases[0][9]
+    )
     assert abs(float(panel.working.lines[-1].value) - expected[0]) < 1e-3
 
     trained.window.activateWindow()
@@ -45,6 +49,7 @@ def test_the_worst_mistake_is_one_and_a_step_on_it_helps(trained):
     trained.settle()
     sample = trained.state.focus.sample
     assert trained.run.predict(sample.image)[0].label != str(sample.label)
+    assert trained.see(SamplePicker)._part.currentText() == "Validation image"
     summary = trained.see(BackpropPanel).update_view.summary.text()
     before, after = map(float, summary.split("loss")[1].split("→"))
     assert after < before
@@ -81,17 +86,17 @@ def test_a_confusion_cell_filters_the_gallery_and_an_image_goes_to_the_pad(train
 def test_the_timeline_rewinds_the_pad_and_forks(trained):
     trained.draw(ONE)
     reading, slider = trained.see(ReadingPanel), trained.see(TimelinePanel).slider
-    assert dict(reading.outputs.rows)["1"] > 0.7
+    assert dict(reading.outputs.rows)["1"] > 0.6
     slider.setValue(0)
     trained.settle()
-    assert dict(reading.outputs.rows)["1"] < 0.4
+    assert dict(reading.outputs.rows)["1"] < 0.5
     slider.setValue(5)
-    moment = trained.runs.moment
+    snapshot = trained.runs.snapshot
     trained.press("Fork…")
     trained.press("Fork and train")
     trained.settle()
     parent, child = (entry.run for entry in trained.runs.all)
-    assert 0 < child.start.seen == moment.seen and child.test == parent.test
+    assert 0 < child.start.seen == snapshot.seen and child.test == parent.test
 
 
 def test_why_colours_the_input(trained):

@@ -1,0 +1,1 @@
+"""Lessons: ready-made comparisons that each show one idea."""

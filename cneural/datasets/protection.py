@@ -1,0 +1,44 @@
+"""Nothing that CNeural writes may take the place of a run's data."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from ..errors import CNeuralError
+from .dataset import DataInfo
+from .files import first_bytes
+from .formats.idx import starts_as_idx
+from .loader import load_data
+from .named import NAMED_SETS
+
+NEVER_DATA = (".cneural", ".onnx", ".svg")
+CURVES_START = "\ufeffrun,curve,".encode()  # how an earlier export of curves begins
+
+
+def check_spares_data(target: Path, *data: DataInfo) -> None:
+    for each in dict.fromkeys(data):
+        with suppress(OSError, RuntimeError, ValueError):  # the write itself will say what is wrong
+            if target.is_file() and _is_part_of(target, each):
+                raise CNeuralError(
+                    f"{target} holds the data of {each.name}, and writing it would overwrite the "
+                    "data. Choose another name."
+                )
+
+
+def _is_part_of(file: Path, data: DataInfo) -> bool:
+    named = NAMED_SETS.get(data.source)
+    source = named.folder if named else Path(data.source).expanduser()
+    if source.is_file() and file.samefile(source):
+        return True
+    if file.resolve().suffix.lower() in NEVER_DATA:
+        return False
+    with suppress(CNeuralError):
+        start = first_bytes(file)
+        if start.startswith(CURVES_START) or b"header.npy" in start:  # our own files
+            return False
+        places = (file.resolve(), file.parent.resolve())
+        if starts_as_idx(start) or any(each.is_relative_to(source.resolve()) for each in places):
+            return True
+        # The data may have been moved or renamed since the run was made.
+        found = load_data(file, separate_copies=data.copies_separated)
+        return found.info.fingerprint == data.fingerprint
+    return False

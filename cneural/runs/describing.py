@@ -1,0 +1,50 @@
+"""Plain sentences about runs, shared by the window and the command line."""
+
+from ..kinds import loss_kind
+from .run import Run
+from .settings import SPECS, Settings, show
+
+
+def trained_on(run: Run) -> str:
+    """Such as "55,200 MNIST images, with warps and 25% generated pen styles"."""
+    settings = run.settings
+    extras = [
+        text
+        for used, text in [
+            (settings.warp, "warps"),
+            (settings.thickness, "varied stroke thickness"),
+            (settings.pen_styles, f"{settings.pen_styles:.0%} generated pen styles"),
+            (run.drawings, f"{len(run.drawings or ())} of your drawings"),
+        ]
+        if used
+    ]
+    images = f"{run.latest.epoch_size:,} {run.data.name} images"
+    if not extras:
+        return f"{images}, unchanged"
+    return f"{images}, with {' and '.join(filter(None, [', '.join(extras[:-1]), extras[-1]]))}"
+
+
+def loss_name(run: Run) -> str:
+    """Losses with different names are not on one scale."""
+    title, smoothing = loss_kind(run.network).title, run.settings.label_smoothing
+    return f"{title}, smoothed {smoothing:g}" if smoothing else title
+
+
+def divergence(run: Run) -> str:
+    return (
+        "Training diverged: the learning rate is too high. The run keeps its last good state, "
+        f"at epoch {run.latest.epoch:.2f}; lower the rate to go on."
+    )
+
+
+def early_stop(run: Run) -> str:
+    patience = run.settings.early_stopping
+    return (
+        f"stopped early after {run.latest.epoch:g} epochs: the validation loss was lowest after "
+        f"{run.latest.epoch - patience:g}"
+    )
+
+
+def listing(settings: Settings, names: list[str]) -> str:
+    """Such as "learning rate 0.1, hidden size 64"."""
+    return ", ".join(f"{SPECS[n].label.lower()} {show(getattr(settings, n))}" for n in names)

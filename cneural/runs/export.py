@@ -1,0 +1,51 @@
+"""Taking a run elsewhere: its curves as CSV, its network as ONNX."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ..datasets.protection import check_spares_data
+from ..errors import CNeuralError
+from ..files import replacing
+from .run import Run
+
+COLUMNS = ("run", "curve", "epoch", "seconds", "loss", "accuracy", "rate", "loss_function")
+
+
+def export_csv(runs: Sequence[Run], path: Path) -> None:
+    check_spares_data(path, *(run.data for run in runs))
+    table = io.StringIO()
+    writer = csv.writer(table)
+    writer.writerow(COLUMNS)
+    for run in runs:
+        writer.writerows((_as_text(run.name), *row, run.settings.loss) for row in _rows(run))
+    with replacing(path) as file:
+        file.write(table.getvalue().encode("utf-8-sig", "replace"))  # Excel needs the mark
+
+
+def _rows(run: Run) -> Iterator[tuple[object, ...]]:
+    for point in run.curve.tolist():
+        yield ("training", *point)
+    for result in run.epochs:
+        for curve, score in (("epoch mean", result.training), ("validation", result.validation)):
+            if score:
+                yield (curve, result.epoch + 1, result.seconds, score.loss, score.accuracy, "")
+    if run.test:
+        yield ("test", run.latest.epoch, run.latest.seconds, run.test.loss, run.test.accuracy, "")
+
+
+def _as_text(name: str) -> str:
+    """A leading apostrophe stops a spreadsheet from running a name such as =1+1."""
+    return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name
+
+
+def export_onnx(run: Run, path: Path) -> None:
+    """The model maps `pixels` (images x pixels, from 0 to 1) to `outputs` (images x classes)."""
+    check_spares_data(path, run.data)
+    try:
+        from .onnx_graph import onnx_model
+    except ImportError:
+        raise CNeuralError("ONNX export needs one more package: pip install onnx") from None
+    with replacing(path) as file:
+        file.write(onnx_model(run.network, run.data.class_names).SerializeToString())

@@ -1,0 +1,63 @@
+"""The JSON header of a run file. msgspec checks every type and bound that is declared here."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from ..datasets import DataInfo
+from .record import Change, EpochResult
+from .settings import Settings
+from .snapshot import Amount, Count, Score
+
+FORMAT, VERSION = "cneural-run", 2
+
+
+class Envelope(Struct):
+    """What every version has."""
+
+    format: str = ""
+    version: Annotated[int, Meta(ge=1)] = 1
+
+
+class SnapshotHeader(Struct):
+    settings: Settings
+    epoch_size: Annotated[int, Meta(ge=1, le=2**31)]
+    seen: Count
+    steps: Count
+    seconds: Amount
+    decay_from: Count
+    stopped_early: bool
+    tally: Score
+
+    def __post_init__(self) -> None:
+        end = self.settings.epochs * self.epoch_size
+        if not (self.decay_from <= self.seen <= end and self.decay_from < end):
+            raise ValueError("its position is impossible")
+
+
+class Header(Struct):
+    name: str
+    data: DataInfo
+    start: SnapshotHeader
+    latest: SnapshotHeader
+    timeline: Annotated[tuple[SnapshotHeader, ...], Meta(max_length=1000)]
+    epochs: tuple[EpochResult, ...]
+    changes: tuple[Change, ...]
+    test: Score | None
+    remarks: tuple[str, ...]
+    guessing: bool
+    taught: bool
+    diverged: bool
+
+    def __post_init__(self) -> None:
+        data = self.data
+        if len(data.class_names) < 2 or min(data.height, data.width, data.train_images) < 1:
+            raise ValueError("its data is described wrongly")
+        if not 0 <= data.energy <= data.height * data.width:
+            raise ValueError("its data is described wrongly")
+        scores = [self.test, *(s for each in self.epochs for s in (each.training, each.validation))]
+        if any(score and not score.images for score in scores):
+            raise ValueError("a score counts no images")
+        seen = [each.seen for each in (self.start, *self.timeline, self.latest)]
+        if seen != sorted(seen):
+            raise ValueError("its timeline is out of order")

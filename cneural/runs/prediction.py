@@ -1,0 +1,99 @@
+"""What a network makes of an image, and why."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import prod
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Floats, Pixels, as_inputs
+from ..datasets import DataInfo
+from ..errors import CNeuralError
+from ..nn.activations import softmax
+from ..nn.convolution import Convolution
+from ..nn.losses import CrossEntropy
+from ..nn.network import Network
+
+SURE_LEAD = 0.4  # with a smaller lead over the runner-up, the network is unsure
+PIECE, PIECE_VALUES = 500, 800_000  # images, and numbers in a layer's maps, to work on at a time
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    label: str
+    confidence: float  # the label's output, from 0 to 1
+    runner_up: str
+    unsure: bool
+    outputs: Floats  # one for each class
+
+
+def pieces_of(network: Network, count: int) -> list[slice]:
+    """Enough images at a time for fast products, and few enough to need little memory."""
+    size = PIECE
+    if filters := [len(each.w) for each in network.weighted if isinstance(each, Convolution)]:
+        size = max(1, min(size, PIECE_VALUES // (max(filters) * prod(network.input_shape))))
+    return [slice(start, start + size) for start in range(0, count, size)]
+
+
+def forward_in_pieces(
+    network: Network, images: Pixels
+) -> Iterator[tuple[list[Floats], list[Floats]]]:
+    for piece in pieces_of(network, len(images)):
+        with np.errstate(all="ignore"):
+            z, a = network.forward(as_inputs(images[piece]))
+        yield z, a
+
+
+def outputs(network: Network, images: Pixels) -> Floats:
+    """The output layer's activations, a row for each image."""
+    return np.concatenate([a[-1].T for _, a in forward_in_pieces(network, images)])
+
+
+def ceiling(network: Network) -> float:
+    """The output that the network is trained to give the right class: 1, less any smoothing."""
+    return float(network.targets(np.array([0]))[0, 0])
+
+
+def predict(network: Network, images: Pixels, class_names: tuple[str, ...]) -> list[Prediction]:
+    predictions = []
+    for row in outputs(network, images):
+        best, second = np.argsort(-row, kind="stable")[:2]
+        unsure = bool(row[best] - row[second] < SURE_LEAD * (1 - network.smoothing))
+        predictions.append(
+            Prediction(class_names[best], float(row[best]), class_names[second], unsure, row)
+        )
+    return predictions
+
+
+@np.errstate(all="ignore")
+def saliency(network: Network, image: Pixels, chosen: int) -> Floats:
+    """For each pixel, how much brightening it would favour class `chosen`; the largest is ±1.
+
+    This is BP2 taken one layer further, to the input. A confident answer's error would vanish in
+    float32, so we pick the target y that gives the same error at full size: −1 for the chosen
+    class, and +1 shared among its rivals.
+    """
+    network, x = replace(network, loss=CrossEntropy(), smoothing=0), as_inputs(image[None])
+    z, a = network.forward(x)
+    is_chosen = network.targets(np.array([chosen]))
+    error = softmax(np.where(is_chosen, -np.inf, z[-1])) - is_chosen
+    trace, first = network.backprop(x, a[-1] - error), network.layers[0]
+    _, saved = first.forward(a[0], None)
+    favour: Floats = -first.backward(saved, trace.delta[0]).reshape(image.shape)
+    return favour / (np.abs(favour).max() or 1)
+
+
+def as_images(given: ArrayLike, data: DataInfo) -> Pixels:
+    """A stack of uint8 images from what a caller of the API may reasonably pass."""
+    array, shape = np.asarray(given), (data.height, data.width)
+    if not array.size or (array.shape[-2:] != shape and array.shape[-1:] != (np.prod(shape),)):
+        raise CNeuralError(
+            f"This run reads arrays of {data.height} x {data.width} pixels, not of shape "
+            f"{array.shape}. For a picture file, use predict_picture."
+        )
+    if array.dtype.kind not in "buif" or not (array.min() >= 0 and array.max() <= 255):
+        raise CNeuralError("Pixels must be numbers from 0 to 255, or floats from 0 to 1.")
+    if array.dtype.kind in "bf":
+        array = np.rint(array * (255 if array.max() <= 1 else 1))
+    return array.astype(np.uint8, copy=False).reshape(-1, *shape)

@@ -1,0 +1,195 @@
+"""Ready-made recipes, and how they adapt to other data and to the user's changes."""
+
+import math
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..datasets import DataInfo
+from ..errors import CNeuralError
+from ..nn.optimizers import OPTIMIZERS
+from .architecture import largest_batch, plan_layers
+from .settings import SPECS, Settings
+
+
+@dataclass(frozen=True)
+class Preset:
+    summary: str
+    settings: Settings
+
+
+# Momentum, a warm-up and smoothed targets reach an accuracy in far fewer epochs than plain descent.
+_BRISK = Settings(optimizer="momentum", schedule="warm-up", fit_and_centre=True)
+
+PRESETS = {
+    "standard": Preset(
+        "Dense, long enough to watch, and good at real handwriting.",
+        replace(
+            _BRISK,
+            learning_rate=0.2,
+            epochs=22,
+            batch_size=256,
+            weight_decay=2e-4,
+            init="small",
+            validation=0.05,
+            warp=0.9,
+            thickness=1.4,
+            pen_styles=0.2,
+        ),
+    ),
+    "quick": Preset(
+        "A good MNIST score in under a second.",
+        replace(
+            _BRISK,
+            learning_rate=0.55,
+            epochs=2,
+            batch_size=256,
+            label_smoothing=0.05,
+            init="xavier",
+        ),
+    ),
+    "classic": Preset(
+        "The original CNeural: sigmoid, squared error, one image a step.",
+        Settings(
+            learning_rate=0.1,
+            epochs=15,
+            batch_size=1,
+            activation="sigmoid",
+            loss="squared-error",
+            schedule="constant",
+            init="uniform",
+            shuffle=False,
+            fit_and_centre=True,
+        ),
+    ),
+    "quick-conv": Preset(
+        "A small convolutional network: 99% in a few seconds.",
+        replace(
+            _BRISK, conv=(8, 24), learning_rate=0.22, epochs=2, batch_size=128, label_smoothing=0.1
+        ),
+    ),
+    "conv": Preset(
+        "Convolutional, for watching and for handwriting.",
+        replace(
+            _BRISK,
+            conv=(16, 32),
+            learning_rate=0.1,
+            epochs=5,
+            batch_size=64,
+            weight_decay=1e-4,
+            label_smoothing=0.1,
+            validation=0.02,
+            warp=0.7,
+            thickness=0.7,
+            pen_styles=0.12,
+        ),
+    ),
+    "best": Preset(
+        "A larger convolutional network; takes a few minutes.",
+        replace(
+            _BRISK,
+            conv=(32, 64),
+            hidden=(256,),
+            learning_rate=0.1,
+            epochs=22,
+            batch_size=64,
+            weight_decay=1e-4,
+            label_smoothing=0.1,
+            validation=0.02,
+            warp=1.0,
+            thickness=0.7,
+            pen_styles=0.1,
+        ),
+    ),
+}
+DEFAULT_PRESET = "standard"
+
+# Warps and clean-up made for digits can harm other images, and their files may be sorted by class.
+FOR_OTHER_DATA: dict[str, Any] = {
+    "warp": 0.0,
+    "thickness": 0.0,
+    "pen_styles": 0.0,
+    "fit_and_centre": False,
+    "shuffle": True,
+}
+USUAL_BATCH = 64  # for which the optimisers' usual rates are made
+USUAL_ENERGY = 100  # the presets' rates are made for inputs of about this squared length
+FEWEST_STEPS, MOST_EPOCHS = 1000, 200  # a small data set gets more epochs, within these
+WATCHED_SHARE = 0.1  # held back for early stopping, by a preset that validates on nothing
+
+
+def choose_settings(preset: str, data: DataInfo | None = None, **changes: Any) -> Settings:
+    """A preset's settings, suited to the data (MNIST if none), with the user's changes on top."""
+    if preset not in PRESETS:
+        raise CNeuralError(f"Preset must be one of {', '.join(PRESETS)}, not “{preset}”.")
+    if unknown := changes.keys() - SPECS.keys():
+        raise CNeuralError(f"There is no setting “{min(unknown)}”; there are {', '.join(SPECS)}.")
+    recipe = PRESETS[preset].settings
+    settings, damping = replace(recipe, **changes), 1.0
+    if data and not data.is_mnist:
+        recipe = _for_other_data(recipe, data)
+        settings = _fitted(replace(recipe, **changes), data, changes)
+        # A step moves a neuron's sum by η δ ‖x‖², so large or bright images need a lower rate.
+        damping = (USUAL_ENERGY / max(data.energy, USUAL_ENERGY)) ** 0.75
+    implied = _implied(recipe, settings)
+    implied["learning_rate"] = suited_rate(recipe, settings, damping)
+    return replace(settings, **implied | changes)
+
+
+def suited_rate(before: Settings, after: Settings, damping: float = 1) -> float:
+    """A rate that suits `before` would wreck another optimiser, smaller batches or more layers."""
+    rate, batch_size = before.learning_rate, before.batch_size
+    usual_rate = OPTIMIZERS[after.optimizer].usual_rate
+    if after.optimizer != before.optimizer:
+        rate, batch_size = usual_rate, USUAL_BATCH
+    rate *= min(1, after.batch_size / batch_size)
+    if (deeper := _depth(after) - _depth(before)) > 0:
+        rate /= 1 + deeper / 2
+    if before.schedule == "warm-up" != after.schedule:
+        rate = min(rate, usual_rate)
+    rate = max(1e-6, damping * rate)
+    return rate if rate == before.learning_rate else float(f"{rate:.2g}")
+
+
+def _depth(settings: Settings) -> int:
+    return len(settings.conv) + len(settings.hidden)
+
+
+def _implied(recipe: Settings, settings: Settings) -> dict[str, Any]:
+    implied: dict[str, Any] = {}
+    if recipe.init == "small" and (settings.conv or len(settings.hidden) > 1):
+        implied["init"] = "he"  # a small start fades to nothing on its way through more layers
+    if settings.early_stopping and not recipe.validation:
+        implied["validation"] = WATCHED_SHARE
+    if not _depth(settings):
+        implied["dropout"] = 0.0
+    return implied
+
+
+def _for_other_data(recipe: Settings, data: DataInfo) -> Settings:
+    """The presets go as fast as MNIST allows. Unknown data gets smaller and safer steps."""
+    batch_size = min(recipe.batch_size, USUAL_BATCH if recipe.conv else 2 * USUAL_BATCH)
+    batches = math.ceil(data.train_images / batch_size)
+    return replace(
+        recipe,
+        batch_size=batch_size,
+        epochs=max(recipe.epochs, min(FEWEST_STEPS // batches, MOST_EPOCHS)),
+        learning_rate=min(recipe.learning_rate, OPTIMIZERS[recipe.optimizer].usual_rate),
+        **FOR_OTHER_DATA,
+    )
+
+
+def _fitted(settings: Settings, data: DataInfo, given: Collection[str]) -> Settings:
+    """A preset's own convolution shrinks to fit small images, and its batch to fit large ones."""
+    smaller = []
+    if "conv" not in given and "kernel" not in given:
+        blocks = range(len(settings.conv), 0, -1)
+        smaller = [replace(settings, kernel=3, conv=settings.conv[:count]) for count in blocks]
+    for each in (settings, *smaller):
+        with suppress(CNeuralError):
+            most = largest_batch(plan_layers(each, data))
+            if "batch_size" in given or not most:
+                return each
+            return replace(each, batch_size=min(each.batch_size, most))
+    return settings  # to be refused with the reason

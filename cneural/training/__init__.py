@@ -1,0 +1,1 @@
+"""Making runs and carrying them on. Start reading at `trainer`, then `descent`."""

@@ -1,0 +1,38 @@
+"""How well a network does on labelled images."""
+
+import numpy as np
+
+from ..arrays import Floats, Indices, as_inputs
+from ..datasets import Split
+from ..nn.losses import Loss
+from ..nn.network import Network
+from ..runs.prediction import pieces_of
+from ..runs.snapshot import Score
+from .threads import Crew
+
+
+@np.errstate(all="ignore")
+def score_outputs(loss: Loss, z: Floats, y: Floats) -> Score:
+    """The score of the output layer's weighted sums z, where the targets are y."""
+    correct = np.count_nonzero(z.argmax(axis=0) == y.argmax(axis=0))
+    return Score(z.shape[1], int(correct), float(loss.value(z, y).sum(dtype=np.float64)))
+
+
+def examine(network: Network, split: Split, crew: Crew | None = None) -> tuple[Score, Indices]:
+    """The score, and the class that the network answered for each image."""
+
+    @np.errstate(all="ignore")
+    def examine_piece(piece: slice) -> tuple[Score, Indices]:
+        z = network.forward(as_inputs(split.images[piece]))[0][-1]
+        return score_outputs(network.loss, z, network.targets(split.labels[piece])), z.argmax(
+            axis=0
+        )
+
+    pieces = pieces_of(network, len(split))
+    results = crew.map(examine_piece, pieces) if crew else list(map(examine_piece, pieces))
+    scores, answers = zip(*results, strict=True)
+    return sum(scores, Score()), np.concatenate(answers)
+
+
+def score(network: Network, split: Split, crew: Crew | None = None) -> Score:
+    return examine(network, split, crew)[0]

@@ -1,0 +1,173 @@
+"""The gradient check: the loss along one parameter, with backprop's tangent on it."""
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QCheckBox
+
+from cneural.arrays import Floats, as_inputs, as_matrix
+from cneural.nn.network import Network
+from cneural.study.gradient_check import Comparison, GradientCheck, Parameter
+
+from ...panels.panel import Panel
+from ...state import Entry, State
+from ...state.focus import Sample
+from ...theme import theme
+from ...widgets.basics import STRETCH, button, column, describe, label, number_box, row, scrolled
+from ...widgets.legend import Key, Legend
+from ...widgets.plot import Plot, Series
+
+KINK = (
+    "The loss has a kink here, where a ReLU switches or pooled cells tie, so its slope differs on "
+    "the two sides. Backprop takes one side and the nudge averages both; neither is wrong."
+)
+VERDICTS = {"agrees": "They agree.", "kink": KINK, "differs": "They differ: backprop has a fault."}
+
+
+class GradientView(Panel):
+    EQUATION = (
+        "∂<i>C</i>/∂<i>w</i> ≈ "
+        "[<i>C</i>(<i>w</i> + <i>h</i>) − <i>C</i>(<i>w</i> − <i>h</i>)] / 2<i>h</i>"
+    )
+    SENTENCE = "Nudge one weight or bias both ways: the loss must change as backprop says it will."
+    interval = 0.5
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._parameter: Parameter | None = None
+        tips = {
+            "Layer": "The layer, from 1.",
+            "Neuron": "The neuron or filter that the weight belongs to, from 0.",
+            "Input": "The pixel, neuron or place in a filter that the weight reads, from 0.",
+        }
+        self.boxes = [number_box(name, tip) for name, tip in tips.items()]
+        choosers = []
+        for box, name in zip(self.boxes, tips, strict=True):
+            box.valueChanged.connect(self._read_boxes)
+            choosers += [label(name, "muted"), box]
+        self.bias = QCheckBox("Bias")
+        describe(self.bias, "Bias", "Check the neuron's bias, not one of its weights.")
+        self.bias.clicked.connect(self._read_boxes)
+        tip = "Check a random sample of the weights and biases of every layer."
+        self.check_all = button("Check every layer", tip, self._check_all)
+        tip = "The loss on this image as one parameter moves and all the others stay."
+        self.plot = Plot("Loss along one parameter", tip, lambda x, y: f"loss {y:.5g} at {x:.3g}")
+        self._legend = Legend(1)
+        self.numbers, self.report = label(role="sentence", wrap=True, rich=True), label(wrap=True)
+        self.report.setAlignment(Qt.AlignmentFlag.AlignTop)
+        right = column(self.numbers, self.check_all, (scrolled(self.report), 1))
+        left = column((self.plot, 1), self._legend, spacing=0)
+        self.setLayout(
+            column(row(STRETCH, *choosers, self.bias, STRETCH), (row((left, 3), (right, 2)), 1))
+        )
+        state.focus.changed.connect(self.refresh_soon)
+        state.focus.changed.connect(self.report.clear)
+        state.runs.changed.connect(self.report.clear)
+
+    def choose(self, parameter: Parameter) -> None:
+        self._parameter = parameter
+        self.refresh_soon()
+
+    def refresh(self, entry: Entry) -> None:
+        if not (sample := self.state.focus.sample):
+            return
+        network, chosen = self.state.runs.snapshot.network, self._parameter
+
+        def work() -> tuple[Comparison, Floats, Floats]:
+            check = _check_of(network, sample)
+            parameter = check.nearest(chosen) if chosen else check.steepest()
+            return check.compare(parameter), *check.losses_along(parameter)
+
+        self.compute(
+            (network, sample.key, chosen), work, lambda result: self._show(network, *result)
+        )
+
+    def forget(self) -> None:
+        self.plot.show_series({})
+        self.numbers.clear()
+
+    def _show(
+        self, network: Network, comparison: Comparison, offsets: Floats, losses: Floats
+    ) -> None:
+        layer, neuron, source = comparison.parameter
+        outputs, inputs = as_matrix(network.weights[layer]).shape
+        spans = (
+            (1, len(network.weights), layer + 1),
+            (0, outputs - 1, neuron),
+            (0, inputs - 1, source or 0),
+        )
+        for box, (low, high, value) in zip(self.boxes, spans, strict=True):
+            if (box.minimum(), box.maximum(), box.value()) != (low, high, value):
+                with QSignalBlocker(box):
+                    box.setRange(low, high)
+                    box.setValue(value)
+        self.bias.setChecked(source is None)
+        self.boxes[2].setEnabled(source is not None)
+        self.numbers.setText(
+            f"Backprop says<br><big><b>{comparison.analytic:.9g}</b></big><p>"
+            f"The nudge, in float64, says<br><big><b>{comparison.numeric:.9g}</b></big><p>"
+            + VERDICTS[comparison.verdict]
+        )
+        losses, middle = np.nan_to_num(losses, posinf=0), len(offsets) // 2
+        x, near = comparison.value + offsets, slice(middle - 15, middle + 16, 30)
+        tangent = losses[middle] + np.nan_to_num(comparison.analytic) * offsets[near]
+        loss, slope = (
+            Key("loss", QColor(theme().accent)),
+            Key("backprop's tangent", QColor(theme().negative)),
+        )
+        here = slice(middle, middle + 1)
+        self.plot.show_series(
+            {
+                "loss": Series(loss.name, x, losses, loss.colour, size=2.2),
+                "tangent": Series(slope.name, x[near], tangent, slope.colour, size=2.2, layer=1),
+                "now": Series("now", x[here], losses[here], QColor(theme().text), None, "o", 9, 2),
+            }
+        )
+        self.plot.keys = [loss, slope]
+        self._legend.show_keys(self.plot.keys)
+        self.plot.label_axes("this bias" if source is None else "this weight", "loss on this image")
+        low, high = min(losses.min(), tangent.min()), max(losses.max(), tangent.max())
+        margin = 0.05 * (high - low) if high - low > 1e-9 else 0.5
+        self.plot.set_home((x[0], x[-1]), (low - margin, high + margin))
+
+    def _read_boxes(self) -> None:
+        layer, neuron, source = (box.value() for box in self.boxes)
+        self.choose(Parameter(layer - 1, neuron, None if self.bias.isChecked() else source))
+
+    def _check_all(self) -> None:
+        if not (sample := self.state.focus.sample):
+            return
+        entry, network = self.state.runs.selected, self.state.runs.snapshot.network
+
+        def work(_: object) -> list[list[Comparison]]:
+            check, rng = _check_of(network, sample), np.random.default_rng()
+            return [check.sample(layer, rng) for layer in range(len(network.weights))]
+
+        def report(layers: list[list[Comparison]]) -> None:
+            if entry is self.state.runs.selected:
+                self._report(layers)
+
+        self.state.jobs.start(work, report, self.state.notices.report, "Checking gradients")
+
+    def _report(self, layers: list[list[Comparison]]) -> None:
+        lines = []
+        for number, comparisons in enumerate(layers, start=1):
+            verdicts = [each.verdict for each in comparisons]
+            gap = max(
+                (abs(c.analytic - c.numeric) for c in comparisons if c.verdict != "kink"), default=0
+            )
+            line = (
+                f"Layer {number}: {verdicts.count('agrees')} of {len(verdicts)} agree, to {gap:.0e}"
+            )
+            for verdict, words in (("kink", "at a kink"), ("differs", "DIFFER")):
+                if verdict in verdicts:
+                    line += f"; {verdicts.count(verdict)} {words}"
+            lines.append(line)
+        if any(each.verdict == "kink" for comparisons in layers for each in comparisons):
+            lines.append(KINK)
+        self.report.setText("\n".join(lines))
+
+
+def _check_of(network: Network, sample: Sample) -> GradientCheck:
+    y = network.targets(np.array([sample.label]))
+    return GradientCheck(network, as_inputs(sample.image[None]), y)

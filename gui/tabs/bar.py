@@ -1,0 +1,38 @@
+"""The tabs in their order. A tab is built when it is first opened, for a quick launch."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from ..panels.picker import RunPicker
+from ..state import State
+from ..widgets.basics import column, holder
+from . import backprop, experiments, network, results, training
+
+TABS: dict[str, Callable[[State], QWidget]] = {
+    "Training": training.build,
+    "Backprop": backprop.build,
+    "Network": network.build,
+    "Results": results.build,
+    "Experiments": experiments.build,
+}
+
+
+class Tabs(QTabWidget):
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self.tabBar().setAccessibleName("Views")
+        self.currentChanged.connect(self._build)
+        for name in TABS:
+            self.addTab(holder(column()), name)
+        self.setCornerWidget(RunPicker(state))
+        state.focus.tab_wanted.connect(self.go_to)
+
+    def go_to(self, name: str) -> None:
+        self.setCurrentIndex(list(TABS).index(name))
+
+    def _build(self, index: int) -> None:
+        page = self.widget(index)
+        if page and (layout := page.layout()) and not layout.count():
+            layout.addWidget(TABS[self.tabText(index)](self._state))

@@ -1,0 +1,79 @@
+"""The first layer's weights as images."""
+
+import numpy as np
+
+from cneural.study.neurons import Neuron
+
+from ...panels.panel import Panel
+from ...state import Entry, State
+from ...widgets.basics import Caption, Segments, button, card, column, holder, label, row
+from ...widgets.heatmap import HeatMap
+from .sheet import WeightSheet
+
+
+class WeightsPanel(Panel):
+    interval = 0.05  # every other frame: the tiles change slowly, and cost the trainer most
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.sheet = WeightSheet()
+        self.sheet.chosen.connect(self._enlarge)
+        self.mode = Segments(
+            {
+                "Weights": "The weights as they are.",
+                "Change": "The weights minus those at the start: what was learned, without noise.",
+            },
+            self.refresh_soon,
+        )
+        self._count, self._title = Caption(), Caption("text")
+        self.enlarged = HeatMap("Enlarged neuron", "One neuron's weights, on a scale of its own.")
+        close = button("Close", "Put the enlarged tile away.", lambda: self._enlarge(None), "quiet")
+        inspect = button(
+            "Inspect…", "See what excites this neuron, and what it votes for.", self._inspect
+        )
+        self._detail = holder(
+            column(row((self._title, 1), close), (self.enlarged, 1), inspect, spacing=2)
+        )
+        self._detail.hide()
+        self.heading = label("", "title")
+        heading = row(self.heading, (self._count, 1), self.mode)
+        tiles = row((self.sheet, 5), self.sheet.scroll_bar, (self._detail, 2), spacing=4)
+        self.set_content(column(card(heading, (tiles, 1), spacing=4)))
+
+    def refresh(self, entry: Entry) -> None:
+        data, settings = entry.run.data, entry.run.settings
+        picture = (settings.kernel,) * 2 if settings.conv else (data.height, data.width)
+        network, start = self.state.runs.snapshot.network, entry.run.start.network
+        tiles, first = (each.weights[0].reshape(-1, *picture) for each in (network, start))
+        self.sheet.show_tiles(tiles, first if self.mode.current == "Change" else None)
+        if settings.conv:
+            unit, who = "Filter", "filters"
+            count = f"{len(tiles):,} of {settings.kernel} × {settings.kernel} in the first layer"
+        elif settings.hidden:
+            unit, who, count = "Neuron", "hidden neurons", f"{len(tiles):,} in the first layer"
+        else:
+            unit, who, count = "Output", "outputs", "one for each class, in order"
+        self.heading.setText(f"What the {who} look for")
+        self._count.setText(count)
+        if (neuron := self.sheet.selected) is not None and neuron >= len(tiles):
+            self._enlarge(None)
+        elif neuron is not None:
+            name = f"“{data.class_names[neuron]}”" if unit == "Output" else neuron
+            self._title.setText(f"{unit} {name}")
+            weights = self.sheet.values(slice(neuron, neuron + 1))
+            self.enlarged.show_values(weights.reshape(-1, 1), (picture[0], picture[1]))
+
+    def forget(self) -> None:
+        self.sheet.show_tiles(np.zeros((1, 1, 1)), None)
+        self.enlarged.clear()
+
+    def _enlarge(self, neuron: int | None) -> None:
+        self.sheet.selected = neuron
+        self._detail.setVisible(neuron is not None)
+        if neuron is not None:
+            self.state.focus.pick_neuron(Neuron(0, neuron))
+        self.refresh_soon()
+
+    def _inspect(self) -> None:
+        self.state.focus.pick_neuron(Neuron(0, self.sheet.selected or 0))
+        self.state.focus.tab_wanted.emit("Network")

@@ -1,0 +1,217 @@
+"""The window does what it shows, shows only what is so, and loses nothing."""
+
+import threading
+from dataclasses import replace
+
+import numpy as np
+import onnxruntime
+import pytest
+from PySide6.QtWidgets import QFileDialog
+
+import cneural
+from cneural.arrays import as_inputs
+from cneural.runs.prediction import outputs
+from cneural.runs.run import Run
+from cneural.training.starting import new_run
+from gui.pad.reading import ReadingPanel
+from gui.panels.controls import ControlsPanel
+from gui.panels.fork_dialog import ForkDialog
+from gui.panels.panel import Panel
+from gui.panels.timeline import TimelinePanel
+from gui.state import autosave, library
+from gui.state.autosave import kept_runs
+from gui.tabs.experiments.lessons import LessonsPanel
+from gui.tabs.network.health import HealthPanel
+from gui.tabs.network.neurons import NetworkPanel
+from gui.tabs.results.mistakes import ResultsPanel
+from gui.widgets import dialogs
+from gui.widgets.heatmap import HeatMap
+
+ONE = [(0.55, 0.1), (0.5, 0.9)]
+
+
+def make_slow(user, seconds=31):
+    entry = user.runs.selected
+    entry.run = replace(entry.run, latest=replace(entry.run.latest, seconds=seconds))
+    user.runs.changed.emit()
+
+
+def test_a_panel_drops_a_result_for_a_run_that_is_no_longer_selected(trained):
+    panel, shown, go = Panel(trained.state), [], threading.Event()
+    panel.compute("subject", lambda: go.wait() and "stale", shown.append)
+    trained.press("Restart")
+    go.set()
+    trained.settle()
+    for result in ("fresh", "again"):
+        panel.compute("subject", lambda result=result: result, shown.append)
+        trained.settle()
+    assert shown == ["fresh"]
+    panel.deleteLater()
+
+
+def test_health_is_measured_on_the_runs_own_images(launch):
+    user = launch(hidden=(32,), train_images=50, epochs=150, label_smoothing=0, learning_rate=0.1)
+    user.go_to("Network")
+    user.press("Health")
+    user.settle()
+    own, network = user.runs.selected.division.take("training"), user.run.network
+    delta = network.backprop(as_inputs(own.images), network.targets(own.labels)).delta[-1]
+    shown = user.see(HealthPanel).healths[user.run.latest.seen].vitals.gradient_sizes[-1]
+    assert len(own) == 50 and shown == pytest.approx(np.linalg.norm(delta, axis=0).mean(), rel=1e-3)
+
+
+def test_results_uses_the_test_images_when_validation_has_few(launch):
+    user = launch(hidden=(8,), epochs=1, train_images=1000, validation=0.001)
+    user.go_to("Results")
+    assert user.see(ResultsPanel).score.text().endswith("of 10,000 test images")
+
+
+def test_export_writes_the_network_on_screen(trained, answer, tmp_path, few):
+    trained.see(TimelinePanel).slider.setValue(2)
+    shown = trained.runs.snapshot
+    trained.export(f"at epoch {shown.epoch:.3g} as ONNX")
+    session = onnxruntime.InferenceSession(tmp_path / "chosen.onnx")
+    (theirs,) = session.run(None, {"pixels": as_inputs(few.test.images).T})
+    np.testing.assert_allclose(theirs, outputs(shown.network, few.test.images), atol=1e-5)
+
+
+def test_no_dialog_writes_over_data(launch, stripes, tmp_path, monkeypatch):
+    path = tmp_path / "mine.csv"
+    rows = np.column_stack([stripes.train.labels, stripes.train.images[:, :, :6].reshape(240, -1)])
+    np.savetxt(path, rows, "%d", ",")
+    before, user = path.read_bytes(), launch(data=str(path), epochs=1)
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
+    user.export("as CSV")
+    assert "overwrite the data" in user.problem and path.read_bytes() == before
+
+
+def test_restart_keeps_an_opened_runs_drawings(launch, mnist, quick_run, tmp_path):
+    drawings = mnist.test.take(slice(3))
+    settings = replace(quick_run.settings, hidden=(4,), train_images=500)
+    cneural.resume(new_run("theirs", mnist, settings, drawings), mnist).save(tmp_path / "run")
+    user = launch(run=tmp_path / "run")
+    user.settle()
+    user.press("Restart")
+    user.settle()
+    first, second = (entry.run for entry in user.runs.all)
+    assert np.array_equal(second.drawings.images, drawings.images) and second.test == first.test
+
+
+def test_a_fork_to_adam_gets_adams_rate_unless_one_is_typed(trained):
+    trained.press("Fork…")
+    fields = trained.see(ForkDialog).fields
+    trained.choose(fields["optimizer"].editor, "adam")
+    assert fields["learning_rate"].editor.text() == "0.0015"
+    trained.type(fields["learning_rate"].editor, "0.001")
+    trained.type(fields["batch_size"].editor, "32")
+    trained.press("Fork and train")
+    trained.settle()
+    assert trained.run.settings.learning_rate == 0.001 and trained.run.test_accuracy > 0.85
+
+
+def test_a_run_without_its_data_shows_nothing_of_the_last_run(trained, few, tmp_path):
+    cneural.train(few, "quick", epochs=1).save(tmp_path / "run")
+    trained.go_to("Network")
+    panel = trained.see(NetworkPanel)
+    assert len(panel.favourites.images) and panel.votes.rows
+    trained.state.library.open_run(tmp_path / "run")
+    trained.settle()
+    assert not panel.diagram.isVisible()
+    trained.draw(ONE)
+    trained.settle()
+    assert panel.diagram.isVisible() and not len(panel.favourites.images) and not panel.votes.rows
+
+
+def test_a_lesson_does_not_cancel_a_load(trained, stripes, monkeypatch):
+    go, loaded = threading.Event(), []
+
+    def load(source, progress, real=library.load_data):
+        return real(source) if source == "mnist" else go.wait() and stripes
+
+    monkeypatch.setattr(library, "load_data", load)
+    trained.state.library.data_loaded.disconnect()
+    trained.state.library.data_loaded.connect(loaded.append)
+    trained.go_to("Experiments")
+    trained.state.library.load_data("slow")
+    trained.see(LessonsPanel).menu.actions()[-1].trigger()
+    go.set()
+    trained.settle()
+    assert loaded == [stripes] and trained.run.name == "all zero"
+
+
+def test_a_colour_bar_marks_the_ends_that_it_clips(qtbot):
+    heat, values = HeatMap("", ""), np.tile([[0.05], [-0.05]], (2000, 1))
+    qtbot.addWidget(heat)
+    heat.show_values(values)
+    assert heat.scale == ("−0.05", "+0.05")
+    values[7] = 1.63
+    heat.show_values(values)
+    assert heat.scale == ("−0.28", "≥+0.28")
+
+
+@pytest.mark.parametrize(("loss", "percent"), [("cross-entropy", True), ("squared-error", False)])
+def test_only_probabilities_are_worded_as_percentages(launch, loss, percent):
+    user = launch(loss=loss, hidden=(32,), epochs=1)
+    user.settle()
+    user.draw(ONE)
+    reading = user.see(ReadingPanel)
+    assert ("% sure" in reading.verdict.text()) == ("%" in reading.outputs.wording(0.5)) == percent
+
+
+def test_a_run_that_only_guesses_says_why(launch):
+    user = launch(init="zeros", epochs=1, train_images=1000)
+    user.settle()
+    remarks = user.see(ControlsPanel).remarks
+    assert remarks.isVisible() and "layer 1 is dead" in remarks.text()
+
+
+def test_a_slow_run_is_kept_unasked_and_offered_at_the_next_launch(trained, launch, answer):
+    asked = answer(dialogs.Answer.Cancel)
+    assert trained.state.autosave.keep_all() == [] and not kept_runs()
+    make_slow(trained)
+    assert trained.window.close() and not asked
+
+    again = launch(paused=True)
+    assert again.window.offer.isVisible() and "hidden size 32" in again.window.offer.message.text()
+    again.press("Open it")
+    again.settle()
+    assert again.run.test == trained.run.test and len(again.runs.snapshots()) > 20
+    assert again.runs.selected.path is None
+    again.state.autosave.keep_all()
+    assert len(kept_runs()) == 1
+
+
+def test_an_offer_that_was_turned_down_is_not_made_again(trained, launch):
+    make_slow(trained)
+    trained.window.close()
+    launch(paused=True).press("Not now")
+    assert not launch(paused=True).window.offer.isVisible() and kept_runs()
+
+
+def test_a_kept_run_goes_once_the_user_has_saved_it(trained, answer):
+    make_slow(trained)
+    trained.go_to("Experiments")
+    trained.press("Save…")
+    trained.settle()
+    assert trained.state.autosave.keep_all() == [] and not kept_runs()
+
+
+def test_kept_runs_stay_within_their_budget(trained, monkeypatch):
+    monkeypatch.setattr("gui.state.entry.PRECIOUS_SECONDS", 0)
+    trained.state.autosave.keep_all()
+    (first,) = kept_runs()
+    monkeypatch.setattr(autosave, "DISK_BUDGET", 1.5 * first.stat().st_size)
+    trained.press("Train again")
+    trained.settle()
+    assert len(trained.state.autosave.keep_all()) == len(kept_runs()) == 1
+
+
+def test_closing_asks_when_a_run_cannot_be_kept(trained, answer, monkeypatch):
+    def full_disk(*_):
+        raise cneural.CNeuralError("No space left on device.")
+
+    monkeypatch.setattr(Run, "save", full_disk)
+    make_slow(trained)
+    asked = answer(dialogs.Answer.Cancel)
+    assert not trained.window.close() and "took 31 s" in asked[0]
+    trained.until(lambda: "No space left" in trained.problem)
