@@ -52,10 +52,6 @@ class DataInfo:
     def is_mnist(self) -> bool:
         return self.fingerprint == MNIST_FINGERPRINT
 
-    @property
-    def copies_separated(self) -> bool:
-        return self.fingerprint.endswith(SEPARATED)
-
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -68,6 +64,11 @@ class Dataset:
     has_own_test: bool = True  # False if the loader had to hold images back for testing
     published: bool = False  # then its split stays as it is, so that scores can be compared
     copies_separated: bool = False  # some images are there twice, and none on both sides
+
+    @property
+    def differs_in_version_1(self) -> bool:
+        """Whether `load_data(..., as_version_1=True)` would give other images or another split."""
+        return self.copies_separated
 
     @cached_property
     def info(self) -> DataInfo:

@@ -21,19 +21,19 @@ def load_data(
     progress: Progress = unwatched,
     *,
     download: bool = True,
-    separate_copies: bool = True,
+    as_version_1: bool = False,
 ) -> Dataset:
     """Load a data set by name (see NAMED_SETS), or from a file or folder.
 
     `progress` gets the share done and may raise Cancelled. Every failure is a CNeuralError.
-    Only a run from a version 1 file needs its data without `separate_copies`.
+    `as_version_1` reads and splits it as the release that wrote version 1 run files did.
     """
     progress(0)
     if isinstance(source, str) and source.lower() in NAMED_SETS:
         data = _load_named(source.lower(), progress, download)
     else:
-        data = _recognise(_load_path(_locate(source), progress, separate_copies))
-        if separate_copies and data.has_own_test and not data.published:
+        data = _recognise(_load_path(_locate(source), progress, as_version_1))
+        if data.has_own_test and not (data.published or as_version_1):
             data = without_training_images_in_test(data)
     progress(1)
     return data
@@ -51,7 +51,7 @@ def _load_named(key: str, progress: Progress, download: bool) -> Dataset:
         fetching, progress = stages(progress, [19, 1])
         fetch(named, fetching)
     # By way of a file, so that other data kept in the same folder does not get in the way.
-    data = _load_path(named.find(FILE_NAMES[0]) or named.folder, progress, False)
+    data = _load_path(named.find(FILE_NAMES[0]) or named.folder, progress, as_version_1=True)
     if data.class_names != tuple(map(str, range(len(named.class_names)))):
         raise CNeuralError(f"The files in {named.folder} do not have the classes of {named.title}.")
     return replace(
@@ -59,13 +59,15 @@ def _load_named(key: str, progress: Progress, download: bool) -> Dataset:
     )
 
 
-def _load_path(path: Path, progress: Progress, separate_copies: bool) -> Dataset:
+def _load_path(path: Path, progress: Progress, as_version_1: bool) -> Dataset:
     finding, mending, splitting = stages(progress, [18, 1, 1])
     with reading(path):
         parts = read_folder(path, finding) if path.is_dir() else read_file(path, finding)
         steps = stages(mending, [len(part.images) for part in parts])
         parts = list(map(mend_emnist, parts, steps))
-        return assemble(_title(path), _shareable(path), parts, splitting, separate_copies)
+        return assemble(
+            _title(path), _shareable(path), parts, splitting, separate_copies=not as_version_1
+        )
 
 
 def _recognise(data: Dataset) -> Dataset:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import CNeuralError
-from .dataset import DataInfo
+from .dataset import SEPARATED, DataInfo
 from .files import first_bytes
 from .formats.idx import starts_as_idx
 from .loader import load_data
@@ -39,6 +39,6 @@ def _is_part_of(file: Path, data: DataInfo) -> bool:
         if starts_as_idx(start) or any(each.is_relative_to(source.resolve()) for each in places):
             return True
         # The data may have been moved or renamed since the run was made.
-        found = load_data(file, separate_copies=data.copies_separated)
+        found = load_data(file, as_version_1=not data.fingerprint.endswith(SEPARATED))
         return found.info.fingerprint == data.fingerprint
     return False

@@ -1,5 +1,6 @@
 """A run as the API hands it out. It never changes once made."""
 
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
@@ -75,9 +76,9 @@ class Run(Record):
     def own_data(self, data: Dataset) -> Dataset:
         """`data`, split as this run had it. Other images than its own are refused."""
         self.check_suits(data)
-        if data.copies_separated and not self.data.copies_separated:
-            # The run is from a version 1 file, whose split took no notice of copies.
-            data = load_data(data.source, download=False, separate_copies=False)
+        if self.data.fingerprint != data.info.fingerprint and data.differs_in_version_1:
+            with suppress(CNeuralError):  # the run may have begun in a version 1 file
+                data = load_data(data.source, download=False, as_version_1=True)
         if self.data.fingerprint != data.info.fingerprint:
             raise CNeuralError(
                 f"This run trained on {self.data.name} ({self.data.source}), and can only go on "

@@ -151,5 +151,5 @@ class Library(QObject):
 
 
 def _was_split_otherwise(run: Run, data: Dataset) -> bool:
-    """A version 1 run's data, which has copies and is no longer split as it was."""
-    return data.copies_separated and not run.data.copies_separated and data.name == run.data.name
+    """Perhaps a version 1 run's data, which is no longer read as it was then."""
+    return data.differs_in_version_1 and data.name == run.data.name
