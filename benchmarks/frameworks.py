@@ -18,7 +18,8 @@ from cneural.runs.settings import show
 PEERS = {"PyTorch": "with_pytorch", "JAX": "with_jax", "scikit-learn": "with_sklearn"}
 WORK = {
     "quick": ("quick", {}),
-    "quick-64": ("quick", {"batch_size": 64, "learning_rate": 0.7}),
+    "quick-conv": ("quick-conv", {}),
+    "large-conv": ("quick-conv", {"conv": (32, 64), "batch_size": 64, "learning_rate": 0.1}),
     "classic": ("classic", {"epochs": 2}),
     "wide": ("quick", {"hidden": (1024,), "optimizer": "adam", "batch_size": 128, "epochs": 3}),
 }
@@ -53,8 +54,10 @@ def compare(title: str, repeats: int) -> None:
     recipe = asdict(choose_settings(preset, **changes))
     commands = {("CNeural", 0): ours(preset, changes)}
     for peer, module in PEERS.items():
-        if (title, peer) != ("classic", "scikit-learn"):  # its classifier has no squared error
-            for threads in sorted({1, min(4, len(os.sched_getaffinity(0)))}):
+        # scikit-learn's classifier has neither convolution nor squared error.
+        if peer != "scikit-learn" or not (recipe["conv"] or title == "classic"):
+            most = min(4, len(os.sched_getaffinity(0)))
+            for threads in [most] if recipe["conv"] else sorted({1, most}):
                 settings = json.dumps(recipe | {"threads": threads})
                 commands[peer, threads] = [f"benchmarks.peers.{module}", settings]
     trials = {key: [] for key in commands}
@@ -78,26 +81,16 @@ def compare(title: str, repeats: int) -> None:
             f"  {name:<13} process {process:6.2f} s ({process / our_process:5.2f}x)"
             f"   epoch {epoch:7.3f} s ({epoch / best('CNeural', 'epoch')[0]:5.2f}x)"
             f"   test {best(name, 'accuracy')[0]:.2%}   {best(name, 'megabytes')[0]:4.0f} MB"
-            + f"   threads {threads}"
-            * bool(threads),
+            + (f"   threads {threads}" if threads else ""),
             flush=True,
         )
 
 
-def augmentation_cost(repeats: int) -> None:
-    plain = {"warp": 0, "thickness": 0, "pen_styles": 0}
-    pairs = [[trial(*ours("standard", changes)) for changes in ({}, plain)] for _ in range(repeats)]
-    varied, unvaried = (median(each.epoch for each in side) for side in zip(*pairs, strict=True))
-    print(f"\nstandard: an epoch {varied:.3f} s, plain {unvaried:.3f} s: {varied / unvaried:.2f}x")
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", nargs="*", default=[*WORK, "standard"])
+    parser.add_argument("work", nargs="*", default=list(WORK))
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     compileall.compile_dir("cneural", quiet=1)  # as pip has done for the peers
     for title in options.work:
-        augmentation_cost(options.repeats) if title == "standard" else compare(
-            title, options.repeats
-        )
+        compare(title, options.repeats)

@@ -2,13 +2,16 @@
 
 import argparse
 from dataclasses import replace
-from time import perf_counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter, process_time
 
 import numpy as np
 
 import cneural
 from cneural.course.lessons import load_lessons
 from cneural.datasets import Dataset
+from cneural.runs.saving import CHECKPOINT_SECONDS
 from cneural.training.starting import new_run
 
 # The original's summed loss and accuracy, by epoch.
@@ -16,10 +19,12 @@ PUBLISHED = {0: (4937, 90.60), 5: (1285, 97.75), 10: (767, 98.66), 14: (560, 99.
 
 
 def presets(mnist: Dataset) -> None:
-    for name, seeds in (("quick", 10), ("standard", 3), ("classic", 3)):
+    for name, seeds in (("quick", 10), ("quick-conv", 5), ("classic", 3)):
         runs = [cneural.train(mnist, name, seed=seed) for seed in range(seeds)]
         scores = ", ".join(f"{run.test_accuracy:.2%}" for run in runs)
-        print(f"{name}: {np.median([run.latest.seconds for run in runs]):.1f} s; by seed {scores}")
+        seconds = np.median([run.latest.seconds for run in runs])
+        mean = np.mean([run.test_accuracy for run in runs])
+        print(f"{name}: {seconds:.1f} s; mean {mean:.2%}; by seed {scores}", flush=True)
     for epoch, (loss, accuracy) in PUBLISHED.items():
         scores = (run.epochs[epoch].training for run in runs)
         ours = "; ".join(f"{each.summed_loss:.0f}, {each.accuracy:.2%}" for each in scores)
@@ -34,6 +39,19 @@ def lessons(mnist: Dataset) -> None:
         print(f"{lesson.title}: {perf_counter() - began:.1f} s; {scores}")
 
 
+def checkpoints(mnist: Dataset) -> None:
+    """The processor time for one, against the training between two."""
+    largest = {"hidden": (4096, 4096, 1024), "optimizer": "adam", "train_images": 1000}
+    for name, changes in (("quick", {}), ("the largest network", largest)):
+        run = cneural.train(mnist, "quick", **changes)
+        with TemporaryDirectory() as folder:
+            began = process_time()
+            run.save(path := Path(folder, "run"))
+            seconds, megabytes = process_time() - began, path.stat().st_size / 2**20
+        share = seconds / CHECKPOINT_SECONDS
+        print(f"checkpoint, {name}: {megabytes:.0f} MB in {seconds:.2f} s, {share:.1%} of a core")
+
+
 def scaling(mnist: Dataset) -> None:
     def cost(data: Dataset, **changes: object) -> str:
         data.info  # noqa: B018  # part of loading
@@ -44,6 +62,8 @@ def scaling(mnist: Dataset) -> None:
 
     for hidden in (16, 128, 1024, 4096):
         print(f"{hidden} hidden: {cost(mnist, hidden=hidden)}")
+    for conv in ((4,), (8, 16), (32, 64)):
+        print(f"convolution {conv}: {cost(mnist, conv=conv, train_images=20_000)}")
     for count in (100, 6000, 600_000):
         data = replace(mnist, train=mnist.train.take(np.arange(count) % 60_000))
         print(f"{count} images: {cost(data)}")
@@ -60,6 +80,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*")
     wanted = parser.parse_args().parts
-    for part in (presets, lessons, scaling):
+    for part in (presets, lessons, checkpoints, scaling):
         if part.__name__ in wanted or not wanted:
             part(cneural.load_data())

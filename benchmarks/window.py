@@ -6,16 +6,20 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 from statistics import median
 from time import perf_counter
 
 import numpy as np
+import psutil
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtTest import QSignalSpy
 from PySide6.QtWidgets import QApplication
 
 import cneural
+from cneural.files import make_folder
+from cneural.folders import user_folder
 from gui.panels.timeline import TimelinePanel
 from gui.state import Recipe
 from gui.tabs.backprop.walkthrough import BackpropPanel
@@ -27,6 +31,7 @@ from gui.worker import Goal
 
 from .driving import application, draw, opened, settle, until, wait
 
+REPEATS = 3
 SMOOTHNESS = "{:.0f} snapshots and {:.0f} frames a second, 99th-percentile gap {:.1f} ms"
 LAUNCH = """
 import os, sys, time
@@ -72,8 +77,8 @@ def watch(window: Window, seconds: float) -> tuple[float, float, float]:
     return reports.count() / seconds, frames.count / seconds, gap
 
 
-def epoch_time(run: cneural.Run) -> float:
-    return median(np.diff([result.seconds for result in run.epochs[2:]]))
+def time_for(run: cneural.Run, epochs: tuple[float, float]) -> float:
+    return float(np.ptp(np.interp(epochs, run.curve["epoch"], run.curve["seconds"])))
 
 
 def milliseconds(action: Callable[[], object]) -> float:
@@ -86,20 +91,20 @@ def milliseconds(action: Callable[[], object]) -> float:
 
 
 def tabs() -> None:
-    """Watched and windowless runs take turns, three times each."""
+    """Watched and windowless runs take turns."""
     mnist = cneural.load_data()
-    for preset, tab in [*(("standard", tab) for tab in TABS), ("classic", "Training")]:
-        figures = []
-        for _ in range(3):
-            alone = epoch_time(
-                cneural.train(mnist, preset, epochs=10 if preset == "standard" else 4)
-            )
+    for preset, tab in product(("standard", "conv"), TABS):
+        figures, skipped = [], 2 if preset == "standard" else 0.4  # epochs that make pen styles
+        for _ in range(REPEATS):
+            alone = cneural.train(mnist, preset, epochs=10 if preset == "standard" else 2)
             with opened(preset=preset) as window:
                 window.tabs.go_to(tab)
                 draw(window, [(0.2, 0.2), (0.8, 0.2), (0.4, 0.9)])
-                until(lambda: len(window.state.runs.selected.run.epochs) >= 2)
+                until(lambda at=skipped: window.state.runs.snapshot.epoch >= at)
                 smoothness = watch(window, 5)
-                figures.append((*smoothness, alone / epoch_time(window.state.runs.selected.run)))
+                watched = window.state.runs.selected.run
+                span = (skipped, min(watched.latest.epoch, alone.latest.epoch))
+                figures.append((*smoothness, time_for(alone, span) / time_for(watched, span)))
         *smoothness, speed = np.median(figures, axis=0)
         print(f"{preset}, {tab}: {SMOOTHNESS.format(*smoothness)}, {speed:.0%} of windowless speed")
 
@@ -116,7 +121,7 @@ def overlay() -> None:
 
 
 def answers() -> None:
-    for preset in ("standard", "classic"):
+    for preset in ("standard", "classic", "conv"):
         with opened(preset=preset) as window:
             state, times = window.state, []
             wait(1)
@@ -163,14 +168,16 @@ def backprop() -> None:
             print(f"Backprop step, {hidden}: median {median(times):.0f} ms, worst {max(times):.0f}")
 
 
-def files(folder: str) -> None:
+def files() -> None:
     with opened() as window:
         settle(window)
+        print(f"standard in the window: {window.state.runs.snapshot.seconds:.1f} s")
         draw(window, [(0.2, 0.2), (0.8, 0.2), (0.4, 0.9)])
         state, slider = window.state, window.findChild(TimelinePanel).slider
         times = [milliseconds(lambda i=i: slider.setValue(i)) for i in range(slider.maximum())]
         print(f"scrubbing: {1000 / np.mean(times):.0f} frames a second")
-        path = Path(folder, "run.cneural")
+        path = user_folder("run.cneural")
+        make_folder(path.parent)
         for name, action in (
             ("save", lambda: state.library.save_run(state.runs.selected, path)),
             ("open", lambda: state.library.open_run(path)),
@@ -179,6 +186,25 @@ def files(folder: str) -> None:
                 lambda a=action: (a(), until(lambda: not state.jobs.running, 0.001))
             )
             print(f"{name} a standard run: {took:.0f} ms")
+
+
+def memory() -> None:
+    """A sweep of twenty of the largest networks."""
+    with opened(hidden=(4096, 4096, 1024), preset="quick", epochs=1, train_images=512) as window:
+        settle(window)
+        ticks, sizes, timer = [], [], QTimer(interval=10)
+        process = psutil.Process()
+        timer.timeout.connect(lambda: ticks.append(perf_counter()))
+        window.state.player.changed.connect(lambda: sizes.append(process.memory_info().rss >> 20))
+        timer.start()
+        window.state.lab.sweep("learning_rate", np.geomspace(0.001, 0.02, 20).tolist())
+        settle(window)
+        timer.stop()
+        early, late = (max(half) for half in np.array_split(sizes, 2))
+        print(
+            f"20 runs of 25 million parameters: {early} MB at most in the first half, {late} MB in "
+            f"the second; the longest freeze {1000 * np.diff(ticks).max():.0f} ms"
+        )
 
 
 def launch() -> None:
@@ -201,8 +227,10 @@ def launch() -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*")
-    wanted = parser.parse_args().parts
-    with application() as scratch:
-        for part in (launch, tabs, overlay, answers, backprop, files):
+    parser.add_argument("--repeats", type=int, default=REPEATS)
+    options = parser.parse_args()
+    wanted, REPEATS = options.parts, options.repeats
+    with application():
+        for part in (launch, tabs, overlay, answers, backprop, files, memory):
             if part.__name__ in wanted or not wanted:
-                part(scratch) if part is files else part()
+                part()

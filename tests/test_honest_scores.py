@@ -142,3 +142,12 @@ def test_a_run_is_judged_on_the_larger_part_unless_validation_is_ample(few, mnis
     assert divide(few, Settings(validation=0.2)).held_out == "validation"
     assert divide(mnist, Settings(validation=0.05)).held_out == "validation"
     assert cneural.train(few, "quick", epochs=1, validation=0.01).result[0] == "test"
+
+
+def test_validation_has_no_copy_of_a_training_image_or_of_a_drawing(few):
+    twice = replace(few, train=few.train.take(np.arange(3000) % 2500))
+    settings = Settings(validation=0.2)
+    drawings = divide(twice, settings).take("validation", slice(3))
+    division = divide(twice, settings, drawings)
+    known = contents(division.take("training")) | contents(drawings)
+    assert division.count("validation") > 300 and not contents(division.take("validation")) & known

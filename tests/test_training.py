@@ -342,3 +342,34 @@ def test_any_depth_learns_with_the_defaults(mnist, preset, depth):
 @pytest.mark.parametrize("preset", PRESETS)
 def test_every_preset_fits_small_images(stripes, preset):
     assert cneural.train(stripes, preset, epochs=40).test_accuracy > 0.9
+
+
+def test_each_epoch_counts_its_own_images(few):
+    run = cneural.resume(new_run("run", few, RECIPES["plain"]), few)
+    assert [result.training.images for result in run.epochs] == [2500, 2500]
+
+
+def test_a_run_that_blows_up_late_keeps_most_of_what_it_learned(few):
+    with closing(Trainer(few, new_run("run", few, Settings(hidden=16, epochs=9)))) as trainer:
+        trainer.advance(lambda: trainer.seen < 5 * 2500)
+        trainer._descent.network.weights[1][...] *= -1000
+        trainer.advance(lambda: True)
+        run = trainer.run()
+    assert run.diverged and run.latest.epoch == 4
+
+
+def test_a_fork_starts_a_new_optimiser_and_a_new_schedule_afresh(few):
+    parent = cneural.resume(new_run("run", few, RECIPES["momentum"]), few)
+    longer = replace(parent.settings, epochs=4)
+    start = fork("child", parent, parent.latest, longer).start
+    assert start.rate == longer.learning_rate and start.optimizer_state and start.steps
+    start = fork("child", parent, parent.latest, replace(longer, optimizer="adam")).start
+    assert (start.steps, start.optimizer_state) == (0, {})
+
+
+def test_a_rewound_run_has_none_of_its_future(few):
+    first = cneural.resume(new_run("run", few, RECIPES["plain"]), few)
+    run = cneural.resume(first, few, epochs=3)
+    earlier = run.until(next(each for each in run.timeline if each.epoch == 1))
+    assert (len(earlier.epochs), earlier.changes, earlier.test) == (1, (), None)
+    assert earlier.curve["epoch"][-1] == 1 > earlier.timeline[-1].epoch

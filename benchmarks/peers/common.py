@@ -22,13 +22,44 @@ def load(part):
     ).astype(int)
 
 
+def rates(steps):
+    """The learning rate for each step of each epoch."""
+    done = np.arange(recipe.epochs * steps) / (recipe.epochs * steps)
+    shares = {
+        "constant": np.ones_like(done),
+        "decay": 1 - done,
+        "warm-up": np.minimum((done + done[1]) / 0.1, (1 - done) / 0.9).clip(0, 1),
+    }
+    return (recipe.learning_rate * shares[recipe.schedule]).reshape(recipe.epochs, steps)
+
+
+def shapes():
+    """Of each layer's weights, outputs first."""
+    maps, side = 1, 28
+    for filters in recipe.conv:
+        yield filters, maps, recipe.kernel, recipe.kernel
+        maps, side = filters, (side - recipe.kernel + 1) // 2
+    inputs = maps * side * side
+    for neurons in (*recipe.hidden, 10):
+        yield neurons, inputs
+        inputs = neurons
+
+
+def initial_weights(shape, rng):
+    if recipe.init == "uniform":
+        return rng.uniform(-0.5, 0.5, shape).astype(np.float32)
+    inputs, outputs = np.prod(shape[1:]), shape[0] * np.prod(shape[2:])
+    variance = {"he": 2 / inputs, "xavier": 2 / (inputs + outputs)}[recipe.init]
+    return rng.normal(0, variance**0.5, shape).astype(np.float32)
+
+
 def timed_epochs():
     """Yields each epoch's number, and prints the clock after it, as `cneural train --json` does."""
     began = time.perf_counter()
     for epoch in range(recipe.epochs):
         yield epoch
         print(json.dumps({"seconds": (seconds := time.perf_counter() - began)}))
-        if seconds > 10:
+        if seconds > 10 and recipe.batch_size == 1:
             break  # one epoch says enough
 
 

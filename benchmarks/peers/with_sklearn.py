@@ -1,4 +1,4 @@
-"""MLPClassifier. It has no linear decay, so each epoch gets that epoch's mean rate."""
+"""MLPClassifier. It has no label smoothing and no such schedule: an epoch gets its mean rate."""
 
 import warnings
 
@@ -6,16 +6,16 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
-from .common import finish, load, recipe, timed_epochs
+from .common import finish, load, rates, recipe, timed_epochs
 
 warnings.simplefilter("ignore", ConvergenceWarning)
 threadpool_limits(recipe.threads)
 model = MLPClassifier(
     recipe.hidden,
-    solver=recipe.optimizer,
+    solver="adam" if recipe.optimizer == "adam" else "sgd",
     batch_size=recipe.batch_size,
     alpha=0,
-    momentum=0,
+    momentum=0.9 if recipe.optimizer == "momentum" else 0,
     nesterovs_momentum=False,
     max_iter=1,
     warm_start=True,
@@ -23,6 +23,6 @@ model = MLPClassifier(
 )
 x, labels = load("train")
 for epoch in timed_epochs():
-    model.set_params(learning_rate_init=recipe.learning_rate * (1 - (epoch + 0.5) / recipe.epochs))
+    model.set_params(learning_rate_init=rates(100)[epoch].mean())
     model.fit(x, labels)
 finish(model.score(*load("t10k")))

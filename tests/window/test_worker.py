@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import pytest
 
+import cneural
 from cneural.errors import CNeuralError
 from cneural.runs.settings import Settings
 from cneural.training.starting import new_run
 from gui.jobs import Jobs
 from gui.state import Entry, Recipe, State
+from gui.state.autosave import kept_runs
 from gui.state.memory import bytes_in_memory
 from gui.worker import Goal, Report
 
@@ -180,3 +182,46 @@ def test_idle_runs_are_parked_to_keep_within_the_budget(state, add, rest, qtbot)
     state.lab.more_epochs()
     rest()
     assert len(parked.run.epochs) == 6
+
+
+def test_a_deleted_run_stops_training_and_leaves_no_history(state, add, qtbot):
+    add()
+    entry, worker = add(epochs=10_000), state.player.worker
+    state.player.train(entry)
+    qtbot.waitUntil(lambda: bool(state.runs.history.of(entry.id)), timeout=60_000)
+    state.lab.delete(entry)
+    qtbot.waitUntil(lambda: worker._held is None, timeout=60_000)
+    assert state.runs.history.bytes == 0
+
+
+def test_the_latest_request_wins_while_large_runs_are_being_made(state, add, rest, qtbot):
+    add(epochs=1, train_images=100)
+    state.lab.change("hidden", (4096,))
+    state.lab.change("hidden", (5,))
+    qtbot.waitUntil(lambda: not state.jobs.running, timeout=60_000)
+    assert [entry.run.settings.hidden for entry in state.runs.all] == [(5,)]
+
+
+def test_a_long_run_gets_checkpoint_after_checkpoint(state, add, qtbot, monkeypatch):
+    monkeypatch.setattr("gui.state.entry.PRECIOUS_SECONDS", 0)
+    monkeypatch.setattr("gui.state.autosave.CHECKPOINT_SECONDS", 0)
+    entry, seen = add(epochs=10_000), set()
+    state.player.train(entry)
+
+    def has_moved_on():
+        seen.update(cneural.load_run(path).latest.seen for path in kept_runs())
+        return len(seen) > 2
+
+    qtbot.waitUntil(has_moved_on, timeout=60_000)
+    assert state.player.playing
+
+
+def test_a_saved_run_is_kept_again_once_it_trains_on(
+    state, add, rest, qtbot, monkeypatch, tmp_path
+):
+    monkeypatch.setattr("gui.state.entry.PRECIOUS_SECONDS", 0)
+    state.library.save_run(add(), tmp_path / "run")
+    qtbot.waitUntil(lambda: not state.jobs.running, timeout=60_000)
+    state.lab.train()
+    rest()
+    assert state.autosave.keep_all() == [] and len(kept_runs()) == 1
