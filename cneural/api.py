@@ -12,6 +12,8 @@ from .runs.describing import divergence
 from .runs.history import SavedTimeline
 from .runs.presets import DEFAULT_PRESET, choose_settings
 from .runs.run import Run
+from .training.division import division_of
+from .training.references import with_references
 from .training.starting import new_run
 from .training.trainer import Trainer
 
@@ -46,6 +48,19 @@ def resume(
     watch: Watcher | None = None,
 ) -> Run:
     """Carry a run on to its end, or to a new total of `epochs`."""
+    run = carry_on(run, data, epochs=epochs, learning_rate=learning_rate, watch=watch)
+    return with_references(run, division_of(run, data))
+
+
+def carry_on(
+    run: Run,
+    data: Dataset,
+    *,
+    epochs: int | None = None,
+    learning_rate: float | None = None,
+    watch: Watcher | None = None,
+) -> Run:
+    """`resume`, for a run that will not be asked to read anything."""
     timeline = SavedTimeline(run.timeline)
 
     def so_far() -> Run:

@@ -12,7 +12,6 @@ from cneural.runs.file import is_run_file
 
 from .menus import Menus
 from .pad.pad import PadPanel
-from .pad.reading import ReadingPanel
 from .panels.banner import Banner
 from .panels.controls import ControlsPanel
 from .panels.data_dialog import DataDialog
@@ -35,7 +34,7 @@ class Window(QMainWindow):
         self.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
         self.setAcceptDrops(True)
 
-        self.pad = PadPanel(state, ReadingPanel(state))
+        self.pad = PadPanel(state)
         self.menus = Menus(self, state, self.pad, preferences)
         self.banner, self.tabs = Banner(state), Tabs(state)
         transport = TransportPanel(state)
@@ -81,4 +80,8 @@ class Window(QMainWindow):
         self.preferences.remember("geometry", self.saveGeometry())
 
     def _preview(self, data: Dataset) -> None:
-        DataDialog(self, self.state, data).open()
+        library = self.state.library
+        if library.is_missed(data):  # its run has decided how it is prepared
+            library.use_data(data, library.recipe_for(data))
+        else:
+            DataDialog(self, self.state, data).open()

@@ -67,7 +67,7 @@ def make_network():
 
     def make(sizes, activation="sigmoid", loss="squared-error", dtype=np.float64, **more):
         height, width = sizes[0] if isinstance(sizes[0], tuple) else (1, sizes[0])
-        data = DataInfo("", "", "", height, width, tuple("0123456789"[: sizes[-1]]), False, 1, 1)
+        data = DataInfo("", "", "", height, width, tuple("0123456789"[: sizes[-1]]), False, 1)
         settings = Settings(hidden=sizes[1:-1], activation=activation, loss=loss, **more)
         rng = np.random.default_rng(1)
         parameters = [

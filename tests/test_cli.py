@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import ANY
 
 import numpy as np
 import pytest
@@ -126,7 +127,9 @@ def test_a_bad_picture_does_not_stop_the_others(command, quick_run):
     assert json.loads(out) == {
         "file": "seven.jpg",
         "label": "7",
-        "confidence": quick_run.predict_picture("seven.jpg").confidence,
+        "confidence": (answer := quick_run.predict_picture("seven.jpg")).confidence,
+        "unfamiliar": answer.unfamiliar,
+        "digits": [ANY],
     }
     assert status == 1 and "blank.png" in err and "gone.png" in err
 

@@ -6,6 +6,7 @@ from PIL import Image
 
 import cneural
 from cneural.handwriting.drawings import KeptDrawings, delete_drawing
+from cneural.handwriting.preparation import Preparation
 from cneural.handwriting.strokes import strokes_to_input
 from cneural.runs.settings import Settings
 from cneural.training.batches import DataLoader
@@ -33,10 +34,10 @@ def test_kept_drawings_belong_to_their_data_and_can_be_deleted(mnist, few):
     kept.keep(mnist.test.images[0], 7)
     kept.keep(mnist.test.images[1], 2)
     (kept.folder / "holiday-1.png").write_text("not a picture")
-    assert KeptDrawings(few.info).as_split() is None
+    assert KeptDrawings(few.info).as_split(Preparation()) is None
     delete_drawing(kept.all()[0])
-    assert kept.as_split().labels.tolist() == [2]
-    assert np.array_equal(kept.as_split().images[0], mnist.test.images[1])
+    assert kept.as_split(Preparation()).labels.tolist() == [2]
+    assert np.array_equal(kept.as_split(Preparation()).images[0], mnist.test.images[1])
 
 
 def test_a_convolutional_network_can_be_taught_and_is_not_tested_on_what_it_learned(conv_run, few):
@@ -65,7 +66,7 @@ def test_drawings_kept_by_the_first_release_are_found(request, private_folders, 
     name = "mnist" if data.info.is_mnist else data.info.fingerprint.replace("-", "")
     (folder := private_folders / "drawings" / name).mkdir(parents=True)
     Image.fromarray(data.train.images[0]).save(folder / "1790000000000000000-2.png")
-    assert KeptDrawings(data.info).as_split().labels.tolist() == [2]
+    assert KeptDrawings(data.info).as_split(Preparation()).labels.tolist() == [2]
 
 
 def test_a_run_with_drawings_trains_on_them(few, quick_run):

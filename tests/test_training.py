@@ -172,7 +172,7 @@ def test_settings_are_read_as_people_type_them():
         SPECS["learning_rate"].parse_several("0,1 0,2")
 
 
-def test_digit_tricks_are_on_by_default_only_for_mnist(mnist, stripes):
+def test_digit_tricks_are_off_for_data_that_is_not_handwriting(mnist, stripes):
     for_mnist, for_other = (choose_settings("standard", data.info) for data in (mnist, stripes))
     assert for_mnist.augments and for_mnist.fit_and_centre
     assert not (for_other.augments or for_other.fit_and_centre)

@@ -1,4 +1,4 @@
-"""A whole epoch compiled as one `lax.scan`; convolution, which is slower there, a step at a time."""
+"""A whole epoch compiled as one `lax.scan`; convolution, slower there, a step at a time."""
 
 import os
 

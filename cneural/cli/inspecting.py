@@ -2,7 +2,7 @@
 
 import json
 from argparse import Namespace
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +10,16 @@ from ..datasets import summarise
 from ..errors import CNeuralError
 from ..folders import RESOURCES
 from ..kinds import loss_kind
+from ..runs.architecture import preparation_for
+from ..runs.describing import how_prepared
+from ..runs.prediction import Prediction
+from ..runs.presets import DEFAULT_PRESET, choose_settings
 from ..runs.run import load_run
-from ..training.division import unseen_images
+from ..training.references import with_references
+from ..training.unseen import find_own_division, unseen_images
 from ..training.verdict import judge
 from .options import AddCommand, add_data_flag, complain
-from .progress import load_with_bar
+from .progress import Bar, load_with_bar
 
 WIDEST_MATRIX = 30  # classes; a wider one would not fit a terminal
 
@@ -51,6 +56,8 @@ def add_commands(add: AddCommand) -> None:
 
 def predict(options: Namespace) -> int:
     run, status = load_run(options.run), 0
+    if not run.references and (division := find_own_division(run)):
+        run = with_references(run, division)  # a checkpoint or a version 1 file has none
     for file in options.pictures:
         try:
             answer = run.predict_picture(file)
@@ -59,15 +66,21 @@ def predict(options: Namespace) -> int:
             status = 1
             continue
         if options.json:
-            print(
-                json.dumps({"file": file, "label": answer.label, "confidence": answer.confidence})
-            )
-        else:
-            doubt = f"   unsure; or {answer.runner_up}" if answer.unsure else ""
-            print(
-                f"{file}   {answer.label}   {loss_kind(run.network).show(answer.confidence)}{doubt}"
-            )
+            digits = [_as_json(digit) | {"box": digit.box} for digit in answer.digits]
+            print(json.dumps({"file": file} | _as_json(answer) | {"digits": digits}))
+            continue
+        line = f"{file}   {answer.label}   {loss_kind(run.network).show(answer.confidence)}"
+        if strange := sum(digit.unfamiliar for digit in answer.digits):
+            which = f"{strange} of {len(answer.digits)} " if len(answer.digits) > 1 else ""
+            line += f"   {which}unfamiliar: like no training image"
+        elif answer.unsure:
+            line += f"   unsure; or {answer.runner_up}"
+        print(line)
     return status
+
+
+def _as_json(answer: Prediction) -> dict[str, Any]:
+    return {"label": answer.label, "confidence": answer.confidence, "unfamiliar": answer.unfamiliar}
 
 
 def evaluate(options: Namespace) -> None:
@@ -77,7 +90,8 @@ def evaluate(options: Namespace) -> None:
     data = load_with_bar(options.data or run.data.source, download=bool(options.data))
     if not options.data:
         data = run.own_data(data)
-    unseen = unseen_images(run, data)
+    with closing(Bar("preparing")) as bar:
+        unseen = unseen_images(run, data, bar.show)
     results = evaluate_network(run.network, unseen.split)
     names, labels = run.data.class_names, results.split.labels
     remarks = [*_on_leaving_out(unseen.left_out), *judge(labels, results.answers, names).remarks]
@@ -139,7 +153,10 @@ def export(options: Namespace) -> None:
 
 
 def describe_data(options: Namespace) -> None:
-    summary = summarise(load_with_bar(options.source))
+    data = load_with_bar(options.source)
+    preparation = preparation_for(choose_settings(DEFAULT_PRESET, data.info), data.info)
+    summary = summarise(data)
+    summary["preparation"] = how_prepared(preparation)
     if options.json:
         print(json.dumps(summary))
         return
@@ -149,7 +166,7 @@ def describe_data(options: Namespace) -> None:
     )
     for name, count in summary["class_counts"].items():
         print(f"{count:>10,}  {name}")
-    for note in summary["notes"]:
+    for note in (*summary["notes"], summary["preparation"]):
         print(note)
 
 

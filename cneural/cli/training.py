@@ -7,19 +7,21 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from ..api import Diverged, resume
-from ..datasets import Dataset, Split
+from ..api import Diverged, carry_on
+from ..datasets import Dataset
 from ..errors import CNeuralError
 from ..files import check_writable
 from ..handwriting.drawings import KeptDrawings, drawings_to_train_on
-from ..runs.architecture import check_feasible
-from ..runs.describing import early_stop, trained_on
+from ..runs.architecture import check_feasible, preparation_for
+from ..runs.describing import early_stop, how_prepared, trained_on
 from ..runs.presets import DEFAULT_PRESET, choose_settings
 from ..runs.run import Run, load_run
-from ..runs.settings import SPECS, show
+from ..runs.settings import SPECS, Settings, show
+from ..training.division import division_of, is_prepared, prepared
+from ..training.references import with_references
 from ..training.starting import new_run
 from .options import AddCommand, add_data_flag, add_settings_flags, complain, given_settings
-from .progress import EpochPrinter, epoch_json, epoch_line, load_with_bar
+from .progress import Bar, EpochPrinter, epoch_json, epoch_line, load_with_bar
 
 SWEPT = {"lr": "learning_rate", "hidden": "hidden"}
 
@@ -57,13 +59,15 @@ def train(options: Namespace) -> None:
         data, preset = _load(options.data or "mnist"), options.preset or DEFAULT_PRESET
         settings = choose_settings(preset, data.info, **given)
         name = options.out.stem if options.out else preset
-        run, changes = new_run(name, data, settings, _drawings(options, data)), {}
+        run, changes = _new_run(name, data, settings, options), {}
 
     checkpoints = None
     if options.out:
         from ..runs.saving import Checkpoints  # training alone starts sooner without it
 
         checkpoints = Checkpoints(options.out, run, complain)
+    if not data.info.is_mnist:
+        print(how_prepared(run.preparation), file=sys.stderr)
     printer = EpochPrinter(run, epoch_json if options.json else epoch_line)
 
     def watch(so_far: Run) -> None:
@@ -75,11 +79,14 @@ def train(options: Namespace) -> None:
 
     try:
         with closing(printer):
-            run = resume(run, data, watch=watch, **changes)
+            run = carry_on(run, data, watch=watch, **changes)
         _print_ending(run, options.json)
     finally:
         if checkpoints:
-            checkpoints.finish(run)
+            try:
+                run = with_references(run, division_of(run, data))
+            finally:  # whatever happens meanwhile
+                checkpoints.finish(run)
 
 
 def sweep(options: Namespace) -> None:
@@ -91,12 +98,11 @@ def sweep(options: Namespace) -> None:
     plan = [choose_settings(preset, data.info, **given, **{name: v}) for v in values]
     for settings in plan:
         check_feasible(settings, data.info, len(data.train))
-    drawings = _drawings(options, data)
     for value, settings in zip(values, plan, strict=True):
-        run = new_run(f"{options.swept} {show(value)}", data, settings, drawings)
+        run = _new_run(f"{options.swept} {show(value)}", data, settings, options)
         with closing(EpochPrinter(run, None)) as printer:
             try:
-                run = resume(run, data, watch=printer)
+                run = carry_on(run, data, watch=printer)
             except Diverged as error:
                 run = error.run
         validation = run.epochs[-1].validation if run.test else None
@@ -132,8 +138,13 @@ def _load(source: str, download: bool = True) -> Dataset:
     return data
 
 
-def _drawings(options: Namespace, data: Dataset) -> Split | None:
-    return drawings_to_train_on(data.info) if options.my_drawings else None
+def _new_run(name: str, data: Dataset, settings: Settings, options: Namespace) -> Run:
+    preparation = preparation_for(settings, data.info)
+    drawings = drawings_to_train_on(data.info, preparation) if options.my_drawings else None
+    if not is_prepared(data, preparation):
+        with closing(Bar("tracing")) as bar:
+            prepared(data, preparation, bar.show)
+    return new_run(name, data, settings, drawings)
 
 
 def _print_ending(run: Run, as_json: bool) -> None:

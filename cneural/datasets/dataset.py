@@ -8,6 +8,7 @@ from isal.isal_zlib import crc32
 from xxhash import xxh3_64_intdigest
 
 from ..arrays import Digests, Indices, Pixels
+from .look import Look, has_light_ground, look_of
 
 MNIST_FINGERPRINT = "60000-10000-13a47ca1"
 SEPARATED = "-separated"  # ends the fingerprint of data whose split was changed for its copies
@@ -46,7 +47,7 @@ class DataInfo:
     class_names: tuple[str, ...]
     light_background: bool  # dark marks on a light ground, unlike MNIST
     train_images: int
-    energy: int  # the mean of ‖x‖² with pixels from 0 to 1: about 90 for MNIST
+    look: Look | None = None  # a version 1 run has none, and takes its images as they come
 
     @property
     def is_mnist(self) -> bool:
@@ -78,8 +79,12 @@ class Dataset:
             checksum = crc32(split.labels.astype("<i4").data, checksum)
         ending = SEPARATED if self.copies_separated else ""
         _, height, width = self.train.images.shape
-        spread = self.train.images[:: max(1, len(self.train) // 500)]
-        corners = spread[:, [0, 0, -1, -1], [0, -1, 0, -1]]
+        spread = self.train.images[:: max(1, len(self.train) // 200)]
+        brightest = int(spread.max())
+        look = look_of(spread, brightest if brightest > 127 else int(self.train.images.max()))
+        is_light = spread[:, [0, 0, -1, -1], [0, -1, 0, -1]].mean() > look.white / 2
+        if look.is_marks:  # paper in a dim photo is dark, but still lighter than its ink
+            is_light = has_light_ground(spread).mean() > 0.5
         return DataInfo(
             name=self.name,
             source=self.source,
@@ -87,9 +92,9 @@ class Dataset:
             height=height,
             width=width,
             class_names=self.class_names,
-            light_background=bool(corners.mean() > 127),
+            light_background=bool(is_light),
             train_images=len(self.train),
-            energy=round(int(np.square(spread, dtype=np.uint16).sum()) / len(spread) / 255**2),
+            look=look,
         )
 
 

@@ -9,11 +9,13 @@ import msgspec
 import numpy as np
 
 from ..arrays import Pixels
-from ..datasets import DataInfo, Split
+from ..datasets import MAX_SIDE, DataInfo, Split
 from ..datasets.dataset import SEPARATED
 from ..errors import CNeuralError
 from ..files import make_folder, replacing
 from ..folders import user_folder
+from .preparation import Preparation
+from .preparing import prepare_drawing
 
 OWNER = "data.json"
 
@@ -73,7 +75,7 @@ class KeptDrawings:
 
     def all(self) -> list[Drawing]:
         """Oldest first. Files that are not ours, or no longer readable, are passed over."""
-        from ..datasets.greyscale import read_grey
+        from ..datasets.greyscale import read_picture
 
         data, drawings = self._data, []
         for folder, class_names in self.follow_data().items():
@@ -82,14 +84,15 @@ class KeptDrawings:
                 with suppress(ValueError, IndexError, CNeuralError):
                     label = data.class_names.index(names[int(path.stem.rpartition("-")[2])])
                     drawings.append(
-                        Drawing(path, read_grey(path, (data.height, data.width)), label)
+                        Drawing(path, np.asarray(read_picture(path, MAX_SIDE).convert("L")), label)
                     )
         return sorted(drawings, key=lambda drawing: drawing.path.name)
 
-    def as_split(self) -> Split | None:
+    def as_split(self, preparation: Preparation) -> Split | None:
         if not (drawings := self.all()):
             return None
-        return Split(np.stack([d.image for d in drawings]), np.array([d.label for d in drawings]))
+        images = [prepare_drawing(drawing.image, preparation) for drawing in drawings]
+        return Split(np.stack(images), np.array([drawing.label for drawing in drawings]))
 
 
 def delete_drawing(drawing: Drawing) -> None:
@@ -99,8 +102,8 @@ def delete_drawing(drawing: Drawing) -> None:
         raise CNeuralError(f"Cannot delete {drawing.path}: {error.strerror}.") from error
 
 
-def drawings_to_train_on(data: DataInfo) -> Split:
-    if not (drawings := KeptDrawings(data).as_split()):
+def drawings_to_train_on(data: DataInfo, preparation: Preparation) -> Split:
+    if not (drawings := KeptDrawings(data).as_split(preparation)):
         raise CNeuralError(f"You have kept no drawings for {data.name}. Teach some on the pad.")
     return drawings
 
@@ -110,3 +113,8 @@ def with_drawings(earlier: Split | None, newer: Split) -> Split:
     if not earlier:
         return newer
     return earlier.take(np.flatnonzero(~np.isin(earlier.digests, newer.digests))).joined(newer)
+
+
+def prepare_drawings(drawings: Split, preparation: Preparation) -> Split:
+    images = [prepare_drawing(image, preparation) for image in drawings.images]
+    return Split(np.stack(images), drawings.labels)

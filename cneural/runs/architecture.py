@@ -1,12 +1,13 @@
 """Which layers a run's settings make for its data, and whether they can be trained."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 
 from ..arrays import Floats
 from ..datasets import DataInfo
 from ..errors import CNeuralError
+from ..handwriting.preparation import Preparation
 from ..nn.activations import ACTIVATIONS
 from ..nn.convolution import Convolution, Flatten, MaxPool
 from ..nn.layers import Dense, Dropout, Layer
@@ -16,6 +17,7 @@ from .settings import Settings
 
 MAX_PARAMETERS = 25_000_000
 MAX_BATCH_VALUES = 100_000_000  # the numbers that backprop holds for one batch
+SMALLEST_TRACED, LARGEST_UNTRACED = 16, 32  # pixels a side
 
 
 @dataclass(frozen=True)
@@ -26,13 +28,31 @@ class Plan:
     positions: int = 1  # at which they are used in one image
 
 
+def preparation_for(settings: Settings, data: DataInfo) -> Preparation:
+    """Marks that are fitted already stay as they are, and drawings are made to look like them."""
+    as_given = Preparation(
+        data.height,
+        data.width,
+        fit_and_centre=settings.fit_and_centre,
+        light_background=data.light_background != settings.invert,
+        white=settings.white,
+        invert=settings.invert,
+    )
+    if not (look := data.look) or data.is_mnist or not settings.fit_and_centre:
+        return as_given
+    sides = (data.height, data.width)
+    if min(sides) < SMALLEST_TRACED or (look.is_steady and max(sides) <= LARGEST_UNTRACED):
+        return replace(as_given, mark_size=max(0.3, look.mark_size), pen_width=look.stroke_width)
+    return replace(as_given, height=Preparation.height, width=Preparation.width, traces_data=True)
+
+
 def plan_layers(settings: Settings, data: DataInfo) -> list[Plan]:
-    plans, size = [], settings.kernel
-    maps, height, width = 1, data.height, data.width
+    plans, size, image = [], settings.kernel, preparation_for(settings, data)
+    maps, height, width = 1, image.height, image.width
     for block, filters in enumerate(settings.conv, start=1):
         if min(height, width) <= size:
             raise CNeuralError(
-                f"This network does not fit images of {data.width} x {data.height} pixels. "
+                f"This network does not fit images of {image.width} x {image.height} pixels. "
                 f"Convolution {block} gets {width} x {height}, but a filter of {size} x {size} and "
                 f"pooling need {size + 1} x {size + 1}. Use fewer blocks or smaller filters."
             )
@@ -62,7 +82,8 @@ def build_network(
             layers.append(Dropout(settings.dropout))
         layers += [Dense(w, b), activation]
     layers.pop()  # the loss chooses the outputs' function
-    shape = (1, data.height, data.width) if settings.conv else (data.height * data.width,)
+    image = preparation_for(settings, data)
+    shape = (1, image.height, image.width) if settings.conv else (image.height * image.width,)
     return Network(shape, tuple(layers), LOSSES[settings.loss], settings.label_smoothing)
 
 
@@ -81,9 +102,10 @@ def largest_batch(plans: list[Plan]) -> int:
     return MAX_BATCH_VALUES // (sums + (patches or plans[0].shape[1]))
 
 
-def is_digits(data: DataInfo) -> bool:
+def is_digits(settings: Settings, data: DataInfo) -> bool:
     """Whether generated digits could pass for this data's images."""
-    form = (data.height, data.width, data.class_names, data.light_background)
+    image = preparation_for(settings, data)
+    form = (image.height, image.width, data.class_names, image.light_background)
     return form == (28, 28, tuple("0123456789"), False)
 
 
@@ -98,7 +120,7 @@ def check_feasible(settings: Settings, data: DataInfo, epoch_size: int) -> None:
         raise CNeuralError("These filters are too many and too large for even one image at a time.")
     if min(settings.batch_size, epoch_size) > most:
         raise CNeuralError(f"With layers this large, the limit on the batch size is {most:,}.")
-    if settings.pen_styles and not is_digits(data):
+    if settings.pen_styles and not is_digits(settings, data):
         raise CNeuralError(
             f"Pen styles are light digits 0-9 on a dark 28 x 28 ground, which {data.name} is not. "
             "Set pen styles to 0."

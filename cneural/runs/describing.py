@@ -1,5 +1,6 @@
 """Plain sentences about runs, shared by the window and the command line."""
 
+from ..handwriting.preparation import Preparation
 from ..kinds import loss_kind
 from .run import Run
 from .settings import SPECS, Settings, show
@@ -22,6 +23,20 @@ def trained_on(run: Run) -> str:
     if not extras:
         return f"{images}, unchanged"
     return f"{images}, with {' and '.join(filter(None, [', '.join(extras[:-1]), extras[-1]]))}"
+
+
+def how_prepared(preparation: Preparation) -> str:
+    done = []
+    if preparation.white < 255:
+        done.append(f"scaled from 0-{preparation.white}")
+    if preparation.invert:
+        done.append("inverted")
+    if preparation.traces_data:
+        done.append(f"traced, fitted and centred in {preparation.width} x {preparation.height}")
+    images = f"The images are {', then '.join(done) or 'used as they are'}"
+    if preparation.fit_and_centre:
+        return f"{images}; drawings and pictures are redrawn to match."
+    return f"{images}; drawings and pictures are only scaled to their size."
 
 
 def loss_name(run: Run) -> str:

@@ -14,8 +14,10 @@ from ..datasets import DataInfo, Split, read_arrays
 from ..datasets.protection import check_spares_data
 from ..errors import CNeuralError
 from ..files import replacing
+from ..handwriting.preparation import Preparation
 from ..nn.optimizers import OPTIMIZERS
-from .architecture import build_network, check_feasible, plan_layers
+from .architecture import build_network, check_feasible, plan_layers, preparation_for
+from .familiarity import References, count_features
 from .header import FORMAT, VERSION, Envelope, Header, SnapshotHeader
 from .migration import MIGRATIONS, Arrays
 from .record import POINT, Record
@@ -47,6 +49,8 @@ def write_record(run: Record, path: Path) -> None:
         arrays |= {f"{key}.{name}": array for name, array in named.items()}
     if run.learned is not None:
         arrays["learned"] = run.learned
+    if run.references:
+        arrays["references"] = run.references.directions
     if run.drawings:
         arrays |= {"drawing_images": run.drawings.images, "drawing_labels": run.drawings.labels}
     with replacing(path) as file:
@@ -95,11 +99,19 @@ def _assemble(header: Header, arrays: Arrays) -> Record:
         learned = _array(arrays, "learned", (arrays["learned"].size,), np.uint64)
     fields = asdict(header)
     fields.update(start=start, latest=latest, timeline=timeline)
+    references = None
+    if (limit := fields.pop("unfamiliar_past")) is not None:
+        shape = (max(1, len(arrays["references"])), count_features(latest.network))
+        references = References(_array(arrays, "references", shape, np.int8), limit)
+    drawings = None
+    if "drawing_labels" in arrays:
+        drawings = _drawings(arrays, data, preparation_for(latest.settings, data))
     return Record(
         **fields,
+        references=references,
         curve=curve.view(POINT).ravel(),
         learned=learned,
-        drawings=_drawings(arrays, data) if "drawing_labels" in arrays else None,
+        drawings=drawings,
     )
 
 
@@ -130,10 +142,10 @@ def _snapshot(key: str, header: SnapshotHeader, arrays: Arrays, data: DataInfo) 
     )
 
 
-def _drawings(arrays: Arrays, data: DataInfo) -> Split:
+def _drawings(arrays: Arrays, data: DataInfo, preparation: Preparation) -> Split:
     labels = arrays["drawing_labels"].astype(np.intp, casting="same_kind").ravel()
     _require(((labels >= 0) & (labels < len(data.class_names))).all(), "a drawing has no class")
-    shape = (len(labels), data.height, data.width)
+    shape = (len(labels), preparation.height, preparation.width)
     return Split(_array(arrays, "drawing_images", shape, np.uint8), labels)
 
 

@@ -44,6 +44,7 @@ class Header(Struct):
     epochs: tuple[EpochResult, ...]
     changes: tuple[Change, ...]
     test: Score | None
+    unfamiliar_past: Amount | None
     remarks: tuple[str, ...]
     guessing: bool
     taught: bool
@@ -52,8 +53,6 @@ class Header(Struct):
     def __post_init__(self) -> None:
         data = self.data
         if len(data.class_names) < 2 or min(data.height, data.width, data.train_images) < 1:
-            raise ValueError("its data is described wrongly")
-        if not 0 <= data.energy <= data.height * data.width:
             raise ValueError("its data is described wrongly")
         scores = [self.test, *(s for each in self.epochs for s in (each.training, each.validation))]
         if any(score and not score.images for score in scores):

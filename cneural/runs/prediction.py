@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from math import prod
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Pixels, as_inputs
-from ..datasets import DataInfo
 from ..errors import CNeuralError
 from ..nn.activations import softmax
 from ..nn.convolution import Convolution
 from ..nn.losses import CrossEntropy
 from ..nn.network import Network
+from .familiarity import References, directions_of
 
 SURE_LEAD = 0.4  # with a smaller lead over the runner-up, the network is unsure
 PIECE, PIECE_VALUES = 500, 800_000  # images, and numbers in a layer's maps, to work on at a time
@@ -26,6 +27,9 @@ class Prediction:
     runner_up: str
     unsure: bool
     outputs: Floats  # one for each class
+    unfamiliar: bool = False  # no training image is like it, whatever the outputs say
+    box: tuple[int, int, int, int] | None = None  # in a picture: left, top, right and bottom
+    digits: tuple["Prediction", ...] = ()  # of a picture, in reading order
 
 
 def pieces_of(network: Network, count: int) -> list[slice]:
@@ -55,15 +59,43 @@ def ceiling(network: Network) -> float:
     return float(network.targets(np.array([0]))[0, 0])
 
 
-def predict(network: Network, images: Pixels, class_names: tuple[str, ...]) -> list[Prediction]:
+def predict(
+    network: Network,
+    images: Pixels,
+    class_names: tuple[str, ...],
+    references: References | None = None,
+) -> list[Prediction]:
     predictions = []
-    for row in outputs(network, images):
-        best, second = np.argsort(-row, kind="stable")[:2]
-        unsure = bool(row[best] - row[second] < SURE_LEAD * (1 - network.smoothing))
-        predictions.append(
-            Prediction(class_names[best], float(row[best]), class_names[second], unsure, row)
-        )
+    for z, a in forward_in_pieces(network, images):
+        are_unfamiliar = np.zeros(a[-1].shape[1], bool)
+        if references:
+            are_unfamiliar = references.are_unfamiliar(directions_of(z, a))
+        for row, is_unfamiliar in zip(a[-1].T, are_unfamiliar.tolist(), strict=True):
+            best, second = np.argsort(-row, kind="stable")[:2]
+            unsure = bool(row[best] - row[second] < SURE_LEAD * (1 - network.smoothing))
+            label, runner_up = class_names[best], class_names[second]
+            predictions.append(
+                Prediction(label, float(row[best]), runner_up, unsure, row, is_unfamiliar)
+            )
     return predictions
+
+
+def read_together(answers: list[Prediction], row_lengths: list[int]) -> Prediction:
+    """Several digits as one answer, which is as sure as the least sure of them."""
+    weakest = min(answers, key=lambda answer: answer.confidence)
+
+    def text(labels: Iterator[str]) -> str:
+        return " ".join("".join(islice(labels, length)) for length in row_lengths)
+
+    return Prediction(
+        text(each.label for each in answers),
+        weakest.confidence,
+        text(each.runner_up if each is weakest else each.label for each in answers),
+        any(each.unsure for each in answers),
+        weakest.outputs,
+        any(each.unfamiliar for each in answers),
+        digits=tuple(answers),
+    )
 
 
 @np.errstate(all="ignore")
@@ -84,16 +116,19 @@ def saliency(network: Network, image: Pixels, chosen: int) -> Floats:
     return favour / (np.abs(favour).max() or 1)
 
 
-def as_images(given: ArrayLike, data: DataInfo) -> Pixels:
+def as_images(given: ArrayLike, *shapes: tuple[int, int]) -> Pixels:
     """A stack of uint8 images from what a caller of the API may reasonably pass."""
-    array, shape = np.asarray(given), (data.height, data.width)
-    if not array.size or (array.shape[-2:] != shape and array.shape[-1:] != (np.prod(shape),)):
+    array = np.asarray(given)
+    fitting = [
+        each for each in shapes if each == array.shape[-2:] or (prod(each),) == array.shape[-1:]
+    ]
+    if not (array.size and fitting):
         raise CNeuralError(
-            f"This run reads arrays of {data.height} x {data.width} pixels, not of shape "
+            f"This run reads arrays of {shapes[0][0]} x {shapes[0][1]} pixels, not of shape "
             f"{array.shape}. For a picture file, use predict_picture."
         )
     if array.dtype.kind not in "buif" or not (array.min() >= 0 and array.max() <= 255):
         raise CNeuralError("Pixels must be numbers from 0 to 255, or floats from 0 to 1.")
     if array.dtype.kind in "bf":
         array = np.rint(array * (255 if array.max() <= 1 else 1))
-    return array.astype(np.uint8, copy=False).reshape(-1, *shape)
+    return array.astype(np.uint8, copy=False).reshape(-1, *fitting[0])

@@ -1,15 +1,15 @@
 """Ready-made recipes, and how they adapt to other data and to the user's changes."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..datasets import DataInfo
 from ..errors import CNeuralError
 from ..nn.optimizers import OPTIMIZERS
-from .architecture import largest_batch, plan_layers
+from .architecture import largest_batch, plan_layers, preparation_for
 from .settings import SPECS, Settings
 
 
@@ -17,6 +17,7 @@ from .settings import SPECS, Settings
 class Preset:
     summary: str
     settings: Settings
+    without_augmentation: Mapping[str, Any] = field(default_factory=dict)  # against overfitting
 
 
 # Momentum, a warm-up and smoothed targets reach an accuracy in far fewer epochs than plain descent.
@@ -73,17 +74,19 @@ PRESETS = {
         "Convolutional, for watching and for handwriting.",
         replace(
             _BRISK,
-            conv=(16, 32),
-            learning_rate=0.1,
+            conv=(12, 32),
+            learning_rate=0.18,
             epochs=5,
-            batch_size=64,
-            weight_decay=1e-4,
+            batch_size=128,
+            weight_decay=2e-4,
             label_smoothing=0.1,
+            init="xavier",
             validation=0.02,
-            warp=0.7,
-            thickness=0.7,
-            pen_styles=0.12,
+            warp=0.6,
+            thickness=0.5,
+            pen_styles=0.15,
         ),
+        {"conv": (16, 32), "kernel": 3, "hidden": 192, "epochs": 11, "weight_decay": 5e-4},
     ),
     "best": Preset(
         "A larger convolutional network; takes a few minutes.",
@@ -105,14 +108,10 @@ PRESETS = {
 }
 DEFAULT_PRESET = "standard"
 
-# Warps and clean-up made for digits can harm other images, and their files may be sorted by class.
-FOR_OTHER_DATA: dict[str, Any] = {
-    "warp": 0.0,
-    "thickness": 0.0,
-    "pen_styles": 0.0,
-    "fit_and_centre": False,
-    "shuffle": True,
-}
+# These follow from the data, and do not carry over from one data set to another.
+FROM_THE_DATA = ("warp", "thickness", "pen_styles", "fit_and_centre", "invert", "white", "shuffle")
+SMALL_SET = 10_000  # images; so few of handwriting need augmenting
+SMALLEST_THICKENED = 20  # pixels a side; a pixel more or less would wreck smaller marks
 USUAL_BATCH = 64  # for which the optimisers' usual rates are made
 USUAL_ENERGY = 100  # the presets' rates are made for inputs of about this squared length
 FEWEST_STEPS, MOST_EPOCHS = 1000, 200  # a small data set gets more epochs, within these
@@ -128,10 +127,11 @@ def choose_settings(preset: str, data: DataInfo | None = None, **changes: Any) -
     recipe = PRESETS[preset].settings
     settings, damping = replace(recipe, **changes), 1.0
     if data and not data.is_mnist:
-        recipe = _for_other_data(recipe, data)
+        recipe = _for_other_data(PRESETS[preset], data, changes)
         settings = _fitted(replace(recipe, **changes), data, changes)
         # A step moves a neuron's sum by η δ ‖x‖², so large or bright images need a lower rate.
-        damping = (USUAL_ENERGY / max(data.energy, USUAL_ENERGY)) ** 0.75
+        usual = 2 * USUAL_ENERGY if settings.conv else USUAL_ENERGY  # a filter sees only a part
+        damping = (usual / max(_energy(settings, data), usual)) ** 0.75
     implied = _implied(recipe, settings)
     implied["learning_rate"] = suited_rate(recipe, settings, damping)
     return replace(settings, **implied | changes)
@@ -167,8 +167,22 @@ def _implied(recipe: Settings, settings: Settings) -> dict[str, Any]:
     return implied
 
 
-def _for_other_data(recipe: Settings, data: DataInfo) -> Settings:
+def _for_other_data(preset: Preset, data: DataInfo, changes: dict[str, Any]) -> Settings:
     """The presets go as fast as MNIST allows. Unknown data gets smaller and safer steps."""
+    is_marks = bool(data.look and data.look.is_marks)
+    recipe = replace(
+        preset.settings,
+        shuffle=True,  # the file may be sorted by class
+        pen_styles=0,  # a 7 of another script is not our 7
+        fit_and_centre=is_marks,
+        invert=is_marks and data.light_background,
+        white=data.look.white if data.look else 255,
+    )
+    image = preparation_for(replace(recipe, **changes), data)
+    if not (is_marks and data.train_images <= SMALL_SET):  # warps made for digits can harm others
+        recipe = replace(recipe, warp=0, thickness=0, **preset.without_augmentation)
+    elif min(image.height, image.width) < SMALLEST_THICKENED:
+        recipe = replace(recipe, thickness=0, warp=recipe.warp / 2)
     batch_size = min(recipe.batch_size, USUAL_BATCH if recipe.conv else 2 * USUAL_BATCH)
     batches = math.ceil(data.train_images / batch_size)
     return replace(
@@ -176,8 +190,17 @@ def _for_other_data(recipe: Settings, data: DataInfo) -> Settings:
         batch_size=batch_size,
         epochs=max(recipe.epochs, min(FEWEST_STEPS // batches, MOST_EPOCHS)),
         learning_rate=min(recipe.learning_rate, OPTIMIZERS[recipe.optimizer].usual_rate),
-        **FOR_OTHER_DATA,
     )
+
+
+def _energy(settings: Settings, data: DataInfo) -> float:
+    """The mean of ‖x‖² over the prepared images: about 90 for MNIST."""
+    image, look = preparation_for(settings, data), data.look
+    pixels = image.height * image.width
+    if not look or image.traces_data:
+        return 0.9 * pixels if image.light_background else USUAL_ENERGY
+    mean, mean_square = look.mean * 255 / image.white, look.mean_square * (255 / image.white) ** 2
+    return pixels * (1 - 2 * mean + mean_square if image.invert else mean_square)
 
 
 def _fitted(settings: Settings, data: DataInfo, given: Collection[str]) -> Settings:

@@ -14,6 +14,7 @@ class Purpose(IntEnum):
     VARIATION = 2
     TEACHING = 3
     DROPOUT = 4
+    REFERENCES = 5
 
 
 def generator(seed: int, purpose: Purpose, *place: int) -> np.random.Generator:

@@ -9,7 +9,10 @@ from numpy.typing import NDArray
 from ..arrays import Digests
 from ..datasets import DataInfo, Split
 from ..errors import CNeuralError
+from ..handwriting.preparation import Preparation
 from ..nn.network import Network
+from .architecture import preparation_for
+from .familiarity import References
 from .settings import Settings
 from .snapshot import Amount, Count, Score, Snapshot
 
@@ -51,6 +54,7 @@ class Record:
     changes: tuple[Change, ...] = ()
     timeline: tuple[Snapshot, ...] = ()  # between `start` and `latest`, thinned
     learned: Digests | None = None  # of its training images; a version 1 file does not say
+    references: References | None = None  # for the latest network; made when they are needed
     test: Score | None = None  # scored when the last epoch ends
     remarks: tuple[str, ...] = ()  # what the test score would otherwise hide
     guessing: bool = False  # it ended without telling the classes apart
@@ -66,6 +70,14 @@ class Record:
     def network(self) -> Network:
         return self.latest.network
 
+    @property
+    def unfamiliar_past(self) -> float | None:
+        return self.references.limit if self.references else None
+
+    @property
+    def preparation(self) -> Preparation:
+        return preparation_for(self.settings, self.data)
+
     def until(self, snapshot: Snapshot) -> Self:
         """The run as it was at `snapshot`."""
         epochs = self.epochs
@@ -74,6 +86,7 @@ class Record:
         return replace(
             self.unscored(),
             latest=snapshot,
+            references=None,
             curve=self.curve[: np.searchsorted(self.curve["epoch"], snapshot.epoch, side="right")],
             epochs=epochs,
             changes=tuple(change for change in self.changes if change.epoch <= snapshot.epoch),

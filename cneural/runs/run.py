@@ -1,18 +1,26 @@
 """A run as the API hands it out. It never changes once made."""
 
+import os
 from contextlib import suppress
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING
 
+import numpy as np
 from numpy.typing import ArrayLike
 
+from ..arrays import Pixels
 from ..datasets import Dataset, load_data
 from ..datasets.parts import some_of
 from ..errors import CNeuralError
-from ..handwriting.preparation import Preparation
-from .prediction import Prediction, as_images, predict
+from ..handwriting.finding import find_in_picture, in_pixels
+from ..handwriting.preparing import prepare_alike
+from .prediction import Prediction, as_images, predict, read_together
 from .record import Record
+
+if TYPE_CHECKING:
+    from ..datasets.greyscale import Source
 
 ENOUGH_TO_JUDGE = 1000  # validation images; on fewer, a larger test part says more
 
@@ -40,19 +48,34 @@ class Run(Record):
         return "test", self.test.accuracy
 
     @property
-    def preparation(self) -> Preparation:
-        data, fit = self.data, self.settings.fit_and_centre
-        return Preparation(data.height, data.width, fit, data.light_background)
+    def reads_numbers(self) -> bool:
+        """Only then is a picture taken apart: a doodle or a letter may have pieces of its own."""
+        names = self.data.class_names
+        return self.settings.fit_and_centre and sorted(names) == list("0123456789")
+
+    def prepare(self, images: ArrayLike) -> Pixels:
+        """Images like the data set's, as the network reads them: one, or a stack."""
+        ours = self.preparation
+        shapes = (self.data.height, self.data.width), ours.shape
+        return prepare_alike(as_images(images, *shapes), ours)
 
     def predict(self, images: ArrayLike) -> list[Prediction]:
-        """Read images like the training set's: one, or a stack; uint8, or floats from 0 to 1."""
-        return predict(self.network, as_images(images, self.data), self.data.class_names)
+        """Read images like the data set's: one, or a stack; 0 to 255, or floats from 0 to 1."""
+        return predict(self.network, self.prepare(images), self.data.class_names, self.references)
 
-    def predict_picture(self, picture: str | Path | BinaryIO) -> Prediction:
-        """Read a photo or drawing of any size."""
-        from ..handwriting.pictures import picture_to_input  # Pillow is slow to import
+    def predict_picture(self, picture: "Source") -> Prediction:
+        """Read a photo or drawing of any size, with one digit or many."""
+        from ..datasets.greyscale import picture_size  # Pillow is slow to import
 
-        return self.predict(picture_to_input(picture, self.preparation))[0]
+        rows = find_in_picture(picture, self.preparation, self.reads_numbers)
+        digits, size = [digit for row in rows for digit in row], picture_size(picture)
+        images = np.stack([digit.image for digit in digits])
+        answers = predict(self.network, images, self.data.class_names, self.references)
+        boxed = [
+            replace(answer, box=in_pixels(digit.box, size))
+            for answer, digit in zip(answers, digits, strict=True)
+        ]
+        return read_together(boxed, [len(row) for row in rows])
 
     def save(self, path: str | PathLike[str]) -> None:
         from .file import write_record  # training alone starts sooner without it
@@ -62,7 +85,11 @@ class Run(Record):
     def check_suits(self, data: Dataset) -> None:
         """Refuse data that this run's network cannot be scored on."""
         ours, theirs = self.data, data.info
-        if (ours.height, ours.width) != (theirs.height, theirs.width):
+        can_be_fitted = self.settings.fit_and_centre and theirs.look and theirs.look.is_marks
+        is_folder = Path(os.path.expanduser(theirs.source)).is_dir()  # noqa: PTH111
+        if (ours.height, ours.width) != (theirs.height, theirs.width) and not (
+            can_be_fitted or is_folder
+        ):
             raise CNeuralError(
                 f"This run reads images of {ours.width} x {ours.height} pixels, but those of "
                 f"{theirs.name} are {theirs.width} x {theirs.height}."

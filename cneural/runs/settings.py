@@ -218,7 +218,19 @@ class Settings:
     fit_and_centre: bool = _setting(
         False,
         "Fit and centre",
-        "Clean up drawings and pictures, scale them and centre them by mass, as MNIST's were.",
+        "Trace the marks in drawings, pictures and data that is not fitted already, and redraw "
+        "them at one size in the middle. For pen strokes on a plain ground, never for photos.",
+    )
+    invert: bool = _setting(
+        False,
+        "Invert",
+        "Swap dark and light in the data. A ground of 0 is the easiest to learn on.",
+    )
+    white: int = _setting(
+        255,
+        "White level",
+        "The value in the data that counts as white, such as 16 for pixels from 0 to 16.",
+        limits=(1, 255),
     )
 
     def __post_init__(self) -> None:

@@ -39,8 +39,8 @@ class DataLoader:
 
     def batches(self, seen: int, network: Network) -> Generator[tuple[Pixels, Floats], None, None]:
         """Endless batches of images and the network's targets, from image number `seen` on."""
-        size, data = self._settings.batch_size, self._division.data.info
-        block_size = size * max(1, BLOCK_PIXELS // (data.height * data.width) // size)
+        size, image = self._settings.batch_size, self._division.preparation
+        block_size = size * max(1, BLOCK_PIXELS // (image.height * image.width) // size)
 
         def prepare(epoch: int, offset: int) -> tuple[Pixels, Floats]:
             done = offset % block_size

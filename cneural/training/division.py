@@ -1,16 +1,19 @@
 """Which images a run trains on, and which it is judged on. No image is ever both."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ..arrays import Digests, Indices
-from ..datasets import Dataset, Split, load_data, stratified_split
+from ..datasets import Dataset, Split, stratified_split
 from ..datasets.dataset import split_with_copies
-from ..errors import CNeuralError
+from ..datasets.progress import Progress, stages, unwatched
+from ..handwriting.preparation import Preparation
+from ..handwriting.preparing import prepare_own
+from ..runs.architecture import preparation_for
 from ..runs.run import Run, validation_suffices
 from ..runs.settings import Settings
 
@@ -20,13 +23,16 @@ Part = Literal["training", "validation", "test"]
 @dataclass(frozen=True, eq=False)
 class Division:
     data: Dataset
+    preparation: Preparation
     positions: dict[Part, Indices]  # in `data.test` for the test part, otherwise in `data.train`
 
     def count(self, part: Part) -> int:
         return len(self.positions[part])
 
     def take(self, part: Part, chosen: Indices | slice = slice(None)) -> Split:
-        whole = self.data.test if part == "test" else self.data.train
+        """Images of a part, as the network reads them."""
+        train, test = prepared(self.data, self.preparation)
+        whole = test if part == "test" else train
         return whole.take(
             chosen if self.count(part) == len(whole) else self.positions[part][chosen]
         )
@@ -49,8 +55,40 @@ class Division:
         return digests[self.positions["training"]]
 
 
-def divide(data: Dataset, settings: Settings, drawings: Split | None = None) -> Division:
+_prepared: WeakKeyDictionary[Dataset, dict[Preparation, tuple[Split, Split]]] = WeakKeyDictionary()
+
+
+def prepared(
+    data: Dataset, preparation: Preparation, progress: Progress = unwatched
+) -> tuple[Split, Split]:
+    """The training and the test images. Tracing is slow, so it is done once for a data set."""
+    known = _prepared.setdefault(data, {})
+    if preparation not in known:
+        splits = (data.train, data.test)
+        train, test = (
+            Split(prepare_own(split.images, preparation, step), split.labels)
+            for split, step in zip(splits, stages(progress, list(map(len, splits))), strict=True)
+        )
+        known[preparation] = train, test
+    return known[preparation]
+
+
+def is_prepared(data: Dataset, preparation: Preparation) -> bool:
+    return not preparation.traces_data or preparation in _prepared.get(data, {})
+
+
+def division_of(run: Run, data: Dataset) -> Division:
+    return divide(run.own_data(data), run.settings, run.drawings, run.preparation)
+
+
+def divide(
+    data: Dataset,
+    settings: Settings,
+    drawings: Split | None = None,
+    preparation: Preparation | None = None,
+) -> Division:
     """The parts do not depend on the seed, so that runs can be compared on the same images."""
+    preparation = preparation or preparation_for(settings, data.info)
     if not settings.validation:
         training, validation = np.arange(len(data.train)), np.arange(0)
     elif data.copies_separated:
@@ -62,61 +100,19 @@ def divide(data: Dataset, settings: Settings, drawings: Split | None = None) -> 
         training = np.sort(np.random.default_rng(0).permutation(training)[: settings.train_images])
 
     test = np.arange(len(data.test))
-    known = [] if data.published else [data.train.digests[training]]
+    if not data.published:
+        learned = data.train.digests[training]
+        validation, test = (
+            _without(learned, data.train, validation),
+            _without(learned, data.test, test),
+        )
     if drawings:  # any image can be put on the pad and taught
-        known.append(drawings.digests)
-    if known:
-        learned = np.concatenate(known)
-        validation = validation[~np.isin(data.train.digests[validation], learned)]
-        test = test[~np.isin(data.test.digests, learned)]
-    return Division(data, {"training": training, "validation": validation, "test": test})
+        as_seen = prepared(data, preparation)
+        validation = _without(drawings.digests, as_seen[0], validation)
+        test = _without(drawings.digests, as_seen[1], test)
+    positions: dict[Part, Indices] = {"training": training, "validation": validation, "test": test}
+    return Division(data, preparation, positions)
 
 
-@dataclass(frozen=True, eq=False)
-class Unseen:
-    split: Split  # labelled with the run's own class numbers
-    positions: Indices  # among the images that were on offer
-    left_out: int | None  # because the run learned from them; None if that cannot be known
-
-
-def unseen_images(run: Run, data: Dataset) -> Unseen:
-    """The images of any data that `run` can fairly be scored on.
-
-    That is the test part or, if the loader made that up from other data than the run's, all of
-    them; in either case less those that the run learned from.
-    """
-    run.check_suits(data)
-    try:
-        data = run.own_data(data)
-    except CNeuralError:
-        offered = data.test if data.has_own_test else data.train.joined(data.test)
-        positions = _not_learned(run, data, offered)
-    else:
-        offered, positions = data.test, divide(data, run.settings, run.drawings).positions["test"]
-    left_out = None if positions is None else len(offered) - len(positions)
-    if left_out == len(offered):
-        raise CNeuralError(
-            f"This run learned from all {left_out:,} of these images, so none is left to test on."
-        )
-    positions = np.arange(len(offered)) if positions is None else positions
-    numbers = np.array([run.data.class_names.index(name) for name in data.class_names])
-    split = offered.take(positions) if left_out else offered
-    return Unseen(Split(split.images, numbers[split.labels]), positions, left_out)
-
-
-def _not_learned(run: Run, data: Dataset, offered: Split) -> Indices | None:
-    learned = run.learned
-    if learned is None:  # a version 1 file does not say, but its data can
-        with suppress(CNeuralError):
-            source = "mnist" if run.data.is_mnist else run.data.source
-            learned = divide(run.own_data(load_data(source, download=False)), run.settings).learned
-    if learned is None:
-        if data.has_own_test or run.data.name != data.name:
-            return None
-        raise CNeuralError(
-            f"{data.source} has changed since this run trained on it, and the run's file is too "
-            "old to say which images it learned from. Train again, or give only new images."
-        )
-    if run.drawings:
-        learned = np.concatenate([learned, run.drawings.digests])
-    return np.flatnonzero(~np.isin(offered.digests, learned))
+def _without(learned: Digests, split: Split, positions: Indices) -> Indices:
+    return positions[~np.isin(split.digests[positions], learned)]

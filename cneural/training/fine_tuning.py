@@ -18,7 +18,7 @@ from ..runs.randomness import Purpose, generator
 from ..runs.run import Run
 from ..runs.snapshot import Snapshot
 from .descent import Descent
-from .division import divide
+from .division import division_of
 from .threads import Crew, one_blas_thread
 from .verdict import tested
 
@@ -44,7 +44,7 @@ def teach(
     pull it back.
     """
     drawings = with_drawings(run.drawings, Split(image[None], np.array([label])))
-    division = divide(run.own_data(data), snapshot.settings, drawings)
+    division = division_of(replace(run, drawings=drawings), data)
     teacher = snapshot.network
     rng = generator(snapshot.settings.seed, Purpose.TEACHING, len(drawings))
     count = min(REHEARSED, largest_batch(plan_layers(snapshot.settings, run.data)))

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ..datasets import Dataset, Split
 from ..errors import CNeuralError
+from ..handwriting.drawings import prepare_drawings
 from ..nn.initialisers import INITIALISERS
 from ..runs.architecture import build_network, check_feasible, plan_layers
 from ..runs.randomness import Purpose, generator
@@ -13,11 +14,16 @@ from ..runs.snapshot import Score, Snapshot
 from .division import divide
 
 # A fork inherits its weights, and must not validate on images that they were trained on.
-FIXED_IN_A_FORK = ("hidden", "conv", "kernel", "init", "validation", "train_images")
+FIXED_IN_A_FORK = (
+    *("hidden", "conv", "kernel", "init", "fit_and_centre", "invert", "white"),
+    *("validation", "train_images"),
+)
 
 
 def new_run(name: str, data: Dataset, settings: Settings, drawings: Split | None = None) -> Run:
     division = divide(data, settings)
+    if drawings:
+        drawings = prepare_drawings(drawings, division.preparation)
     check_feasible(settings, data.info, division.count("training"))
     rng, initialise = generator(settings.seed, Purpose.WEIGHTS), INITIALISERS[settings.init]
     parameters = (initialise(rng, plan.shape) for plan in plan_layers(settings, data.info))

@@ -13,7 +13,7 @@ from ..runs.run import Run
 from ..runs.snapshot import Score, Snapshot, effective_rate
 from .batches import DataLoader
 from .descent import Descent
-from .division import divide
+from .division import division_of
 from .recorder import Recorder, next_point
 from .scoring import score
 from .threads import Crew, one_blas_thread, reuse_freed_memory
@@ -30,17 +30,16 @@ class Trainer:
         self, data: Dataset, run: Run, at_point: Callable[[Snapshot], None] = lambda _: None
     ) -> None:
         """`at_point` is given a snapshot at each point of the curve."""
-        data, now = run.own_data(data), run.latest
-        self._division = divide(data, now.settings, run.drawings)
-        if self._division.count("training") != now.epoch_size:
+        self.division, now = division_of(run, data), run.latest
+        if self.division.count("training") != now.epoch_size:
             raise CNeuralError("This run's epoch size does not agree with its data and settings.")
         if run.learned is None:  # it is from a version 1 file
-            run = replace(run, learned=self._division.learned)
+            run = replace(run, learned=self.division.learned)
         reuse_freed_memory()
         self.seen, self.epoch_size, self._seconds = now.seen, now.epoch_size, now.seconds
         self._at_point, self._crew = at_point, Crew()
         self._descent = Descent(now, run.data, self._crew)
-        loader = DataLoader(self._division, now.settings, run.drawings)
+        loader = DataLoader(self.division, now.settings, run.drawings)
         self._batches = loader.batches(now.seen, now.network)
         self._last_good = self._probably_good = now
         self.diverged = False
@@ -114,8 +113,8 @@ class Trainer:
         stretch = self._recorder.close_stretch()
         epochs_done, offset = divmod(self.seen, self.epoch_size)
         validation = None
-        if not offset and self._division.count("validation"):
-            validation = score(self._descent.network, self._division.take("validation"), self._crew)
+        if not offset and self.division.count("validation"):
+            validation = score(self._descent.network, self.division.take("validation"), self._crew)
         blew_up = not stretch.loss < DIVERGED * self._untrained_loss  # true for NaN as well
         if blew_up or (validation and not math.isfinite(validation.loss)):
             self.diverged = True
@@ -131,7 +130,7 @@ class Trainer:
             self._last_good = self._probably_good
         self._probably_good = now = self._snapshot()
         if self.stopped:
-            self._tested = run = tested(self._recorder.run_at(now), self._division, self._crew)
+            self._tested = run = tested(self._recorder.run_at(now), self.division, self._crew)
             self.diverged = bool(run.test and not math.isfinite(run.test.loss))
         self._at_point(now)
 
@@ -147,7 +146,7 @@ class Trainer:
 
     def _try_on_sample(self, snapshot: Snapshot) -> Score:
         with one_blas_thread():
-            return score(snapshot.network, self._division.spread("training", SAMPLE), self._crew)
+            return score(snapshot.network, self.division.spread("training", SAMPLE), self._crew)
 
     def _is_sound(self, score: Score) -> bool:
         return score.loss <= 1.1 * self._untrained_loss

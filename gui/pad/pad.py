@@ -1,38 +1,53 @@
 """The pad: what is on it, and the input that this becomes."""
 
 import io
+import math
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from cneural.handwriting.digits import Digit, Rows
 from PySide6.QtCore import QBuffer, QMimeData, QSize
 from PySide6.QtGui import QImage, QResizeEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from cneural.arrays import Pixels
 from cneural.datasets import PICTURE_SUFFIXES
 from cneural.errors import CNeuralError
+from cneural.handwriting.finding import WHOLE, find_in_picture, find_on_pad
 from cneural.handwriting.preparation import Preparation
-from cneural.handwriting.strokes import strokes_to_input
+from cneural.handwriting.preparing import prepare_drawing
 
 from ..panels.panel import Panel
 from ..state import Entry, State
 from ..widgets.basics import STRETCH, button, card, column, label, row
 from ..widgets.imaging import colour_image, grey_image
-from .canvas import Canvas, Picture
+from .canvas import Canvas, Picture, Strokes
+from .reading import ReadingPanel
 
 PREVIEW_SIDE = 480
 MOST_BYTES = 300 * 2**20
 
 
+class Way(NamedTuple):
+    """How the selected run reads."""
+
+    preparation: Preparation
+    as_number: bool
+
+
 class PadPanel(Panel):
     interval = 1.0
 
-    def __init__(self, state: State, reading: QWidget) -> None:
+    def __init__(self, state: State) -> None:
         super().__init__(state)
         self.canvas = Canvas()
         self.canvas.changed.connect(self._read)
-        self._preparation: Preparation | None = None
-        self._prepared: tuple[object, Preparation | None] = ((), None)
+        self.canvas.box_chosen.connect(state.focus.choose_digit)
+        reading = ReadingPanel(state)
+        reading.marked.connect(self.canvas.show_marks)
+        self._way: Way | None = None
+        self._found_in: tuple[object, Way | None] = ((), None)  # what the digits in focus are of
         self._undo = button(
             "Undo", "Take back the last stroke (Ctrl+Z).", self.canvas.undo, "quiet"
         )
@@ -51,18 +66,18 @@ class PadPanel(Panel):
         state.focus.sent_to_pad.connect(self._show_image)
 
     def refresh(self, entry: Entry) -> None:
-        if self.is_new(entry.run.preparation):
-            self._preparation = entry.run.preparation
-            self.canvas.hint = "Draw a digit here" if entry.run.data.is_mnist else "Draw here"
+        if self.is_new(way := Way(entry.run.preparation, entry.run.reads_numbers)):
+            self._way = way
+            self.canvas.hint = "Draw a digit, or a number" if way.as_number else "Draw here"
             self._read()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        side = min(max(self.height() - 410, 160), 340)
+        side = min(max(self.height() - 440, 160), 340)
         self.setFixedWidth(max(260, side + 26))
         self.canvas.setFixedSize(side, side)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(260, 540)  # whatever size the canvas has grown to
+        return QSize(260, 570)  # whatever size the canvas has grown to
 
     def ask_for_picture(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in PICTURE_SUFFIXES)
@@ -85,46 +100,54 @@ class PadPanel(Panel):
         return True
 
     def open_picture(self, source: Path | QImage) -> None:
-        if not (preparation := self._preparation):
+        if not (way := self._way):
             return
 
-        def show(opened: tuple[Picture, Pixels]) -> None:
+        def show(opened: tuple[Picture, Rows]) -> None:
+            picture, rows = opened
             self.state.notices.problem.emit("")
-            self._prepared = (opened[0], preparation)
-            self.state.focus.draw(opened[1], by_hand=True)
-            self.canvas.put(opened[0])
+            self._found_in = (picture, way)
+            self.state.focus.draw(rows, by_hand=True)
+            self.canvas.put(picture)
 
         report = self.state.notices.report
-        self.state.jobs.start(lambda _: _open(source, preparation), show, report, "Reading picture")
+        self.state.jobs.start(lambda _: _open(source, way), show, report, "Reading picture")
 
     def _show_image(self, image: Pixels) -> None:
         self.canvas.put(Picture(grey_image(image), image))
 
     def _read(self) -> None:
-        content, preparation = self.canvas.content, self._preparation
+        content, way = self.canvas.content, self._way
         self._undo.setEnabled(self.canvas.can_undo)
-        if not preparation or (content, preparation) == self._prepared:
+        if not way or (content, way) == self._found_in:
             return
-        self._prepared, image = (content, preparation), None
+        self._found_in, rows = (content, way), []
         if not isinstance(content, Picture):
-            image = strokes_to_input(content, preparation)
-        elif isinstance(content.source, bytes):
+            rows = find_on_pad(content, *way)
+            self.state.focus.draw(rows, by_hand=True, chosen=_under_the_pen(rows, content))
+            return
+        if isinstance(content.source, bytes):
             with self.state.notices.refusals():
-                image = _prepare(content.source, preparation)
-        elif content.source.shape == (preparation.height, preparation.width):
-            image = content.source
+                rows = find_in_picture(io.BytesIO(content.source), *way)
+        elif content.source.shape == way.preparation.shape:
+            rows = [[Digit(prepare_drawing(content.source, way.preparation), WHOLE)]]
         else:
             self.canvas.clear()  # it was an image of another data set
-        self.state.focus.draw(image, by_hand=not isinstance(content, Picture))
+        self.state.focus.draw(rows, by_hand=False)
 
 
-def _prepare(contents: bytes, preparation: Preparation) -> Pixels:
-    from cneural.handwriting.pictures import picture_to_input  # Pillow is slow to import
+def _under_the_pen(rows: Rows, strokes: Strokes) -> int:
+    """The digit that was drawn last."""
+    boxes = [digit.box for row in rows for digit in row]
+    x, y = strokes[-1][-1] if strokes else (0, 0)
+    gaps = [
+        math.hypot(max(left - x, 0, x - right), max(top - y, 0, y - bottom))
+        for left, top, right, bottom in boxes
+    ]
+    return gaps.index(min(gaps)) if gaps else 0
 
-    return picture_to_input(io.BytesIO(contents), preparation)
 
-
-def _open(source: Path | QImage, preparation: Preparation) -> tuple[Picture, Pixels]:
+def _open(source: Path | QImage, way: Way) -> tuple[Picture, Rows]:
     from cneural.datasets.greyscale import read_picture
 
     name = source.name if isinstance(source, Path) else "The pasted picture"
@@ -135,8 +158,8 @@ def _open(source: Path | QImage, preparation: Preparation) -> tuple[Picture, Pix
         else:
             source.save(buffer := QBuffer(), "PNG", 90)  # type: ignore[call-overload]
             contents = bytes(buffer.data().data())
-        image = _prepare(contents, preparation)
+        rows = find_in_picture(io.BytesIO(contents), *way)
         preview = read_picture(io.BytesIO(contents), PREVIEW_SIDE).convert("RGB")
     except (CNeuralError, OSError) as error:
         raise CNeuralError(f"{name}: {getattr(error, 'strerror', error)}") from error
-    return Picture(colour_image(np.asarray(preview)), contents), image
+    return Picture(colour_image(np.asarray(preview)), contents), rows

@@ -1,21 +1,32 @@
 """What the network makes of the pad: its answer, its reasons, and the way to correct it."""
 
+from dataclasses import replace
+
 import numpy as np
+from PySide6.QtCore import Qt, Signal
 
 from cneural.kinds import LossKind, loss_kind
-from cneural.runs.prediction import Prediction, ceiling, predict, saliency
+from cneural.nn.network import Network
+from cneural.runs.prediction import Prediction, ceiling, predict, read_together, saliency
 
 from ..panels.panel import Panel
 from ..state import Entry, State
+from ..theme import theme
 from ..widgets.bars import Bars
 from ..widgets.basics import Caption, Choice, button, column, holder, label, row, toggle
 from ..widgets.figure import CENTRE
+from .canvas import Mark
 from .drawings_dialog import DrawingsDialog
 from .input_view import InputView
+from .likeness import LikenessPanel
+
+TYPE_SIZES = {3: 56, 5: 36, 9: 22, 25: 16}  # pixels, for answers shorter than so many characters
+SMALLEST_TYPE = 10
 
 
 class ReadingPanel(Panel):
     interval = 0.1
+    marked = Signal(object, int)  # a mark for each of several digits, and the one in focus
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -25,6 +36,7 @@ class ReadingPanel(Panel):
         self.prediction.setAccessibleName("Prediction")
         self.prediction.setAlignment(CENTRE)
         self.prediction.setWordWrap(True)
+        self.prediction.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.prediction.setFixedHeight(66)
         self.prediction.setMinimumWidth(100)
         self.verdict, self._size = Caption(align=CENTRE), Caption()
@@ -33,6 +45,8 @@ class ReadingPanel(Panel):
             "the output that it is trained to give the right one."
         )
         self.outputs = Bars("Outputs", tip)
+        self.likeness = LikenessPanel(state)
+        self.likeness.judged.connect(self._follow_pen)
         tip = "Colour the pixels whose ink would speak for (blue) or against (orange) the answer."
         self.why = toggle("Why?", tip, self.refresh_soon)
         self.truth = Choice("What it was", "The right answer for what is on the pad.")
@@ -54,6 +68,7 @@ class ReadingPanel(Panel):
                 row(self.input, (answer, 1), spacing=6),
                 row((self._size, 1), self.why),
                 (self.outputs, 1),
+                self.likeness,
                 row(label("This was"), (self.truth, 1), self.teach, kept, spacing=4),
                 self._undoing,
                 spacing=4,
@@ -62,23 +77,31 @@ class ReadingPanel(Panel):
         state.focus.changed.connect(self._follow_pen)
 
     def refresh(self, entry: Entry) -> None:
-        data, image = entry.run.data, self.state.focus.drawing
-        network, answer, reasons = self.state.runs.snapshot.network, None, None
-        if image is not None and image.shape != (data.height, data.width):
+        data, focus, shape = entry.run.data, self.state.focus, entry.run.preparation.shape
+        network, image, answer, reasons = (
+            self.state.runs.snapshot.network,
+            focus.drawing,
+            None,
+            None,
+        )
+        if image is not None and image.shape != shape:
             image = None  # the pad has yet to catch up with a change of data
-        if image is not None:
-            answer = predict(network, image[None], data.class_names)[0]
+        answers = self._read_all(network, data.class_names) if image is not None else []
+        if image is None:
+            self.likeness.look_at(None, 0)
+        else:
+            answer = answers[focus.chosen]
             if self.why.isChecked():
                 reasons = np.nan_to_num(saliency(network, image, int(answer.outputs.argmax())))
         self.input.show_input(image, reasons)
         kind, ticks = loss_kind(network), None
-        caption = f"{data.width} × {data.height} input"
+        caption = f"{shape[1]} × {shape[0]} input"
         if answer and network.smoothing:
             ticks = np.where(answer.outputs == answer.outputs.max(), ceiling(network), np.nan)
             caption = f"smoothed target: {kind.show(ceiling(network))}"
         self.outputs.wording = kind.show
         self.outputs.show_values(data.class_names, answer.outputs if answer else None, ticks)
-        self._show_answer(answer, kind)
+        self._show_answers(answers, kind)
         self._size.setText(caption if reasons is None else "blue: for · orange: against")
         # What one drawing was says nothing of the next, so each needs a choice of its own.
         if self.is_new((image is not None and image.tobytes(), data.class_names)):
@@ -97,21 +120,34 @@ class ReadingPanel(Panel):
         if entry := self.state.runs.selected:
             self.refresh(entry)
 
-    def _show_answer(self, answer: Prediction | None, kind: LossKind) -> None:
-        text = answer.label if answer else ""
-        if text != self.prediction.text():
-            self.prediction.setText(text)
-            size = f"font-size: {56 if len(text) < 3 else 22 if len(text) < 9 else 16}px"
-            if size != self.prediction.styleSheet():
-                self.prediction.setStyleSheet(size)
-        if not answer:
-            self.verdict.setText("nothing to read yet")
-        elif answer.unsure:
-            self.verdict.setText(f"unsure: maybe {answer.runner_up}")
-        elif kind.gives_probabilities:
-            self.verdict.setText(f"{kind.show(answer.confidence)} sure")
-        else:
-            self.verdict.setText(f"output {kind.show(answer.confidence)}")
+    def _read_all(self, network: Network, class_names: tuple[str, ...]) -> list[Prediction]:
+        focus = self.state.focus
+        images = np.stack([digit.image for digit in focus.digits])
+        judged = zip(
+            predict(network, images, class_names),
+            self.likeness.look_at(images, focus.chosen),
+            strict=True,
+        )
+        return [replace(answer, unfamiliar=is_far) for answer, is_far in judged]
+
+    def _show_answers(self, answers: list[Prediction], kind: LossKind) -> None:
+        focus, marks = self.state.focus, []
+        if len(answers) > 1:
+            marks = [
+                Mark(digit.box, answer.label, answer.unsure or answer.unfamiliar)
+                for digit, answer in zip(focus.digits, answers, strict=True)
+            ]
+        self.marked.emit(marks, focus.chosen)
+        text = read_together(answers, list(map(len, focus.rows))).label if answers else ""
+        size = next((px for most, px in TYPE_SIZES.items() if len(text) < most), SMALLEST_TYPE)
+        style = f"font-size: {size}px"
+        if not marks and answers and answers[0].unfamiliar:
+            style += f"; color: {theme().faint}"
+        self.prediction.setText(text)
+        if style != self.prediction.styleSheet():
+            self.prediction.setStyleSheet(style)
+        verdict = _verdict(answers[focus.chosen], kind) if answers else "nothing to read yet"
+        self.verdict.setText(f"{answers[focus.chosen].label}: {verdict}" if marks else verdict)
 
     def _offer_teaching(self) -> None:
         self.teach.setEnabled(self.truth.isEnabled() and self.truth.currentIndex() >= 0)
@@ -121,3 +157,13 @@ class ReadingPanel(Panel):
             label = self.truth.currentIndex()
             self.truth.setCurrentIndex(-1)
             self.state.teacher.teach(image, label)
+
+
+def _verdict(answer: Prediction, kind: LossKind) -> str:
+    if answer.unfamiliar:
+        return "like nothing it learned"
+    if answer.unsure:
+        return f"unsure: maybe {answer.runner_up}"
+    if kind.gives_probabilities:
+        return f"{kind.show(answer.confidence)} sure"
+    return f"output {kind.show(answer.confidence)}"

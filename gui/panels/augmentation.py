@@ -37,7 +37,7 @@ class AugmentationPreview(Panel):
 
     def refresh(self, entry: Entry) -> None:
         data, settings = entry.data, replace(entry.run.settings, **self._tried)
-        if not is_digits(entry.run.data):
+        if not is_digits(settings, entry.run.data):
             settings = replace(settings, pen_styles=0)
         if data:
             self.compute(

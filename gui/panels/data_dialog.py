@@ -1,30 +1,43 @@
-"""A look at a data set before anything is trained on it."""
+"""A look at a data set, and at how it will be prepared, before anything is trained on it."""
+
+from typing import Any
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from cneural.arrays import Pixels
 from cneural.datasets import Dataset
+from cneural.handwriting.preparing import prepare_own
+from cneural.runs.architecture import preparation_for
+from cneural.runs.describing import how_prepared
 
+from ..jobs import Job
 from ..state import State
 from ..widgets.basics import STRETCH, Dialog, button, column, label, row, scrolled
+from ..widgets.fields import Field
 from ..widgets.gallery import Gallery
 
-SAMPLES = 40
+SAMPLES = 20
+OVERRULED = ("fit_and_centre", "invert", "white")
 
 
 class DataDialog(Dialog):
     def __init__(self, parent: QWidget, state: State, data: Dataset) -> None:
         super().__init__(parent, "Open data")
+        self._state, self._data, self._recipe = state, data, state.library.recipe_for(data)
         names, labels, info = data.class_names, data.train.labels, data.info
         counts = np.bincount(np.concatenate([labels, data.test.labels]), minlength=len(names))
         # The classes take turns, so that a file sorted by class still shows them all.
         members = [np.flatnonzero(labels == i)[:SAMPLES] for i in range(min(len(names), SAMPLES))]
         shown = [each[turn] for turn in range(SAMPLES) for each in members if turn < len(each)]
-        self.gallery = Gallery(
-            "Sample images", "Training images of each class.", 52, clickable=False
-        )
-        self.gallery.show_images(data.train.images[shown], [(names[labels[i]],) for i in shown])
-        self.gallery.setMinimumSize(580, 216)
+        self._images = data.train.images[shown[:SAMPLES]]
+        self._captions = [(names[labels[i]],) for i in shown[:SAMPLES]]
+        self.gallery = Gallery("Sample images", "Training images of each class.", 52, False)
+        self.gallery.show_images(self._images, self._captions)
+        tip = "The same images, as the network will get them."
+        self.prepared = Gallery("Prepared images", tip, 52, clickable=False)
+        for gallery in (self.gallery, self.prepared):
+            gallery.setMinimumSize(580, 144)
 
         self.summary = label(
             f"{counts.sum():,} images of {info.width} × {info.height} pixels in {len(names)} "
@@ -32,24 +45,54 @@ class DataDialog(Dialog):
             wrap=True,
         )
         notes = list(data.notes)
-        if not info.is_mnist:
-            notes.append("Augmentation and picture clean-up are made for MNIST, so they start off.")
         if (entry := state.runs.selected) and not entry.uses(info):
             notes.append(f"“{entry.name}” learned from other data, so this starts a new run.")
-        classes = " · ".join(
-            f"{name}: {count:,}" for name, count in zip(names, counts, strict=True)
-        )
-        class_list = scrolled(label(classes, "muted", wrap=True))
-        class_list.setFixedHeight(54)
-        self.use = button("Use this data", "Train a network on these images.", self.accept)
+        classes = " · ".join(f"{name}: {n:,}" for name, n in zip(names, counts, strict=True))
+        details = scrolled(label("\n".join([classes, *notes]), "muted", wrap=True))
+        details.setFixedHeight(84)
+
+        self.fields = {name: Field(name) for name in OVERRULED}
+        self.explanation = label(wrap=True)
+        for field in self.fields.values():
+            field.committed.connect(self._overrule)
+            field.refused.connect(lambda error: self.explanation.setText(str(error)))
+        self.use = button("Use this data", "Train a network on these images.", self._use)
         self.use.setDefault(True)
-        layout = column(
-            label(data.name, "title"),
-            self.summary,
-            (self.gallery, 1),
-            class_list,
-            label("\n".join(notes), wrap=True),
-            row(STRETCH, button("Cancel", "Keep the present data.", self.reject), self.use),
+        self.setLayout(
+            column(
+                label(data.name, "title"),
+                self.summary,
+                (self.gallery, 1),
+                details,
+                row(label("As the network gets them", "title"), STRETCH, *self.fields.values()),
+                (self.prepared, 1),
+                self.explanation,
+                row(STRETCH, button("Cancel", "Keep the present data.", self.reject), self.use),
+            )
         )
-        self.setLayout(layout)
-        self.accepted.connect(lambda: state.library.use_data(data))
+        self._preparing = self._prepare()
+        self.finished.connect(lambda: self._preparing.cancel())
+
+    def _prepare(self) -> Job:
+        settings, images = self._recipe.settings(self._data.info), self._images
+        preparation = preparation_for(settings, self._data.info)
+        for name, field in self.fields.items():
+            field.show_value(getattr(settings, name))
+        self.explanation.setText(how_prepared(preparation))
+        report = self._state.notices.report
+        return self._state.jobs.start(
+            lambda _: prepare_own(images, preparation), self._show, report
+        )
+
+    def _show(self, images: Pixels) -> None:
+        self.prepared.show_images(images, self._captions)
+
+    def _overrule(self, name: str, value: Any) -> None:
+        self._recipe = self._recipe.changing(**{name: value})
+        self._preparing.cancel()
+        self._preparing = self._prepare()
+
+    def _use(self) -> None:
+        self.use.setFocus()  # commits a value that is still being typed
+        self.accept()
+        self._state.library.use_data(self._data, self._recipe)

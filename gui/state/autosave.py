@@ -1,6 +1,7 @@
 """Keeps, unasked, every run that was taught or slow to train, so that no ending can lose it."""
 
 import time
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -88,13 +89,15 @@ class Autosave(QObject):
             elif self._is_due(entry):
                 self._keep(entry)
 
+    def _is_training(self, entry: Entry) -> bool:
+        return self._player.playing and entry is self._player.active and not entry.ended
+
     def _is_due(self, entry: Entry) -> bool:
         if not (written := self._written.get(entry.id)):
             return True
-        is_training = self._player.playing and entry is self._player.active
         if written.state == _state(entry):
             return False
-        if is_training and time.monotonic() < written.when + CHECKPOINT_SECONDS:
+        if self._is_training(entry) and time.monotonic() < written.when + CHECKPOINT_SECONDS:
             return False
         # A write that has not begun gives way, so that quick steps build up no queue.
         written.done.cancel()
@@ -106,7 +109,8 @@ class Autosave(QObject):
         stamp = f"{time.strftime('%Y-%m-%d %H.%M.%S')}.{time.time_ns() // 1000 % 10**6:06}"
         path = entry.autosave or autosave_folder() / f"{stamp} {safe_name(entry.name)}{SUFFIX}"
         entry.autosave = path
-        done = self._writer.submit(self._write, self._runs.with_timeline(entry), path)
+        complete = self._runs.for_saving(entry, is_checkpoint=self._is_training(entry))
+        done = self._writer.submit(self._write, complete, path)
         self._written[entry.id] = Written(_state(entry), time.monotonic(), done)
 
     def _discard(self, entry: Entry) -> None:
@@ -115,7 +119,8 @@ class Autosave(QObject):
             self._written.pop(entry.id, None)
             self._writer.submit(path.unlink, missing_ok=True)
 
-    def _write(self, run: Run, path: Path) -> None:
+    def _write(self, complete: Callable[[], Run], path: Path) -> None:
+        run = complete()
         try:
             make_folder(path.parent)
             run.save(path)

@@ -8,7 +8,7 @@ from pathlib import Path
 from cneural.datasets import DataInfo, Dataset, Split
 from cneural.runs.parking import Parked
 from cneural.runs.run import Run
-from cneural.training.division import Division, divide
+from cneural.training.division import Division, division_of
 
 from .recipe import Recipe
 
@@ -59,12 +59,13 @@ class Entry:
 
     def uses(self, data: DataInfo) -> bool:
         """Whether these are the run's very images and classes, wherever they were found."""
-        return replace(data, name="", source="") == replace(self.run.data, name="", source="")
+        ours = self.run.data
+        return (data.fingerprint, data.class_names) == (ours.fingerprint, ours.class_names)
 
     @cached_property
     def division(self) -> Division:
         assert self.data
-        return divide(self.data, self.run.settings, self.run.drawings)
+        return division_of(self.run, self.data)
 
     @property
     def held_out(self) -> Split:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from cneural.handwriting.digits import Digit, Rows
 from PySide6.QtCore import QObject, Signal
 
 from cneural.arrays import Pixels
@@ -37,7 +38,8 @@ class Focus(QObject):
     def __init__(self, runs: Runs) -> None:
         super().__init__()
         self._runs = runs
-        self.drawing: Pixels | None = None  # the pad's contents, as the network gets them
+        self.rows: Rows = []  # what is on the pad, as the network gets it
+        self.chosen = 0  # of those digits, in reading order
         self.neuron = Neuron(0, 0)
         self._drawing_label: int | None = None  # None: whatever the network reads it as
         self._on_pad = False
@@ -45,11 +47,20 @@ class Focus(QObject):
         self._position = 0
 
     @property
+    def digits(self) -> list[Digit]:
+        return [digit for row in self.rows for digit in row]
+
+    @property
+    def drawing(self) -> Pixels | None:
+        """The one digit of the pad that is being studied."""
+        return self.digits[self.chosen].image if self.rows else None
+
+    @property
     def sample(self) -> Sample | None:
         if not (entry := self._runs.selected):
             return None
         info, drawing = entry.run.data, self.drawing
-        if self._on_pad and drawing is not None and drawing.shape == (info.height, info.width):
+        if self._on_pad and drawing is not None and drawing.shape == entry.run.preparation.shape:
             label = self._drawing_label
             if label is None or label >= len(info.class_names):
                 answer = predict(self._runs.snapshot.network, drawing[None], info.class_names)[0]
@@ -62,12 +73,15 @@ class Focus(QObject):
         one = entry.division.take(part, slice(position, position + 1))
         return Sample(part, position, one.images[0], int(one.labels[0]))
 
-    def draw(self, image: Pixels | None, by_hand: bool) -> None:
-        self.drawing = image
-        self._on_pad = self._on_pad or by_hand
-        if image is None:
+    def draw(self, rows: Rows, by_hand: bool, chosen: int = 0) -> None:
+        if not rows or chosen != self.chosen:
             self._drawing_label = None
+        self.rows, self.chosen = rows, chosen
+        self._on_pad = self._on_pad or by_hand
         self.changed.emit()
+
+    def choose_digit(self, index: int) -> None:
+        self.draw(self.rows, by_hand=True, chosen=index)
 
     def label_drawing(self, label: int) -> None:
         self._drawing_label = label

@@ -9,11 +9,12 @@ from cneural.course.lessons import Lesson
 from cneural.datasets import Dataset, Progress
 from cneural.datasets.progress import unwatched
 from cneural.errors import CNeuralError
-from cneural.runs.architecture import check_feasible, count_parameters, plan_layers
+from cneural.runs.architecture import check_feasible, count_parameters, plan_layers, preparation_for
 from cneural.runs.describing import listing
 from cneural.runs.parking import park
 from cneural.runs.settings import SPECS, Settings, differences
 from cneural.runs.snapshot import Snapshot
+from cneural.training.division import is_prepared, prepared
 from cneural.training.starting import fork, new_run
 
 from ..jobs import Job, Jobs
@@ -185,10 +186,11 @@ class Lab(QObject):
         for settings in (recipe.settings(info) for recipe in recipes):
             check_feasible(settings, info, epoch_size=1)
             parameters += count_parameters(plan_layers(settings, info))
-        drawings = recipes[0].drawings(info)
+        drawings, preparation = recipes[0].drawings(info), preparation_for(settings, info)
 
         def make(progress: Progress) -> list[Entry]:
             entries: list[Entry] = []
+            prepared(data, preparation, progress)
             for recipe in recipes:
                 progress(len(entries) / len(recipes))
                 run = new_run(recipe.title(info), data, recipe.settings(info), drawings)
@@ -199,10 +201,11 @@ class Lab(QObject):
 
         if self._making:
             self._making.cancel()  # the user has since asked for something else
-        if parameters <= QUICK_TO_MAKE and len(data.train) * len(recipes) <= QUICK_TO_DIVIDE:
+        is_small = parameters <= QUICK_TO_MAKE and len(data.train) * len(recipes) <= QUICK_TO_DIVIDE
+        if is_small and is_prepared(data, preparation):
             then(make(unwatched))
         else:
-            self._making = self._jobs.start(make, then, self.notices.report, "Making new runs")
+            self._making = self._jobs.start(make, then, self.notices.report, "Preparing")
 
     def _compare(self, entries: list[Entry]) -> None:
         self.cancel_queue()

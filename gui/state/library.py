@@ -12,6 +12,7 @@ from cneural.errors import CNeuralError
 from cneural.handwriting.drawings import KeptDrawings
 from cneural.runs.run import Run, load_run
 from cneural.runs.saving import SavedElsewhere, save_or_rescue
+from cneural.training.division import is_prepared, prepared
 
 from ..jobs import Job, Jobs
 from .autosave import autosave_folder
@@ -55,17 +56,27 @@ class Library(QObject):
                 self._notices.news.emit(f"Stopped {self._choice.title.replace('L', 'l', 1)}.")
             self._choice = job
 
-    def use_data(self, data: Dataset) -> None:
-        """Give it to the opened runs that were missing it; otherwise, start a run on it."""
+    def recipe_for(self, data: Dataset) -> Recipe:
+        """The selected run's, less whatever does not carry over to this data."""
+        if not (selected := self._runs.selected):
+            return Recipe()
+        return selected.recipe if selected.uses(data.info) else selected.recipe.for_other_data()
+
+    def is_missed(self, data: Dataset) -> bool:
+        """Whether this is the data of the selected run, which was opened without it."""
+        entry = self._runs.selected
+        if not entry or entry.data:
+            return False
+        may_be_from_version_1 = data.differs_in_version_1 and data.name == entry.run.data.name
+        return entry.uses(data.info) or may_be_from_version_1
+
+    def use_data(self, data: Dataset, recipe: Recipe) -> None:
+        """Give it to the opened run that was missing it; otherwise, start a run on it."""
         selected = self._runs.selected
-        if selected in self._supply(data):
+        if selected and self.is_missed(data):
+            self._find_data(selected, data)
             return
-        if selected and not selected.data and _was_split_otherwise(selected.run, data):
-            self._find_data(selected.run, data.source)
-            return
-        recipe = selected.recipe if selected else Recipe()
         if selected and not selected.uses(data.info):
-            recipe = recipe.for_other_data()
             self._runs.hide_all()
         self._lab.begin(recipe, data, play=True)
 
@@ -81,7 +92,7 @@ class Library(QObject):
             return run
 
         def add(run: Run) -> None:
-            entry = Entry(run.name, run, self._runs.loaded_data(run.data), Recipe.of(run))
+            entry = Entry(run.name, run, None, Recipe.of(run))
             if path.parent != autosave_folder():
                 entry.path, entry.saved_at = path, run.latest.seen
                 self.file_used.emit(path)
@@ -89,23 +100,22 @@ class Library(QObject):
                 entry.autosave = path  # the user has yet to save it
             self._notices.problem.emit("")
             self._runs.add(entry)
-            if not entry.data:
-                self._find_data(run, data_source)
+            self._find_data(entry, self._runs.loaded_data(run.data) or data_source)
 
         self._jobs.start(load, add, failed or self._notices.report, f"Opening {path.name}")
 
     def save_run(self, entry: Entry, path: Path, then: Callable[[], object] | None = None) -> None:
-        run = self._runs.with_timeline(entry)
+        seen, complete = entry.run.latest.seen, self._runs.for_saving(entry)
 
         def saved(_: None) -> None:
-            entry.path, entry.saved_at = path, run.latest.seen
+            entry.path, entry.saved_at = path, seen
             self.file_used.emit(path)
             self._runs.changed.emit()
             self._notices.news.emit(f"Saved {path.name}")
             if then:
                 then()
 
-        self.write(path, lambda: save_or_rescue(run, path), saved)
+        self.write(path, lambda: save_or_rescue(complete(), path), saved)
 
     def write(
         self, path: Path, work: Callable[[], None], then: Callable[[None], object] | None = None
@@ -126,30 +136,28 @@ class Library(QObject):
         done = then or (lambda _: self._notices.news.emit(f"Wrote {path.name}"))
         self._jobs.start(write, done, failed, f"Writing {path.name}", must_finish=True)
 
-    def _find_data(self, run: Run, source: str | None) -> None:
+    def _find_data(self, entry: Entry, source: Dataset | str | None) -> None:
+        run = entry.run
+
         def load(progress: Progress) -> Dataset:
-            return run.own_data(
-                load_data(source or run.data.source, progress, download=bool(source))
-            )
+            data = source
+            if not isinstance(data, Dataset):
+                data = load_data(data or run.data.source, progress, download=bool(data))
+            prepared(data := run.own_data(data), run.preparation, progress)
+            return data
+
+        def supply(data: Dataset) -> None:
+            for each in self._runs.all:
+                is_ready = is_prepared(data, each.run.preparation)
+                if not each.data and each.uses(data.info) and is_ready:
+                    each.data = data
+                    each.run = replace(each.run, data=replace(each.run.data, source=data.source))
+            self._notices.problem.emit("")
+            self._runs.changed.emit()
 
         def failed(error: Exception) -> None:
             hint = "The run can read drawings, but needs its data for the rest: File > Open data."
             known = isinstance(error, CNeuralError)
             self._notices.report(CNeuralError(f"{error} {hint}") if known else error)
 
-        self._jobs.start(load, self._supply, failed, f"Loading {run.data.name}")
-
-    def _supply(self, data: Dataset) -> list[Entry]:
-        missing = [e for e in self._runs.all if not e.data and e.uses(data.info)]
-        for entry in missing:
-            entry.data = data
-            entry.run = replace(entry.run, data=replace(entry.run.data, source=data.source))
-        if missing:
-            self._notices.problem.emit("")
-            self._runs.changed.emit()
-        return missing
-
-
-def _was_split_otherwise(run: Run, data: Dataset) -> bool:
-    """Perhaps a version 1 run's data, which is no longer read as it was then."""
-    return data.differs_in_version_1 and data.name == run.data.name
+        self._jobs.start(load, supply, failed, f"Loading {run.data.name}")

@@ -6,9 +6,10 @@ from functools import lru_cache
 from typing import Any
 
 from cneural.datasets import DataInfo, Split
-from cneural.handwriting.drawings import drawings_to_train_on, with_drawings
+from cneural.handwriting.drawings import drawings_to_train_on, prepare_drawings, with_drawings
+from cneural.runs.architecture import preparation_for
 from cneural.runs.describing import listing
-from cneural.runs.presets import DEFAULT_PRESET, FOR_OTHER_DATA, PRESETS, choose_settings
+from cneural.runs.presets import DEFAULT_PRESET, FROM_THE_DATA, PRESETS, choose_settings
 from cneural.runs.run import Run
 from cneural.runs.settings import Settings, differences
 
@@ -41,7 +42,11 @@ class Recipe:
     def drawings(self, data: DataInfo) -> Split | None:
         if not self.with_drawings:
             return self.inherited_drawings
-        return with_drawings(self.inherited_drawings, drawings_to_train_on(data))
+        preparation, inherited = preparation_for(self.settings(data), data), self.inherited_drawings
+        return with_drawings(
+            inherited and prepare_drawings(inherited, preparation),
+            drawings_to_train_on(data, preparation),
+        )
 
     def changing(self, **changes: Any) -> "Recipe":
         return replace(self, changes=changes | dict(self.changes) | changes)  # the newest first
@@ -51,7 +56,7 @@ class Recipe:
 
     def for_other_data(self) -> "Recipe":
         return Recipe(
-            self.preset, {k: v for k, v in self.changes.items() if k not in FOR_OTHER_DATA}
+            self.preset, {k: v for k, v in self.changes.items() if k not in FROM_THE_DATA}
         )
 
     def title(self, data: DataInfo) -> str:

@@ -1,6 +1,7 @@
 """The open runs, and which snapshot of which one every panel shows."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 
@@ -10,6 +11,7 @@ from cneural.datasets import DataInfo, Dataset
 from cneural.runs.history import History, SavedTimeline
 from cneural.runs.run import Run
 from cneural.runs.snapshot import Snapshot
+from cneural.training.references import with_references
 
 from .entry import Entry
 
@@ -42,10 +44,13 @@ class Runs(QObject):
         kept = [m for m in self.history.of(self.selected.id) if m.seen < run.latest.seen]
         return [run.start, *kept, run.latest] if run.latest.seen > run.start.seen else [run.latest]
 
-    def with_timeline(self, entry: Entry) -> Run:
-        """The run as it is to be saved."""
-        timeline = SavedTimeline(self.history.of(entry.id))
-        return replace(entry.named_run, timeline=timeline.before(entry.run.latest))
+    def for_saving(self, entry: Entry, is_checkpoint: bool = False) -> Callable[[], Run]:
+        """The run as it is now. The call does the slow part, and belongs on another thread."""
+        timeline = SavedTimeline(self.history.of(entry.id)).before(entry.run.latest)
+        run = replace(entry.named_run, timeline=timeline)
+        if is_checkpoint or not entry.data:
+            return lambda: run
+        return lambda: with_references(run, entry.division)
 
     def with_id(self, run_id: int) -> Entry | None:
         return next((entry for entry in self.all if entry.id == run_id), None)

@@ -136,7 +136,7 @@ class BackpropPanel(Panel):
         )
         self.update_view.setVisible(step.phase == "Update")
         self._walk.setStretchFactor(self.working, ROOM_FOR_WORKING.get(step.phase, 4))
-        self.arrays.show_step(step, example, (entry.run.data.height, entry.run.data.width))
+        self.arrays.show_step(step, example, entry.run.preparation.shape)
         cell = (
             self._cell
             if self._cell and _exists(self._cell, step, example)

@@ -42,7 +42,7 @@ class WeightsPanel(Panel):
 
     def refresh(self, entry: Entry) -> None:
         data, settings = entry.run.data, entry.run.settings
-        picture = (settings.kernel,) * 2 if settings.conv else (data.height, data.width)
+        picture = (settings.kernel,) * 2 if settings.conv else entry.run.preparation.shape
         network, start = self.state.runs.snapshot.network, entry.run.start.network
         tiles, first = (each.weights[0].reshape(-1, *picture) for each in (network, start))
         self.sheet.show_tiles(tiles, first if self.mode.current == "Change" else None)

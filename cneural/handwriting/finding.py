@@ -1,0 +1,46 @@
+"""Whatever is in a picture or on the pad, as the inputs that one run's network should read."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from .digits import Digit, Rows
+from .preparation import Preparation
+from .preparing import prepare_alike
+
+if TYPE_CHECKING:
+    from ..datasets.greyscale import Source
+    from .strokes import Stroke
+
+WHOLE = (0.0, 0.0, 1.0, 1.0)
+
+
+def find_in_picture(source: "Source", preparation: Preparation, as_number: bool) -> Rows:
+    """Unless it is read `as_number`, the whole picture is one mark."""
+    from .pictures import picture_to_digits, picture_to_input  # Pillow and scipy are slow to import
+
+    if as_number:
+        return picture_to_digits(source, preparation)
+    image = picture_to_input(source, preparation)
+    if not preparation.fit_and_centre:
+        image = prepare_alike(image[None], preparation)[0]
+    return [[Digit(image, WHOLE)]]
+
+
+def find_on_pad(strokes: Sequence["Stroke"], preparation: Preparation, as_number: bool) -> Rows:
+    from .strokes import strokes_to_digits, strokes_to_input  # training starts sooner without them
+
+    if as_number:
+        return strokes_to_digits(strokes, preparation)
+    image = strokes_to_input(strokes, preparation)
+    return [] if image is None else [[Digit(image, WHOLE)]]
+
+
+def in_pixels(
+    box: tuple[float, float, float, float], size: tuple[int, int]
+) -> tuple[int, int, int, int]:
+    (left, top, right, bottom), (width, height) = box, size
+    return (
+        *(math.floor(left * width), math.floor(top * height)),
+        *(math.ceil(right * width), math.ceil(bottom * height)),
+    )

@@ -1,0 +1,96 @@
+"""A run's preparation, applied to images that are already arrays."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from ..arrays import Pixels
+from ..datasets import DataInfo
+from ..datasets.look import has_light_ground
+from ..datasets.progress import Progress, unwatched
+from ..errors import CNeuralError
+from .preparation import Preparation
+
+SAME_SIZE = 0.08  # of the frame: marks whose sizes are this close count as fitted alike
+
+
+def prepare_own(images: Pixels, preparation: Preparation, progress: Progress = unwatched) -> Pixels:
+    """Images of the run's own data."""
+    images = _scaled(images, preparation.white)
+    if preparation.traces_data:
+        return _traced(images, preparation, progress)
+    return ~images if preparation.invert else images
+
+
+def prepare_alike(images: Pixels, preparation: Preparation) -> Pixels:
+    """Images laid out like the run's own, but perhaps from 0 to 255, or of the other polarity."""
+    if preparation.white < 255:
+        is_faint = images.max(axis=(1, 2), keepdims=True) <= max(127, preparation.white)
+        images = np.where(is_faint, _scaled(images, preparation.white), images)
+    if preparation.traces_data:
+        return _traced(images, preparation)
+    if preparation.fit_and_centre:
+        return _on_the_networks_ground(images, preparation)
+    return ~images if preparation.invert else images
+
+
+def prepare_other(
+    images: Pixels, data: DataInfo, preparation: Preparation, progress: Progress = unwatched
+) -> Pixels:
+    """Images of other data, which `data` describes."""
+    assert data.look
+    has_our_shape = images.shape[1:] == preparation.shape
+    if not preparation.fit_and_centre:
+        return prepare_alike(
+            images if has_our_shape else _resized(images, preparation), preparation
+        )
+    images = _scaled(images, data.look.white)
+    is_fitted = data.look.is_steady and abs(data.look.mark_size - preparation.mark_size) < SAME_SIZE
+    if has_our_shape and (is_fitted or not data.look.is_marks) and not preparation.traces_data:
+        return _on_the_networks_ground(images, preparation)
+    return _traced(images, preparation, progress)
+
+
+def prepare_drawing(image: Pixels, preparation: Preparation) -> Pixels:
+    """A drawing that was made for a network, perhaps for one with another preparation."""
+    has_our_shape = image.shape == preparation.shape
+    if not preparation.fit_and_centre:
+        return image if has_our_shape else _resized(image[None], preparation)[0]
+    if has_our_shape:
+        prepared: Pixels = _on_the_networks_ground(image[None], preparation)[0]
+    else:
+        prepared = _traced(image[None], preparation)[0]
+    return prepared
+
+
+def _scaled(images: Pixels, white: int) -> Pixels:
+    if white == 255:
+        return images
+    levels = np.rint(np.arange(256) * 255 / white).clip(0, 255).astype(np.uint8)
+    return levels[images]
+
+
+def _on_the_networks_ground(images: Pixels, preparation: Preparation) -> Pixels:
+    """Only an edge that is clearly the other ground counts: a bold mark can cover half of it."""
+    is_other = has_light_ground(~images if preparation.light_background else images, share=0.75)
+    return np.where(is_other[:, None, None], ~images, images) if is_other.any() else images
+
+
+def _traced(images: Pixels, preparation: Preparation, progress: Progress = unwatched) -> Pixels:
+    from .pictures import grey_to_input  # Pillow and scipy are slow to import
+
+    shape = (len(images), *preparation.shape)
+    traced = np.full(shape, 255 if preparation.light_background else 0, np.uint8)
+    for i, image in enumerate(images):
+        progress(i / len(images))
+        with suppress(CNeuralError):  # a blank image stays blank
+            traced[i] = grey_to_input(image, preparation)
+    return traced
+
+
+def _resized(images: Pixels, preparation: Preparation) -> Pixels:
+    from PIL import Image
+
+    from ..datasets.greyscale import read_grey
+
+    return np.stack([read_grey(Image.fromarray(image), preparation.shape) for image in images])

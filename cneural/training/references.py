@@ -1,0 +1,64 @@
+"""Gathering the training images against which an input is judged familiar or not."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Floats, Pixels
+from ..datasets import Split
+from ..nn.network import Network
+from ..runs.architecture import count_multiplications, plan_layers
+from ..runs.familiarity import References, directions_of, in_bytes
+from ..runs.prediction import forward_in_pieces
+from ..runs.randomness import Purpose, generator
+from ..runs.run import Run
+from .batches import DataLoader
+from .division import Division
+from .threads import one_blas_thread
+
+REFERENCES, PROBES = 8000, 1500
+MOST_MULTIPLICATIONS = 40_000_000_000  # a huge network gets fewer references
+BLOCK = 2000  # varied at a time
+FALSE_ALARMS = 0.02  # the share of held-out images, varied alike, that count as unfamiliar
+
+
+def choose_examples(run: Run, division: Division) -> tuple[Split, Split]:
+    """Training images as the network gets them, and held-out ones varied in the same way."""
+    settings = run.settings
+    each = count_multiplications(plan_layers(settings, run.data))
+    share = min(1, MOST_MULTIPLICATIONS / each / REFERENCES)
+    loader, rng = DataLoader(division, settings), generator(settings.seed, Purpose.REFERENCES)
+
+    def varied(split: Split, count: int) -> Split:
+        if not (settings.augments and split):
+            return split
+        split = split.take(np.arange(count) % len(split))  # a small set comes round again
+        blocks = (loader.vary(split.take(slice(i, i + BLOCK)), rng) for i in range(0, count, BLOCK))
+        return Split(np.concatenate([block.images for block in blocks]), split.labels)
+
+    counts = [int(share * count) for count in (REFERENCES, PROBES)]
+    known = varied(division.spread("training", counts[0]), counts[0])
+    probes = varied(division.spread(division.held_out, counts[1]), counts[1])
+    return known.joined(run.drawings) if run.drawings else known, probes
+
+
+def references_for(network: Network, known: Split, probes: Split) -> References:
+    references = References(in_bytes(_directions(network, known.images)), limit=2)
+    if not probes:
+        return references
+    directions = _directions(network, probes.images)
+    pieces = np.array_split(directions, -(-len(directions) // 250))
+    nearest = np.sort(np.concatenate([references.distances(each).min(axis=1) for each in pieces]))
+    return replace(references, limit=max(0, float(nearest[int((1 - FALSE_ALARMS) * len(nearest))])))
+
+
+def with_references(run: Run, division: Division) -> Run:
+    """So that the run can tell an unfamiliar input wherever it goes, without its data."""
+    if run.references:
+        return run
+    with one_blas_thread():
+        return replace(run, references=references_for(run.network, *choose_examples(run, division)))
+
+
+def _directions(network: Network, images: Pixels) -> Floats:
+    return np.concatenate([directions_of(z, a) for z, a in forward_in_pieces(network, images)])

@@ -1,0 +1,84 @@
+"""The training images that the network finds most like the pad's, and whether any is near."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import Signal
+
+from cneural.arrays import Pixels
+from cneural.datasets import Split
+from cneural.nn.network import Network
+from cneural.runs.familiarity import References, directions_of
+from cneural.runs.prediction import forward_in_pieces
+from cneural.training.references import choose_examples, references_for
+
+from ..panels.panel import Panel
+from ..state import Entry, State
+from ..widgets.basics import label, row
+from ..widgets.gallery import Gallery
+
+SHOWN = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Judge:
+    network: Network  # a little behind the one on screen, while that is training
+    references: References
+    examples: tuple[Split, Split] | None = None  # None without the run's data
+
+
+class LikenessPanel(Panel):
+    interval = 0.5
+    judged = Signal()
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        tip = (
+            "The training images, as the network got them, whose activations in the last hidden "
+            "layer are most like those for the pad."
+        )
+        self.gallery = Gallery("Most like", tip, 24, clickable=False)
+        self.gallery.setFixedHeight(28)
+        self._judge: Judge | None = None
+        self.setLayout(row(label("Most like", "muted"), (self.gallery, 1), spacing=4))
+        state.focus.changed.connect(self._follow_pen)
+
+    def refresh(self, entry: Entry) -> None:
+        run, network = entry.run, self.state.runs.snapshot.network
+        examples = self._judge.examples if self._judge else None
+
+        def work() -> Judge:
+            chosen = examples or choose_examples(run, entry.division)
+            return Judge(network, references_for(network, *chosen), chosen)
+
+        self.gallery.when_empty = "" if entry.data else "needs the run's data"
+        if entry.data and self.state.focus.drawing is not None:
+            self.compute(network, work, self._take)
+        elif not entry.data and self.is_new(network):
+            saved = run.references if network is run.network else None
+            self._take(Judge(network, saved) if saved else None)
+
+    def forget(self) -> None:
+        self._judge = None
+        self.gallery.show_images([])
+
+    def look_at(self, images: Pixels | None, chosen: int) -> list[bool]:
+        """Show the neighbours of the chosen image, and say which of the images are unfamiliar."""
+        if images is None or not (judge := self._judge):
+            self.gallery.show_images([])
+            return [] if images is None else [False] * len(images)
+        passes = forward_in_pieces(judge.network, images)
+        distances = judge.references.distances(np.vstack([directions_of(*each) for each in passes]))
+        if judge.examples:
+            nearest = np.argsort(distances[chosen], kind="stable")[:SHOWN]
+            self.gallery.show_images(judge.examples[0].images[nearest])
+        are_far: list[bool] = (distances.min(axis=1) > judge.references.limit).tolist()
+        return are_far
+
+    def _take(self, judge: Judge | None) -> None:
+        self._judge = judge
+        self.judged.emit()
+
+    def _follow_pen(self) -> None:
+        if not (self._judge and self.state.player.playing):  # training brings its own refreshes
+            self.refresh_soon()
