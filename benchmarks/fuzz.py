@@ -16,6 +16,7 @@ import shutil
 import signal
 import struct
 import sys
+import tarfile
 import tempfile
 import time
 import traceback
@@ -27,6 +28,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
@@ -77,6 +79,9 @@ def csv_seeds(scratch: Path) -> list[Files]:
         {"data.csv": table(plain)},
         {"data.csv": table([["A title"], ["label", *names], *plain], "\t")},
         {"data.csv": table([["", *names, "label"], *indexed], ";").replace(b".", b",")},
+        {"data.csv": table([[*row[1:], row[0]] for row in plain])},
+        {"data.csv": table([[*r[1:], *np.eye(3, dtype=int)[r[0]]] for r in plain], " ")},
+        {"X.csv": table((pixels / 127.5 - 1).round(3).tolist()), "y.csv": table(LABELS[:, None])},
         {"data.csv.gz": gzip.compress(table([list(range(len(plain[0]))), *plain]), mtime=0)},
     ]
 
@@ -86,6 +91,40 @@ def npz_seeds(scratch: Path) -> list[Files]:
     np.savez(scratch / "a.npz", x_train=IMAGES, y_train=LABELS, x_test=IMAGES, y_test=one_hot)
     np.savez_compressed(scratch / "b.npz", images=(IMAGES.T / 255).T, labels=LABELS.astype(str))
     return [{name: (scratch / name).read_bytes()} for name in ("a.npz", "b.npz")]
+
+
+def npy_seeds(scratch: Path) -> list[Files]:
+    def npy(array: np.ndarray) -> bytes:
+        np.save(file := io.BytesIO(), array)
+        return file.getvalue()
+
+    return [
+        {"X.npy": npy(IMAGES / 127.5 - 1), "y.npy": npy(LABELS.astype(str))},
+        {"cat.npy": npy(IMAGES[:6].reshape(6, -1)), "dog.npy": npy(IMAGES[6:].reshape(6, -1))},
+    ]
+
+
+def pictures_seeds(scratch: Path) -> list[Files]:
+    pictures = {}
+    for number, suffix in enumerate(("png", "tif", "jfif", "avif", "tga", "bmp")):
+        path = scratch / f"{number % 2}_{number}.{suffix}"
+        Image.fromarray(IMAGES[number]).save(path)
+        pictures[path.name] = path.read_bytes()
+    rows = "".join(f"{name},{name[0]}\n" for name in pictures)
+    return [pictures, {"labels.csv": f"file,label\n{rows}".encode(), **pictures}]
+
+
+def archive_seeds(scratch: Path) -> list[Files]:
+    with (
+        zipfile.ZipFile(scratch / "a.zip", "w") as zipped,
+        tarfile.open(scratch / "a.tgz", "w:gz") as tar,
+    ):
+        for name, content in pictures_seeds(scratch)[1].items():
+            zipped.writestr(f"set/{name}", content, zipfile.ZIP_DEFLATED)
+            member = tarfile.TarInfo(f"set/{name}")
+            member.size = len(content)
+            tar.addfile(member, io.BytesIO(content))
+    return [{name: (scratch / name).read_bytes()} for name in ("a.zip", "a.tgz")]
 
 
 def run_seeds(scratch: Path) -> list[Files]:
@@ -111,6 +150,9 @@ READERS = {
     "idx": Reader(idx_seeds, read_data),
     "csv": Reader(csv_seeds, read_data),
     "npz": Reader(npz_seeds, read_data),
+    "npy": Reader(npy_seeds, lambda path: read_data(path.parent)),
+    "pictures": Reader(pictures_seeds, lambda path: read_data(path.parent)),
+    "archive": Reader(archive_seeds, read_data),
     "run": Reader(run_seeds, cneural.load_run),
 }
 
@@ -195,7 +237,7 @@ def main() -> int:
             break
         rng = random.Random(f"{options.seed}-{case}")
         files = dict(rng.choice(seeds))
-        victim = rng.choice(list(files))
+        victim = rng.choice([next(iter(files)), rng.choice(list(files))])
         files[victim] = mutate(files[victim], rng)
         folder = scratch / str(case)
         folder.mkdir()

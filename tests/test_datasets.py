@@ -167,7 +167,7 @@ def test_a_source_that_is_not_there(source):
 
 
 def test_an_empty_folder(tmp_path):
-    assert_refused(tmp_path, str(tmp_path), "no IDX, CSV or npz")
+    assert_refused(tmp_path, str(tmp_path), "no IDX, CSV, npy or npz")
 
 
 def test_the_summary(tmp_path):

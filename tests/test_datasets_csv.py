@@ -25,6 +25,8 @@ ROWS = rows_of(*TRAIN)
 HEADER = ["label", *PIXEL_NAMES]
 FULL = [HEADER, *ROWS]
 FRACTIONS = [[label, *(f"{pixel / 255:.4f}" for pixel in row)] for label, *row in ROWS]
+ONE_HOT = [[*row, *np.eye(3, dtype=int)[label]] for label, *row in ROWS]
+SIGNED = [[label, *(f"{pixel / 127.5 - 1:.3f}" for pixel in row)] for label, *row in ROWS]
 BY_NAME = np.argsort(HEADER)
 
 
@@ -56,6 +58,16 @@ SAME_DATA = {
     "padded title": "Digits" + "," * 36 + "\n" + table(ROWS),
     "joined files": table(FULL[:11] + FULL[:1] + FULL[11:]),
     "label last": table([*row[1:], row[0]] for row in [["Class", *PIXEL_NAMES], *ROWS]),
+    "label last, unnamed": table([*row[1:], row[0]] for row in ROWS),
+    "label last after fractions": table([*row[1:], row[0]] for row in FRACTIONS),
+    "label last from pandas": table(indexed(["", *range(37)], [[*r[1:], r[0]] for r in ROWS])),
+    "one-hot last": table(ONE_HOT),
+    "one-hot last from pandas": table([range(39), *ONE_HOT]),
+    "get_dummies": table(
+        [[*PIXEL_NAMES, "label_0", "label_1", "label_2"]]
+        + [[*row[:36], *map(bool, row[36:])] for row in ONE_HOT]
+    ),
+    "-1 to 1, as USPS": table(SIGNED, " ", " \n"),
     "label under another name": table([["sign", *PIXEL_NAMES], *ROWS]),
     "columns sorted as text": table([row[column] for column in BY_NAME] for row in FULL),
     "other columns": table([["file", *HEADER], *(["a.png", *row] for row in ROWS)]),
@@ -100,8 +112,8 @@ BAD_DATA = {
     "row 3: only this row has the label 'about 2'": changed(FULL, 2, 0, "about 2"),
     "others have 'cat'": changed(rows_of(TRAIN[0], ["cat", "dog"] * 15), 2, 0, "Cat."),
     "single class": table(rows_of(TRAIN[0], [7] * 30)),
-    "last column": table([0, *row[2:], row[0]] for row in ROWS),
-    "labels in the last": table([*row[1:], row[0]] for row in ROWS),
+    "in the first column or in the last": table([row[0] // 2, *row[2:], row[0]] for row in ROWS),
+    "row 5: its label is not one-hot": changed(ONE_HOT, 4, -1, 2),
     "row 2: expected 37 values but found 38": table([HEADER, *([*row, 1] for row in ROWS)]),
     "unlabelled": table(row[1:] for row in FULL),
     "square": table(row[:-4] for row in FULL),

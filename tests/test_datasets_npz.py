@@ -76,13 +76,13 @@ BAD_DATA = {
     "is a pickle": pickle.dumps(TRAIN),
     "holds a pickle": npz(images=IMAGES, labels=LABELS.astype(object)),
     "cut short": npz(images=IMAGES, labels=LABELS)[:-30],
-    "Unpack it first": zip_of("train.csv", b"1,2,3"),
+    "Rename it": zip_of("train.csv", b"1,2,3"),
     "not the size it claims": header_only((10**7, 10**7)),
     "Found: 'images' (30, 6, 6)": npz(images=IMAGES),
     "30 images, but 29 labels": npz(images=IMAGES, labels=LABELS[1:]),
     "not one-hot": npz(images=IMAGES, labels=np.ones((30, 3))),
     "a pixel is NaN": npz(images=np.where(IMAGES == 7, np.nan, IMAGES), labels=LABELS),
-    "a pixel is -": npz(images=IMAGES / 127.5 - 1, labels=LABELS),
+    "a pixel is -": npz(images=IMAGES / 64 - 2, labels=LABELS),
     "(30, 35)": npz(images=IMAGES.reshape(30, 36)[:, 1:], labels=LABELS),
 }
 

@@ -1,4 +1,4 @@
-"""The arrays of an npz file, a zip of npy files, read with care.
+"""The arrays of an npy file, or of an npz file, which is a zip of them, read with care.
 
 `np.load` takes whatever memory a header claims, so it is not fit for files from strangers.
 """
@@ -15,7 +15,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from ..errors import CNeuralError
-from .files import DEFLATE_BEST_RATIO, first_bytes, foreign_file, reading
+from .files import DEFLATE_BEST_RATIO, first_bytes, foreign_file, reading, unpacked
 from .stored import StoredArray
 
 MAX_ARRAYS = 10_000
@@ -46,15 +46,38 @@ def open_arrays(path: Path) -> Iterator[dict[str, StoredArray]]:
             arrays = {}
             for member in members:
                 stream = cast(BufferedIOBase, streams.enter_context(archive.open(member)))
-                arrays[member.filename.removesuffix(".npy")] = _read_header(path, member, stream)
+                array = _read_header(path, member.filename, stream)
+                if array.nbytes != member.file_size - stream.tell():
+                    raise CNeuralError(
+                        f"{path} is damaged: {member.filename!r} is not the size it claims."
+                    )
+                arrays[member.filename.removesuffix(".npy")] = array
             yield arrays
+    except (zipfile.BadZipFile, NotImplementedError, ValueError, OverflowError):
+        raise CNeuralError(f"{path} is damaged or cut short.") from None
+
+
+@contextmanager
+def open_npy(path: Path) -> Iterator[dict[str, StoredArray]]:
+    if not first_bytes(path).startswith(npy.MAGIC_PREFIX):
+        raise foreign_file(path, "an npy file")
+    with unpacked(path) as stream:
+        yield {path.stem: _read_header(path, path.name, stream).check_room()}
+
+
+def holds_only_arrays(path: Path) -> bool:
+    if not first_bytes(path).startswith(b"PK\3\4"):
+        return False
+    try:
+        with reading(path), zipfile.ZipFile(path) as archive:
+            return all(name.endswith(".npy") for name in archive.namelist())
     except (zipfile.BadZipFile, NotImplementedError, ValueError, OverflowError):
         raise CNeuralError(f"{path} is damaged or cut short.") from None
 
 
 def _check_members(path: Path, members: list[zipfile.ZipInfo]) -> None:
     if len(members) > MAX_ARRAYS or not all(each.filename.endswith(".npy") for each in members):
-        raise CNeuralError(f"{path} is a zip file, not an npz file. Unpack it first.")
+        raise CNeuralError(f"{path} is a zip file, not an npz file. Rename it to end in .zip.")
     least_room = 0.0
     for member in members:
         is_encrypted = member.flag_bits & 1
@@ -67,8 +90,8 @@ def _check_members(path: Path, members: list[zipfile.ZipInfo]) -> None:
         raise CNeuralError(f"{path} is damaged: it claims more than it holds.")
 
 
-def _read_header(path: Path, member: zipfile.ZipInfo, stream: BufferedIOBase) -> StoredArray:
-    unreadable = CNeuralError(f"{path}: {member.filename!r} is not an array of numbers or text.")
+def _read_header(path: Path, name: str, stream: BufferedIOBase) -> StoredArray:
+    unreadable = CNeuralError(f"{path}: {name!r} is not an array of numbers or text.")
     start = BytesIO(stream.read(MAX_HEADER_BYTES))  # numpy would read whatever length is claimed
     try:
         with warnings.catch_warnings(action="ignore"):  # of files that Python 2 wrote
@@ -77,13 +100,10 @@ def _read_header(path: Path, member: zipfile.ZipInfo, stream: BufferedIOBase) ->
         raise unreadable from None
     if dtype.hasobject:
         raise CNeuralError(
-            f"{path} holds a pickle ({member.filename!r}), which is never opened "
+            f"{path} holds a pickle ({name!r}), which is never opened "
             "because it can run code. Save plain arrays of numbers or text."
         )
     if dtype.kind not in "biufSU" or not dtype.itemsize or min(shape, default=0) < 0:
         raise unreadable
     stream.seek(start.tell())
-    array = StoredArray(path, stream, tuple(map(int, shape)), dtype, "F" if is_fortran else "C")
-    if array.nbytes != member.file_size - stream.tell():
-        raise CNeuralError(f"{path} is damaged: {member.filename!r} is not the size it claims.")
-    return array
+    return StoredArray(path, stream, tuple(map(int, shape)), dtype, "F" if is_fortran else "C")

@@ -64,11 +64,12 @@ class Dataset:
     has_own_test: bool = True  # False if the loader had to hold images back for testing
     published: bool = False  # then its split stays as it is, so that scores can be compared
     copies_separated: bool = False  # some images are there twice, and none on both sides
+    read_otherwise: bool = False  # than version 1 read it
 
     @property
     def differs_in_version_1(self) -> bool:
         """Whether `load_data(..., as_version_1=True)` would give other images or another split."""
-        return self.copies_separated
+        return self.copies_separated or self.read_otherwise
 
     @cached_property
     def info(self) -> DataInfo:

@@ -12,24 +12,36 @@ from isal import igzip, isal_zlib
 
 from ..errors import CNeuralError
 
-PICTURE_SUFFIXES = (
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".bmp",
-    ".gif",
-    ".tif",
-    ".tiff",
-    ".webp",
-    ".pgm",
-    ".ppm",
+# Spelled out, since asking Pillow means importing it.
+COMMON_SUFFIXES = tuple(".png .jpg .jpeg .bmp .gif .tif .tiff .webp .pgm .ppm".split())  # noqa: SIM905
+PICTURE_SUFFIXES = COMMON_SUFFIXES + tuple(
+    ".heic .heif .hif .avif .jfif .jpe .jif .mpo .apng .jp2 .j2k .j2c .jpc .jpf .jpx .pbm .pnm "  # noqa: SIM905
+    ".pfm .tga .pcx .dcx .dib .ico .icns .cur .psd .qoi .dds .sgi .rgb .rgba .bw .ras .xbm .xpm "
+    ".msp .im .blp .fits .fit .pcd .pxr".split()
 )
+TABLE_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
+ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
+BY_PYTHON = "and save its images and labels with numpy.savez, or pass them to load_data."
+ADVICE = {
+    (".xlsx", ".xlsm", ".xls", ".ods", ".numbers"): "is a spreadsheet. Save it as CSV UTF-8.",
+    (".parquet",): f"is a Parquet file. Read it with pandas.read_parquet {BY_PYTHON}",
+    (".arrow", ".feather"): f"is an Arrow file. Read it with pyarrow {BY_PYTHON}",
+    (".h5", ".hdf5"): f"is an HDF5 file. Read it with h5py {BY_PYTHON}",
+    (".mat",): f"is a MATLAB file. Read it with scipy.io.loadmat {BY_PYTHON}",
+    (".pt", ".pth"): f"is a PyTorch file. Read it with torch.load {BY_PYTHON}",
+    (".ndjson", ".jsonl"): f"is JSON. Read it with pandas.read_json {BY_PYTHON}",
+    (".7z", ".rar", ".zst", ".bz2", ".xz"): "is packed in a way that is not read. Unpack it first.",
+}
 GZIP_MAGIC = b"\x1f\x8b"
 DEFLATE_BEST_RATIO = 1032  # no gzip or zip file unpacks to more than this many times its size
 
 
 class Unlabelled(CNeuralError):
-    """A table of images without labels, such as Kaggle's test.csv."""
+    """Images without labels, such as Kaggle's test.csv."""
+
+
+class OnlyLabels(CNeuralError):
+    """A file that may hold labels, but whose images are nowhere to be found."""
 
 
 @contextmanager
@@ -82,7 +94,14 @@ def unpacked(path: Path) -> Iterator[BufferedIOBase]:
 
 def first_bytes(path: Path) -> bytes:
     with unpacked(path) as stream:
-        return stream.read(64)
+        return stream.read(512)
+
+
+def advice_on(path: Path) -> str:
+    """What to do with a file of a format that is not read, to follow its name; or nothing."""
+    if path.name.lower().endswith(ARCHIVE_SUFFIXES):
+        return ""
+    return next((text for suffixes, text in ADVICE.items() if path.suffix.lower() in suffixes), "")
 
 
 def foreign_file(path: Path, wanted: str, advice: str = "") -> CNeuralError:
@@ -96,4 +115,6 @@ def foreign_file(path: Path, wanted: str, advice: str = "") -> CNeuralError:
         return CNeuralError(f"{path} is a Git LFS pointer, not {wanted}. Run `git lfs pull`.")
     if start.startswith((b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")):
         return CNeuralError(f"{path} is a pickle, which is never opened because it can run code.")
+    if known := advice_on(path):
+        return CNeuralError(f"{path} {known}")
     return CNeuralError(f"{path} is not {wanted}.{advice}")

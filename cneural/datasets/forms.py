@@ -1,80 +1,114 @@
 """Telling what form a file or folder has. Readers that MNIST does not need are imported late."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from ..errors import CNeuralError
-from .files import Unlabelled, first_bytes, is_picture, visible
-from .formats.idx import starts_as_idx
-from .formats.idx_sets import find_idx_files, is_named_idx, read_idx_file, read_idx_folder
-from .naming import is_role_folder, train_and_test
+from .files import (
+    ARCHIVE_SUFFIXES,
+    TABLE_SUFFIXES,
+    OnlyLabels,
+    advice_on,
+    first_bytes,
+    is_picture,
+    visible,
+)
+from .formats.contents import is_idx, is_npz
+from .formats.finding import data_files, files_in, find_idx_files, set_of, whole_idx_set
+from .formats.sets import read_set
+from .naming import home_of
 from .parts import Part, some_of
 from .progress import Progress, stages
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
 MAX_DEPTH = 3  # of folders that only wrap the data, as unpacked archives have
 
 
 def read_file(file: Path, progress: Progress) -> list[Part]:
     """The training part and, if there is one, the test part."""
-    start = first_bytes(file)
-    if starts_as_idx(start) or is_named_idx(file):
-        return read_idx_file(file, progress)
-    if start.startswith(b"PK\3\4") or file.suffix.lower() == ".npz":
-        from .formats.npz import read_npz
-
-        return read_npz(file, progress)
-    if is_picture(file.name):
-        raise CNeuralError(
-            f"{file} is one picture. Choose a folder with a subfolder of pictures for each class."
-        )
-    from .formats.csv_rows import read_csv
-
-    return [read_csv(file, progress)]
+    if _is_archive(file):
+        return _read_archive(file, progress)
+    if is_picture(file.name) and not is_idx(file):
+        raise CNeuralError(f"{file} is one picture. Choose a folder of labelled pictures.")
+    return read_set(home_of(file), set_of(file), progress)
 
 
-def read_folder(folder: Path, progress: Progress, depth: int = 0) -> list[Part]:
+def read_folder(folder: Path, progress: Progress) -> list[Part]:
     """The training part and, if there is one, the test part."""
-    files, subfolders = visible(folder)
-    for subfolder in filter(is_role_folder, subfolders):
-        files += visible(subfolder)[0]
-    tables = [file for file in files if file.name.lower().endswith(TABLE_SUFFIXES)]
-    data_files = tables or [file for file in files if file.suffix.lower() == ".npz"]
-    if idx_files := find_idx_files(folder):
-        parts = read_idx_folder(folder, idx_files, progress)
-        if data_files:
-            names = some_of([file.name for file in data_files])
-            parts[0].notes.append(f"The IDX files were read, and these left out: {names}.")
+    if parts := _search(folder, progress, MAX_DEPTH):
         return parts
-    from .formats.pictures import count_classes, read_pictures
-
-    # A table beside several classes is a stray; so is one folder of pictures beside a table.
-    if count_classes(folder) > (1 if data_files else 0):
-        return read_pictures(folder, progress)
-    if data_files:
-        return _read_files(folder, data_files, progress)
-    # torchvision keeps its files in MNIST/raw, with other folders beside either.
-    inner = [sub for sub in subfolders if sub.name == "raw" or (sub / "raw").is_dir()]
-    if len(inner) > 1:
-        names = some_of([subfolder.name for subfolder in inner])
-        raise CNeuralError(f"{folder} holds several data sets. Choose one: {names}.")
-    if len(inner or subfolders) == 1 and depth < MAX_DEPTH:
-        return read_folder((inner or subfolders)[0], progress, depth + 1)
+    for _ in range(MAX_DEPTH):
+        files, subfolders = visible(folder)
+        folder = subfolders[0] if len(subfolders) == 1 and not files else folder
+    for file in files_in(folder):
+        if advice := advice_on(file):
+            raise CNeuralError(f"{file} {advice}")
+        if file.name.lower().endswith(ARCHIVE_SUFFIXES):
+            raise CNeuralError(f"{file} is an archive among other files. Choose it, or unpack it.")
     raise CNeuralError(
-        f"{folder} holds no IDX, CSV or npz files, and no subfolder of pictures for each class."
+        f"{folder} holds no IDX, CSV, npy or npz files, and no labelled pictures. Pictures need a "
+        "subfolder for each class, a CSV that lists them, or names such as cat_12.png."
     )
 
 
-def _read_files(folder: Path, files: list[Path], progress: Progress) -> list[Part]:
-    """One CSV or npz file, or a pair of them for training and testing."""
-    names, notes = train_and_test(folder, (str(file.relative_to(folder)) for file in files))
-    steps = stages(progress, [(folder / name).stat().st_size for name in names])
-    parts = read_file(folder / names[0], steps[0])
-    if len(names) > 1 and len(parts) > 1:
-        notes.append(f"{names[1]} was left out, as {names[0]} has a test part of its own.")
-    elif len(names) > 1:
-        try:
-            parts.append(read_file(folder / names[1], steps[1])[-1])
-        except Unlabelled:
-            notes.append(f"{names[1]} is unlabelled, so it was left out.")
-    parts[0].notes.extend(notes)
+def _search(folder: Path, progress: Progress, depth: int) -> list[Part]:
+    """Nothing if the folder holds no data. The order decides between several forms."""
+    files = files_in(folder)
+    tables = [file for file in files if file.name.lower().endswith(TABLE_SUFFIXES)]
+    usual = tables or [file for file in files if file.suffix.lower() == ".npz"]
+    if idx_files := find_idx_files(folder):
+        parts = read_set(folder, whole_idx_set(folder, idx_files), progress)
+        return _without(usual, "IDX files", parts)
+    from .formats import picture_folders, pictures
+
+    # A table beside several classes is a stray; so is one folder of pictures beside a table.
+    class_count = picture_folders.count_classes(folder)
+    if class_count > 1:
+        parts = pictures.read_listings(picture_folders.list_classes(folder, progress), progress)
+        return _without(usual, "folders of pictures", parts)
+    subfolders = visible(folder)[1]
+    # torchvision keeps its files in MNIST/raw, with other folders beside either.
+    inner = [sub for sub in subfolders if sub.name == "raw" or (sub / "raw").is_dir()]
+    if len(inner) > 1 and not usual:
+        names = some_of([subfolder.name for subfolder in inner])
+        raise CNeuralError(f"{folder} holds several data sets. Choose one: {names}.")
+    wrapped = inner or subfolders
+    found = data_files(files, usual)
+    # A table beside the only subfolder may list the pictures in it.
+    is_wrapper = len(wrapped) == 1 and depth and not (usual or (class_count and found))
+    if is_wrapper and (parts := _search(wrapped[0], progress, depth - 1)):
+        return parts
+    try:
+        if found:
+            return read_set(folder, found, progress)
+    except OnlyLabels:
+        if not picture_folders.list_by_name(folder, progress):
+            raise
+    listings = picture_folders.list_by_name(folder, progress)
+    if class_count and not listings:
+        listings = picture_folders.list_classes(folder, progress)
+    return pictures.read_listings(listings, progress) if listings else []
+
+
+def _without(unread: list[Path], what: str, parts: list[Part]) -> list[Part]:
+    if unread:
+        names = some_of([file.name for file in unread])
+        parts[0].notes.append(f"The {what} were read, and these left out: {names}.")
     return parts
+
+
+def _is_archive(file: Path) -> bool:
+    start = first_bytes(file)
+    if start.startswith(b"PK\3\4"):
+        return not (is_npz(file) or advice_on(file))
+    is_tar = start[257:262] == b"ustar"
+    return is_tar or (start.startswith((b"BZh", b"\xfd7zXZ")) and ".t" in file.name[-9:].lower())
+
+
+def _read_archive(archive: Path, progress: Progress) -> list[Part]:
+    from .unpacking import as_folder
+
+    unpacking, reading = stages(progress, [1, 2])
+    with as_folder(archive, unpacking) as (folder, notes):
+        parts = read_folder(folder, reading)
+    parts[0].notes.extend(notes)
+    return [replace(part, path=archive / part.path.relative_to(folder)) for part in parts]

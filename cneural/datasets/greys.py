@@ -16,6 +16,7 @@ from .stored import StoredArray
 
 ROUNDING = 1e-3  # how far a float may stray past the end of its scale
 LUMA = np.array([0.299, 0.587, 0.114])  # how bright red, green and blue look
+SCALES = "pixels must be from 0 to 255, from 0 to 1, or from -1 to 1"
 SCALED = "Pixels from 0 to 1 were scaled to 0-255."
 
 
@@ -34,19 +35,31 @@ class GreyLevels:
         self._count = 0
         self._first_above_one = ""
         self._first_in_fractions = ""
+        self._first_negative = ""
+        self._negatives = 0  # images with a pixel below 0
+        self._darkest = 0.0
 
     def add(self, values: NDArray[Any], numbers: Sequence[int]) -> None:
         """Take images, one a row, with the numbers by which messages are to call them."""
-        brightest = values.max(axis=1)
-        valid = (values.min(axis=1) >= -ROUNDING) & (brightest <= 255 + ROUNDING)  # NaN fails
+        darkest, brightest = values.min(axis=1), values.max(axis=1)
+        valid = (darkest >= -1 - ROUNDING) & (brightest <= 255 + ROUNDING)  # NaN fails
         if not valid.all():
             row = int(valid.argmin())
             value = values[row, np.abs(values[row] - 127.5).argmax()]
-            raise CNeuralError(
-                f"{self._path}, {self._unit} {numbers[row]}: a pixel is "
-                f"{'NaN' if np.isnan(value) else value}; "
-                "pixels must be from 0 to 255, or from 0 to 1."
-            )
+            raise self._off_scale(self._pixel(numbers[row], value))
+        if (negative := darkest < -ROUNDING).any():
+            if not self._first_negative:
+                row = int(negative.argmax())
+                self._first_negative = self._pixel(numbers[row], darkest[row])
+                earlier = self._scale_up()
+                earlier[:] = 128 + earlier // 2
+            self._negatives += int(negative.sum())
+            self._darkest = min(self._darkest, float(darkest.min()))
+        if self._first_negative:
+            if self._first_above_one or brightest.max() > 1 + ROUNDING:
+                raise self._off_scale(self._first_negative)
+            self._keep(np.rint((values.astype(np.float64) + 1) * 127.5), unscaled=False)
+            return
         above_one = brightest > 1 + ROUNDING
         in_fractions = np.zeros_like(above_one)
         if values.dtype.kind == "f":
@@ -61,18 +74,33 @@ class GreyLevels:
                 f"{self._path} mixes two scales: {self._first_in_fractions} has pixels "
                 f"from 0 to 1, but {self._first_above_one} goes above 1."
             )
-        added = slice(self._count, self._count + len(values))
-        self._images[added] = values.reshape(self._images[added].shape)
-        self._unscaled[added] = ~in_fractions
-        self._count = added.stop
+        self._keep(values, ~in_fractions)
 
     def finish(self) -> tuple[Pixels, list[str]]:
         """The images, and notes on how they were read."""
         images = self._images[: self._count]
-        if self._first_above_one:
-            return images, []
+        if self._first_negative:
+            if 2 * self._negatives < self._count or self._darkest > -0.5:  # strays, not a scale
+                raise self._off_scale(self._first_negative)
+            return images, ["Pixels from -1 to 1 were scaled to 0-255."]
+        return (images, []) if self._first_above_one else (self._scale_up(), [SCALED])
+
+    def _keep(self, values: NDArray[Any], unscaled: NDArray[np.bool_] | bool) -> None:
+        added = slice(self._count, self._count + len(values))
+        self._images[added] = values.reshape(self._images[added].shape)
+        self._unscaled[added] = unscaled
+        self._count = added.stop
+
+    def _scale_up(self) -> Pixels:
+        images = self._images[: self._count]
         np.multiply(images, 255, out=images, where=self._unscaled[: self._count, None, None])
-        return images, [SCALED]
+        return images
+
+    def _pixel(self, number: int, value: float) -> str:
+        return f"{self._unit} {number}: a pixel is {'NaN' if np.isnan(value) else value}"
+
+    def _off_scale(self, pixel: str) -> CNeuralError:
+        return CNeuralError(f"{self._path}, {pixel}; {SCALES}.")
 
 
 def square_side(pixels: int) -> int | None:

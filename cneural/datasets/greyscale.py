@@ -1,18 +1,25 @@
 """Any picture file as plain grey levels, the way a viewer would show it."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from pi_heif import register_heif_opener
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from ..arrays import Pixels
 from ..errors import CNeuralError
+from .version_1 import may_depart
 
-Source = str | Path | BinaryIO
+Source = str | Path | BinaryIO | Image.Image
 
 MAX_MEGAPIXELS = 80
+NEED_GHOSTSCRIPT = ("EPS", "IPTC")  # the second can wrap the first
+
+register_heif_opener()
 
 # Pillow warns of flawed metadata, which is no matter here, and of sizes that are refused below.
 warnings.filterwarnings("ignore", module=r"PIL\.")
@@ -28,15 +35,47 @@ def read_grey(source: Source, size: tuple[int, int] | None = None) -> Pixels:
 
 def read_picture(source: Source, longest_side: int | None = None) -> Image.Image:
     """The picture upright and opaque, in 8-bit grey or RGB, shrunk to `longest_side` if larger."""
+    with _opened(source) as picture:
+        if picture is source:
+            picture = picture.copy()
+        if longest_side:
+            picture.draft(None, (longest_side, longest_side))  # a JPEG can decode at 1/8 size
+        picture.load()
+        ImageOps.exif_transpose(picture, in_place=True)
+        plain = _plain(picture)
+    if longest_side:
+        plain.thumbnail((longest_side, longest_side), Image.Resampling.BILINEAR)
+    return plain
+
+
+def picture_size(source: Source) -> tuple[int, int]:
+    """The width and height that a viewer would show."""
+    with _opened(source) as picture:
+        is_yet_to_turn = _is_sideways(picture) and picture.format != "TIFF"
+        return picture.size[::-1] if is_yet_to_turn else picture.size
+
+
+@contextmanager
+def _opened(source: Source) -> Iterator[Image.Image]:
     try:
-        with Image.open(source) as picture:
+        with ExitStack() as opened:
+            if isinstance(source, Image.Image):
+                picture = source
+            else:
+                picture = opened.enter_context(Image.open(source))
+                if picture.format in NEED_GHOSTSCRIPT:
+                    raise UnidentifiedImageError
+            # Pillow scrambles a sideways TIFF that it maps from a path, but not an open file.
+            path = getattr(picture, "filename", "")
+            if path and picture.format == "TIFF" and _is_sideways(picture) and may_depart():
+                frame, file = picture.tell(), opened.enter_context(Path(path).open("rb"))
+                picture = opened.enter_context(Image.open(file))
+                picture.seek(frame)
             if picture.width * picture.height > MAX_MEGAPIXELS * 1e6:
                 raise Image.DecompressionBombError
-            if longest_side:
-                picture.draft(None, (longest_side, longest_side))  # a JPEG can decode at 1/8 size
-            picture.load()
-            ImageOps.exif_transpose(picture, in_place=True)
-            plain = _plain(picture)
+            if not (picture.width and picture.height):
+                raise ValueError("no pixels")
+            yield picture
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise CNeuralError(f"The picture has more than {MAX_MEGAPIXELS} megapixels.") from error
     except UnidentifiedImageError as error:
@@ -46,9 +85,10 @@ def read_picture(source: Source, longest_side: int | None = None) -> Image.Image
     except Exception as error:  # each of Pillow's decoders fails in its own way
         cause = getattr(error, "strerror", None) or f"it is damaged ({error})"
         raise CNeuralError(f"The picture cannot be read: {cause.lower()}.") from error
-    if longest_side:
-        plain.thumbnail((longest_side, longest_side), Image.Resampling.BILINEAR)
-    return plain
+
+
+def _is_sideways(picture: Image.Image) -> bool:
+    return picture.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
 
 
 def _plain(picture: Image.Image) -> Image.Image:

@@ -9,7 +9,7 @@ MAX_CLASSES = 1_000
 MAX_IMAGES = 2_000_000  # in one file or folder, as are the rest
 MAX_PIXELS = 1_000_000_000
 MAX_LABEL_BYTES = 200_000_000
-MAX_CSV_BYTES = 2_500_000_000  # unpacked
+MAX_UNPACKED_BYTES = 2_500_000_000  # of a CSV file or an archive
 
 
 def check_size(path: Path, count: int, height: int, width: int) -> None:

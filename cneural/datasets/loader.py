@@ -3,40 +3,92 @@
 import os
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from ..errors import CNeuralError
 from .dataset import Dataset
 from .files import reading
 from .formats.emnist import mend_emnist
-from .formats.idx_sets import home_of, is_named_idx
 from .forms import read_file, read_folder
 from .named import FILE_NAMES, NAMED_SETS
-from .naming import set_name
-from .parts import assemble, without_training_images_in_test
+from .naming import home_of, is_named_idx, set_name
+from .pairs import read_pair
+from .parts import Part, assemble, without_training_images_in_test
 from .progress import Progress, stages, unwatched
+from .stored import StoredArray, in_memory
+from .version_1 import loading
+
+ARRAYS_SOURCE = "<arrays"  # starts the source of data that is in no file
 
 
 def load_data(
-    source: str | Path = "mnist",
+    source: str | Path | ArrayLike | tuple[Any, Any] = "mnist",
+    labels: ArrayLike | Progress | None = None,
     progress: Progress = unwatched,
     *,
     download: bool = True,
     as_version_1: bool = False,
 ) -> Dataset:
-    """Load a data set by name (see NAMED_SETS), or from a file or folder.
+    """Load a data set by name (see NAMED_SETS), from a file or folder, or from arrays.
 
-    `progress` gets the share done and may raise Cancelled. Every failure is a CNeuralError.
+    Arrays come as `images, labels`, as that pair, or as a training pair and a test pair.
+    `progress`, which may take the place of `labels`, gets the share done and may raise Cancelled.
     `as_version_1` reads and splits it as the release that wrote version 1 run files did.
+    Every failure is a CNeuralError.
     """
+    if callable(labels):
+        progress, labels = labels, None
     progress(0)
-    if isinstance(source, str) and source.lower() in NAMED_SETS:
+    if not isinstance(source, str | os.PathLike):
+        data = _load_arrays(source if labels is None else (source, labels), progress)
+    elif labels is not None:
+        raise CNeuralError(f"Labels go with an array of images, but {source} is a name or path.")
+    elif isinstance(source, str) and source.lower() in NAMED_SETS:
         data = _load_named(source.lower(), progress, download)
     else:
-        data = _recognise(_load_path(_locate(source), progress, as_version_1))
-        if data.has_own_test and not (data.published or as_version_1):
-            data = without_training_images_in_test(data)
+        data = _load_path(_locate(os.fspath(source)), progress, as_version_1)
+    if not data.published:
+        data = _recognise(data)
+    if data.has_own_test and not (data.published or as_version_1):
+        data = without_training_images_in_test(data)
     progress(1)
     return data
+
+
+def _load_arrays(given: Any, progress: Progress) -> Dataset:
+    def is_pair(thing: Any) -> bool:
+        return isinstance(thing, tuple | list) and len(thing) == 2
+
+    if not is_pair(given):
+        raise CNeuralError(
+            "Give load_data a name, a path, images and labels, "
+            "or ((x_train, y_train), (x_test, y_test))."
+        )
+    pairs = {"x_train": given[0], "x_test": given[1]} if all(map(is_pair, given)) else {"x": given}
+    *steps, splitting = stages(progress, [1] * (len(pairs) + 1))
+    parts: list[Part] = []
+    for (name, (images, labels)), step in zip(pairs.items(), steps, strict=True):
+        arrays = _as_array(name, images), _as_array(name.replace("x", "y"), labels)
+        parts.append(read_pair(*arrays, step))
+    data = assemble("arrays", "", parts, splitting, separate_copies=True)
+    return replace(data, source=f"{ARRAYS_SOURCE} {data.info.fingerprint}>")
+
+
+def _as_array(name: str, given: Any) -> StoredArray:
+    path = Path(f"The array {name}")
+    with reading(path):
+        try:
+            values = np.asarray(given)
+            if values.dtype.hasobject:  # as pandas keeps text, and None as a missing value
+                values = np.array([np.nan if v is None else v for v in values.tolist()])
+        except (ValueError, TypeError, RuntimeError) as error:
+            raise CNeuralError(f"{path} cannot be read as one: {error}") from None
+        if values.dtype.kind not in "biufSU":
+            raise CNeuralError(f"{path} holds neither numbers nor text.")
+        return in_memory(path, values)
 
 
 def _load_named(key: str, progress: Progress, download: bool) -> Dataset:
@@ -61,13 +113,14 @@ def _load_named(key: str, progress: Progress, download: bool) -> Dataset:
 
 def _load_path(path: Path, progress: Progress, as_version_1: bool) -> Dataset:
     finding, mending, splitting = stages(progress, [18, 1, 1])
-    with reading(path):
+    with reading(path), loading(as_version_1) as load:
         parts = read_folder(path, finding) if path.is_dir() else read_file(path, finding)
         steps = stages(mending, [len(part.images) for part in parts])
         parts = list(map(mend_emnist, parts, steps))
-        return assemble(
+        data = assemble(
             _title(path), _shareable(path), parts, splitting, separate_copies=not as_version_1
         )
+    return replace(data, read_otherwise=load.has_departed)
 
 
 def _recognise(data: Dataset) -> Dataset:
@@ -78,7 +131,9 @@ def _recognise(data: Dataset) -> Dataset:
     return data
 
 
-def _locate(source: str | Path) -> Path:
+def _locate(source: str) -> Path:
+    if source.startswith(ARRAYS_SOURCE):
+        raise CNeuralError("The data was given as arrays, so it is in no file. Give it again.")
     try:
         path = Path(source).expanduser()
         if source and path.is_dir():
@@ -104,5 +159,5 @@ def _title(path: Path) -> str:
     if path.is_file():
         if is_named_idx(path):
             return set_name(path) or _title(home_of(path))
-        return Path(path.name.removesuffix(".gz")).stem
+        return Path(path.name.removesuffix(".gz")).stem.removesuffix(".tar")
     return path.parent.name if path.name.lower() == "raw" else path.name or str(path)

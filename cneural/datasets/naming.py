@@ -11,12 +11,14 @@ from .parts import some_of
 Role = Literal["train", "test", "validation", ""]
 
 ROLE_WORDS = re.compile(
-    r"(?P<train>train(ing)?)|(?P<test>test(ing)?|t10k)"
+    r"(?P<train>train(ing)?|\.tra$)|(?P<test>test(ing)?|t10k|\.tes$)"
     r"|(?P<validation>(?<![a-z])val(id(ation)?)?(?![a-z]))"
 )
 # Words that differ between the files of one set, and the "(1)" of a second download.
 CONTENT_WORDS = re.compile(r"images?|imgs?|labels?|idx\d?|ubyte|\(\d+\)")
-FILLER_WORDS = {"x", "y", "int", "gz", "bin", "csv", "tsv", "npz"}
+FILLER_WORDS = {"x", "y", "int", "gz", "bin", "csv", "tsv", "npz", "npy", "txt"}
+LABEL_WORD = re.compile(r"label|target|(?<![a-z])(train|test)?y(train|test)?(?![a-z])")
+IDX_NAME = re.compile(r"(ubyte|idx\d([-_][a-z]+)?|\.idx)( ?\(\d+\))?(\.gz)?$", re.IGNORECASE)
 
 
 def role_of(name: str) -> Role:
@@ -28,6 +30,20 @@ def role_of(name: str) -> Role:
 
 def is_role_folder(folder: Path) -> bool:
     return bool(ROLE_WORDS.fullmatch(folder.name.lower()))
+
+
+def is_named_idx(path: Path) -> bool:
+    """Such a file is read as IDX whatever it holds, so that a broken one gets its message."""
+    return bool(IDX_NAME.search(path.name))
+
+
+def wraps_files(folder: Path) -> bool:
+    return is_role_folder(folder) or (is_named_idx(folder) and bool(role_of(folder.name)))
+
+
+def home_of(file: Path) -> Path:
+    """The folder in which the rest of a file's set is to be found."""
+    return file.parent.parent if wraps_files(file.parent) else file.parent
 
 
 def set_name(file: Path) -> str:

@@ -1,4 +1,4 @@
-"""An array of images with its array of labels, as IDX and npz both store them."""
+"""An array of images with its array of labels, whatever they were stored in."""
 
 from typing import Any
 
@@ -6,12 +6,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import CNeuralError
-from .greys import image_shape, read_images
+from .greys import image_shape, read_images, square_side
 from .labels import number_labels
 from .limits import MAX_LABEL_BYTES, check_size
+from .naming import LABEL_WORD
 from .parts import Part
 from .progress import Progress
 from .stored import StoredArray
+
+
+def are_labels(name: str, array: StoredArray) -> bool:
+    if len(array.shape) == 2:  # a table of labels, or an image a row
+        is_named = "label" in name.lower() or (
+            array.shape[1] < 64 and LABEL_WORD.search(name.lower())
+        )
+        return bool(is_named) or square_side(array.shape[1]) is None
+    return len(array.shape) == 1
 
 
 def read_pair(
@@ -36,7 +46,7 @@ def read_pair(
             )
     positions, class_names = number_labels(labels.path, values)
     pixels, notes = read_images(images, progress)
-    return Part(images.path, pixels, positions, class_names, notes)
+    return Part(images.path, pixels, positions, class_names, [*images.notes, *labels.notes, *notes])
 
 
 def _check_headers(images: StoredArray, labels: StoredArray) -> None:

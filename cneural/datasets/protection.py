@@ -5,10 +5,13 @@ from pathlib import Path
 
 from ..errors import CNeuralError
 from .dataset import SEPARATED, DataInfo
-from .files import first_bytes
+from .files import first_bytes, is_picture
+from .formats.contents import content_of
+from .formats.finding import set_of
 from .formats.idx import starts_as_idx
 from .loader import load_data
 from .named import NAMED_SETS
+from .naming import home_of
 
 NEVER_DATA = (".cneural", ".onnx", ".svg")
 CURVES_START = "\ufeffrun,curve,".encode()  # how an earlier export of curves begins
@@ -33,12 +36,24 @@ def _is_part_of(file: Path, data: DataInfo) -> bool:
         return False
     with suppress(CNeuralError):
         start = first_bytes(file)
-        if start.startswith(CURVES_START) or b"header.npy" in start:  # our own files
+        if start.startswith(CURVES_START) or b"header.npy" in start[:64]:  # our own files
             return False
         places = (file.resolve(), file.parent.resolve())
         if starts_as_idx(start) or any(each.is_relative_to(source.resolve()) for each in places):
             return True
-        # The data may have been moved or renamed since the run was made.
-        found = load_data(file, as_version_1=not data.fingerprint.endswith(SEPARATED))
-        return found.info.fingerprint == data.fingerprint
+        if source.is_file() and _is_read_with(source, file):
+            return True
+    # The data may have been moved or renamed since the run was made.
+    for as_version_1 in (False,) if data.fingerprint.endswith(SEPARATED) else (False, True):
+        with suppress(CNeuralError):
+            if load_data(file, as_version_1=as_version_1).info.fingerprint == data.fingerprint:
+                return True
     return False
+
+
+def _is_read_with(source: Path, file: Path) -> bool:
+    if is_picture(file.name) and content_of(source) == "labels":
+        from .formats.picture_lists import listed_pictures
+
+        return any(map(file.samefile, listed_pictures(home_of(source), source)))
+    return any(map(file.samefile, set_of(source)))

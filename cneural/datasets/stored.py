@@ -1,17 +1,18 @@
-"""An array that is still in its file. IDX and npz both put a header before plain values."""
+"""An array that is still in its file. IDX and npy both put a header before plain values."""
 
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
-from io import BufferedIOBase
+from io import BufferedIOBase, BytesIO
 from math import prod
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import CNeuralError
-from .files import reading
+from .files import DEFLATE_BEST_RATIO, is_gzipped, reading
 from .progress import Progress, pieces, unwatched
 
 
@@ -24,10 +25,22 @@ class StoredArray:
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
     order: Literal["C", "F"] = "C"
+    notes: Sequence[str] = ()
+    had_header: bool = False  # of a table
 
     @property
     def nbytes(self) -> int:
         return prod(self.shape) * self.dtype.itemsize
+
+    def check_room(self) -> Self:
+        """For an array that has a file to itself."""
+        room = self.path.stat().st_size * (DEFLATE_BEST_RATIO if is_gzipped(self.path) else 1)
+        if self.nbytes > room:
+            raise CNeuralError(
+                f"{self.path} is cut short: its header claims {self.nbytes:,} bytes, "
+                "more than it holds."
+            )
+        return self
 
     def read(self, progress: Progress = unwatched) -> NDArray[Any]:
         values = self.read_next(prod(self.shape), progress)
@@ -52,3 +65,8 @@ class StoredArray:
         with reading(self.path):
             if self.stream.read(1):
                 raise CNeuralError(f"{self.path} is damaged: it holds more than its header says.")
+
+
+def in_memory(path: Path, values: NDArray[Any], notes: Sequence[str] = ()) -> StoredArray:
+    """A copy of `values`, to be checked and read as any other array is."""
+    return StoredArray(path, BytesIO(values.tobytes()), values.shape, values.dtype, notes=notes)

@@ -14,6 +14,7 @@ from .csv_lines import Line
 
 DELIMITERS = "\t;,| "  # in order of preference
 FEWEST_PIXELS = 4
+LAYOUT_LINES = 30
 
 
 @dataclass(frozen=True)
@@ -22,15 +23,11 @@ class Layout:
     first_row: int  # the number of the first line that holds an image
     header: list[str]  # empty if there is none
     width: int
-    label: int
+    label: list[int]  # one column, several if one-hot, or none
     pixels: list[int]
     unused: list[int]
     side: int
     notes: list[str]
-
-    @property
-    def label_is_named(self) -> bool:
-        return bool(self.header) and self.header[self.label].lower() in LABEL_NAMES
 
 
 def split(line: str, delimiter: str) -> list[str]:
@@ -44,8 +41,8 @@ def split(line: str, delimiter: str) -> list[str]:
     return cells
 
 
-def find_layout(path: Path, lines: list[Line]) -> Layout:
-    """`lines` are the first few that are not blank."""
+def find_layout(path: Path, lines: list[Line], sample: list[str]) -> Layout:
+    """`lines` are the first few that are not blank, and `sample` is from all over the file."""
     delimiter = _find_delimiter(lines)
     rows = [[cell.strip() for cell in split(text, delimiter)] for _, text in lines]
     start, width = _find_images(path, rows)
@@ -61,10 +58,13 @@ def find_layout(path: Path, lines: list[Line]) -> Layout:
         header = ["", *header]  # R leaves out the name of its index column
     if header and len(header) != width:
         raise ragged_row(path, lines[start][0], len(rows[start]), len(header))
-    label, pixels, side = find_columns(path, header, width, first_cells)
+    spread = [split(text, delimiter) for text in sample]
+    usable = [cells for cells in spread if len(cells) == width and cells not in rows[:start]]
+    usable = usable or [cells for cells in rows[start:] if len(cells) == width]
+    label, pixels, side = find_columns(path, header, first_cells, usable)
 
     notes = [f"The text above the table in {path.name} was skipped."] if titles else []
-    if unused := sorted(set(range(width)) - {label, *pixels}):
+    if unused := sorted(set(range(width)) - {*label, *pixels}):
         names = [header[column] if header and header[column] else "the index" for column in unused]
         notes.append(f"Columns left out: {some_of(names)}.")
     return Layout(delimiter, lines[start][0], header, width, label, pixels, unused, side, notes)

@@ -1,5 +1,6 @@
 """The lines of a CSV file, within the limits."""
 
+import random
 import re
 from collections.abc import Generator, Iterable, Iterator
 from functools import partial
@@ -10,36 +11,49 @@ from typing import BinaryIO, cast
 import numpy as np
 
 from ...errors import CNeuralError
-from ..files import foreign_file, unpacked
-from ..limits import MAX_CSV_BYTES, MAX_IMAGES
+from ..files import first_bytes, foreign_file, unpacked
+from ..limits import MAX_IMAGES, MAX_UNPACKED_BYTES
 from ..progress import PIECE_BYTES, Progress
 
 MAX_LINES = 2 * MAX_IMAGES  # leaves room for a blank line after every row
 MAX_LINE_LENGTH = 500_000  # room for the largest image at full precision
 BLOCK_LENGTH = 100_000  # numpy holds the GIL while it parses a block
+SAMPLE_PIECES, SAMPLE_LINES = 16, 200
 BLANK = re.compile(r'[\s,;|"]*')
 
 Line = tuple[int, str]  # with its number in the file
 
 
-def measure(path: Path, progress: Progress) -> tuple[int, int]:
-    """Count bytes and lines in a quick first pass, so that a file too large is never parsed."""
-    size, line_count = 0, 1
+def measure(
+    path: Path, progress: Progress, max_bytes: int = MAX_UNPACKED_BYTES
+) -> tuple[int, int, list[str]]:
+    """Count bytes and lines in a quick first pass, so that a file too large is never parsed.
+
+    Also gives some lines from all over the file, since its first may all be of one class.
+    """
+    size, line_count, step = 0, 1, 1
+    kept: list[bytes] = []
     with unpacked(path) as stream:
         while piece := stream.read(PIECE_BYTES):
             codes = np.frombuffer(piece, np.uint8)
             ends = codes == ord("\n")
             if b"\r" in piece:  # ends a line too, unless a \n follows
                 ends |= (codes == ord("\r")) & ~np.append(ends[1:], False)
+            if size // PIECE_BYTES % step == 0:
+                kept.append(piece)
+            if len(kept) > SAMPLE_PIECES:
+                kept, step = kept[::2], 2 * step
             size += len(piece)
             line_count += int(np.count_nonzero(ends))
-            if size > MAX_CSV_BYTES or line_count > MAX_LINES:
+            if size > max_bytes or line_count > MAX_LINES:
                 raise CNeuralError(
                     f"{path} is too large: the limits for CSV are {MAX_IMAGES:,} rows "
-                    f"and {MAX_CSV_BYTES:,} bytes."
+                    f"and {max_bytes:,} bytes."
                 )
             progress(0)
-    return size, line_count
+    lines = [line for piece in kept for line in piece.splitlines()]
+    sample = random.Random(0).sample(lines, min(len(lines), SAMPLE_LINES))
+    return size, line_count, [line.decode("utf-8-sig", "replace") for line in sample]
 
 
 def read_lines(path: Path, line_count: int, progress: Progress) -> Generator[Line, None, None]:
@@ -54,9 +68,9 @@ def read_lines(path: Path, line_count: int, progress: Progress) -> Generator[Lin
                 if not BLANK.fullmatch(line):
                     yield number, line
         except UnicodeDecodeError:
-            raise foreign_file(
-                path, "IDX, npz or UTF-8 text", " From a spreadsheet, save it as CSV UTF-8."
-            ) from None
+            is_text = b"\0" not in (start := first_bytes(path)) or start[0] >= 0xFE  # or UTF-16
+            advice = " If it is a table, save it as CSV UTF-8." if is_text else ""
+            raise foreign_file(path, "IDX, npy, npz, zip, tar or UTF-8 text", advice) from None
 
 
 def blocks(lines: Iterable[Line]) -> Iterator[list[Line]]:

@@ -1,113 +1,79 @@
-"""A folder of pictures with a subfolder for each class."""
+"""Finding picture files, and reading them at one size."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from ...arrays import Indices, Pixels
+from ...arrays import Pixels
 from ...errors import CNeuralError
-from ..files import is_hidden, is_picture, visible
-from ..greyscale import read_grey
+from ..files import COMMON_SUFFIXES, is_hidden, is_picture
+from ..greyscale import picture_size, read_grey
 from ..labels import check_class_count
 from ..limits import MAX_IMAGES, MAX_SIDE, check_size
-from ..naming import is_role_folder, role_of, train_and_test
 from ..parts import Part, some_of
 from ..progress import Progress, stages
+from ..version_1 import may_depart
 
 SIZE_SAMPLE = 15  # pictures that are looked at to choose the size for all
-LAST_NUMBER = re.compile(r"(\d{1,18})\D*$", re.ASCII)
 
 Size = tuple[int, int]  # height, width
 
 
 @dataclass(frozen=True)
 class Listing:
-    folder: Path
+    path: Path
     files: list[str]  # far lighter than as many Paths
-    labels: Indices
+    labels: list[int]
     class_names: list[str]
     notes: list[str]
 
 
-def count_classes(folder: Path) -> int:
-    """How many subfolders with pictures a folder has, or else its training folder has."""
-    return max((len(_class_folders(part)) for part in _part_folders(folder)), default=0)
-
-
-def read_pictures(folder: Path, progress: Progress) -> list[Part]:
-    part_folders = {part.name: part for part in _part_folders(folder)}
-    names, notes = train_and_test(folder, part_folders)
-    if folder not in part_folders.values():
-        unread = [sub.name for sub in visible(folder)[1] if sub.name not in part_folders]
-        if unread:
-            notes.append(f"Left out, as holding no classes: {some_of(unread)}.")
-    listings = [_list_pictures(part_folders[name], progress) for name in names]
+def read_listings(listings: list[Listing], progress: Progress) -> list[Part]:
+    for listing in listings:
+        check_size(listing.path, len(listing.files), 1, 1)
+        check_class_count(listing.path, len(listing.class_names))
     size = _usual_size(listings[0].files, progress)
     steps = stages(progress, [len(listing.files) for listing in listings])
-    parts = [_read_listing(each, size, step) for each, step in zip(listings, steps, strict=True)]
-    parts[0].notes.extend(notes)
-    return parts
+    return [_read_listing(each, size, step) for each, step in zip(listings, steps, strict=True)]
 
 
-def _part_folders(folder: Path) -> list[Path]:
-    """Folders such as train and test that hold classes, or else the folder itself."""
-    parts = [sub for sub in visible(folder)[1] if role_of(sub.name) and _class_folders(sub)]
-    return parts or [folder]
+def is_readable(file: str) -> bool:
+    """A common suffix is believed, so that a broken picture is named. Others must prove it."""
+    name = file.rpartition(os.sep)[2].lower()
+    if name.endswith(COMMON_SUFFIXES):
+        return True
+    with suppress(CNeuralError):
+        if (is_picture(name) or "." not in name) and Path(file).is_file():
+            return bool(picture_size(file)) and may_depart()
+    return False
 
 
-def _class_folders(folder: Path) -> list[Path]:
-    found = [subfolder for subfolder in visible(folder)[1] if _holds_pictures(subfolder)]
-    # A class may be called "train", but pictures loose in train and test have no labels.
-    return [] if all(map(is_role_folder, found)) else found
-
-
-def _holds_pictures(folder: Path) -> bool:
-    try:
-        with os.scandir(folder) as entries:
-            return any(is_picture(entry.name) for entry in entries)
-    except PermissionError:  # a system folder beside the data
-        return False
-
-
-def _list_pictures(folder: Path, progress: Progress) -> Listing:
-    files: list[str] = []
-    numbers: list[int] = []
-    counts: dict[str, int] = {}
-    for subfolder in visible(folder)[1]:
-        before = len(files)
-        for file in _walk(str(subfolder)):
-            number = LAST_NUMBER.search(file.rpartition(os.sep)[2])
-            numbers.append(int(number[1]) if number else 0)
-            files.append(file)
-            if len(files) > MAX_IMAGES:
-                raise CNeuralError(f"{folder} has more than {MAX_IMAGES:,} pictures, the limit.")
-            progress(0)
-        counts[subfolder.name] = len(files) - before
-    class_names = [name for name, count in counts.items() if count]
-    check_class_count(folder, len(class_names))
-    labels = np.repeat(np.arange(len(class_names)), [counts[name] for name in class_names])
-    # Pictures exported from a data set are numbered in its order, which this brings back.
-    order = np.argsort(numbers, kind="stable")
-    empty = [name for name, count in counts.items() if not count]
-    notes = [f"Folders without pictures were left out: {some_of(empty)}."] if empty else []
-    return Listing(folder, [files[index] for index in order], labels[order], class_names, notes)
-
-
-def _walk(folder: str) -> Iterator[str]:
-    """The pictures in a folder and below it, by name."""
+def walk(folder: Path | str, skipped: list[str], progress: Progress) -> Iterator[str]:
+    """The pictures in a folder and below it, by name. Other files are added to `skipped`."""
     with os.scandir(folder) as listing:
         entries = {entry.name: entry for entry in listing if not is_hidden(entry.name)}
+    if len(entries) > MAX_IMAGES:
+        raise CNeuralError(f"{folder} has more than {MAX_IMAGES:,} files, the limit.")
     for name in sorted(entries):
         entry = entries[name]
         if entry.is_dir(follow_symlinks=False):
-            yield from _walk(entry.path)
-        elif is_picture(name) and entry.is_file():
+            yield from walk(entry.path, skipped, progress)
+        elif entry.is_file() and is_readable(entry.path):
             yield entry.path
+        elif name not in ("Thumbs.db", "desktop.ini"):
+            skipped.append(entry.path)
+        progress(0)
+
+
+def skipped_note(files: list[str], reason: str) -> list[str]:
+    names = some_of([file.rpartition(os.sep)[2] for file in files], 3)
+    count = "1 file was" if len(files) == 1 else f"{len(files):,} files were"
+    return [f"{count} skipped ({reason}): {names}."] if files else []
 
 
 def _usual_size(files: list[str], progress: Progress) -> Size:
@@ -124,7 +90,7 @@ def _usual_size(files: list[str], progress: Progress) -> Size:
 
 
 def _read_listing(listing: Listing, size: Size, progress: Progress) -> Part:
-    check_size(listing.folder, len(listing.files), *size)
+    check_size(listing.path, len(listing.files), *size)
     images = np.empty((len(listing.files), *size), np.uint8)
     any_scaled = False
     for index, file in enumerate(listing.files):
@@ -135,7 +101,8 @@ def _read_listing(listing: Listing, size: Size, progress: Progress) -> Part:
         images[index] = grey
         progress((index + 1) / len(images))
     scaled = [f"Pictures were scaled to {size[1]} x {size[0]} pixels."] if any_scaled else []
-    return Part(listing.folder, images, listing.labels, listing.class_names, listing.notes + scaled)
+    labels = np.array(listing.labels, np.intp)
+    return Part(listing.path, images, labels, listing.class_names, listing.notes + scaled)
 
 
 def _read(file: str, size: Size | None = None) -> Pixels:
