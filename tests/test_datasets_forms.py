@@ -234,6 +234,14 @@ def test_labels_in_names(tmp_path, name, labels):
     assert_holds(load_data(tmp_path), IMAGES, labels)
 
 
+def test_dogs_and_cats_as_kaggle_has_them(tmp_path):
+    save_all(tmp_path, "train/{label}.{n}.png", IMAGES, ANIMALS)
+    save_all(tmp_path, "test1/{n}.png")
+    write(tmp_path / "sampleSubmission.csv", "id,label\n1,0\n2,0\n")
+    assert_holds(data := load_data(tmp_path), IMAGES, ANIMALS)
+    assert noted(data, "test1 is unlabelled")
+
+
 @pytest.mark.parametrize("name", ["{n}_{label}.png", "IMG_{n}.png", "2024010{label}_{n}.png"])
 def test_names_that_hold_no_labels(tmp_path, name):
     save_all(tmp_path, name)

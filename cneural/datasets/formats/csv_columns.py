@@ -73,7 +73,7 @@ def _hot_position(cells: list[str]) -> int | None:
 
 
 def _number(cell: str) -> float:
-    return float(cell.replace(",", ".")) if NUMBER.fullmatch(cell.strip()) else nan
+    return float(cell.strip().replace(",", ".")) if NUMBER.fullmatch(cell.strip()) else nan
 
 
 def _side_before_one_hot(columns: list[int], sample: Sample) -> int | None:

@@ -62,7 +62,9 @@ def data_files(files: list[Path], usual: list[Path]) -> list[Path]:
     contents = _contents([*usual, *files])
     if any(contents.get(file) == "both" for file in usual):
         return usual + [f for f in contents if f not in usual and contents[f] == "labels"]
-    return list(contents) or usual  # which are then broken, and get their message
+    if not contents:
+        return usual  # which are then broken, and get their message
+    return [file for file in contents if "submission" not in file.name.lower()]  # Kaggle's dummy
 
 
 def set_of(file: Path) -> list[Path]:

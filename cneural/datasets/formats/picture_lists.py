@@ -47,7 +47,7 @@ def read_lists(folder: Path, files: dict[str, Path], progress: Progress) -> list
     tables = {
         name: LabelTable(file, lambda _: progress(0))
         for name, file in files.items()
-        if is_table(file) and (len(files) == 1 or "submission" not in name.lower())
+        if is_table(file)
     }
     lists = {name: table for name, table in tables.items() if _name_column(table, index) >= 0}
     if not lists:
