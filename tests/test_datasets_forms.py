@@ -172,6 +172,7 @@ LISTS = {
     "label first": ("a/b/{n}.png", "class\tpath", "{label}\ta\\b\\{n}.png"),
     "another computer's": ("images/{n}.png", "", "C:\\me\\images\\{n}.png,{label}"),
     "more columns": ("{n}.png", ",writer,file,class_name", "{n},7,{n}.png,{label}"),
+    "pandas": ("{n}.png", "0,1", "{n}.png,{label}"),
     "title": ("{n}.png", "My pictures\n\nfile,label", '"{n}.png","{label}"'),
 }
 

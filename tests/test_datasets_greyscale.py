@@ -60,6 +60,11 @@ def test_heic(tmp_path):
     assert grey.shape == (64, 96) and grey[:, :40].max() < 20 and grey[:, 56:].min() > 235
 
 
+def test_avif_of_the_brand_that_it_shares_with_heic():
+    Image.new("L", (8, 4)).save(file := io.BytesIO(), "AVIF")
+    assert read_grey(io.BytesIO(file.getvalue().replace(b"avif", b"mif1", 1))).shape == (4, 8)
+
+
 def test_postscript_is_never_run(tmp_path):
     Image.new("L", (4, 4)).save(tmp_path / "a.png", "EPS")
     with pytest.raises(CNeuralError, match="not a picture"):

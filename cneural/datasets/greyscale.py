@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 import numpy as np
 from pi_heif import register_heif_opener
+from PIL import AvifImagePlugin as AvifImagePlugin  # before HEIF, which claims some AVIF files
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from ..arrays import Pixels
@@ -27,7 +28,8 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 
 def read_grey(source: Source, size: tuple[int, int] | None = None) -> Pixels:
     """The picture's grey levels, scaled to `size` (height, width) if that is given."""
-    grey = read_picture(source).convert("L")
+    picture = read_picture(source)
+    grey = picture if picture.mode == "L" else picture.convert("L")
     if size is not None:
         grey = grey.resize(size[::-1], Image.Resampling.BILINEAR)
     return np.asarray(grey)
@@ -41,7 +43,8 @@ def read_picture(source: Source, longest_side: int | None = None) -> Image.Image
         if longest_side:
             picture.draft(None, (longest_side, longest_side))  # a JPEG can decode at 1/8 size
         picture.load()
-        ImageOps.exif_transpose(picture, in_place=True)
+        if picture.info:  # where any orientation is; looking for one is slow
+            ImageOps.exif_transpose(picture, in_place=True)
         plain = _plain(picture)
     if longest_side:
         plain.thumbnail((longest_side, longest_side), Image.Resampling.BILINEAR)

@@ -6,23 +6,29 @@ import stat
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
 
+from isal import igzip
+
 from ..errors import CNeuralError
-from .files import is_hidden, unpacked
-from .limits import MAX_IMAGES, MAX_UNPACKED_BYTES
+from .files import is_hidden
+from .limits import MAX_UNPACKED_BYTES
 from .progress import PIECE_BYTES, Progress
 
-# Real data packs to a fiftieth at best. Far beyond that, and past a harmless size, is a bomb.
+# A bomb is what unpacks past a harmless size at a ratio that images do not reach.
 MAX_RATIO = 300
 HARMLESS_BYTES = 100_000_000
 LEAST_BYTES = 4096  # that a file takes on a disk
 MAX_DEPTH = 30
-TAR_OPENERS: dict[bytes, Callable[[Path], Any]] = {b"BZ": bz2.open, b"\xfd7": lzma.open}
+TAR_OPENERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b\x08": igzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7z": lzma.open,
+}
 
 Member = tuple[str, int, Callable[[], Any] | None]  # name, size and opener, which a link lacks
 
@@ -40,13 +46,12 @@ def as_folder(archive: Path, progress: Progress) -> Iterator[tuple[Path, list[st
 
 def _unpack(archive: Path, folder: Path, progress: Progress) -> list[str]:
     with archive.open("rb") as file:
-        magic = file.read(2)
+        magic = file.read(3)
     links = 0
     try:
-        with _zip(archive) if magic == b"PK" else _tar(archive, magic, progress) as members:
-            _check_size(
-                archive, sum(max(size, LEAST_BYTES) for _, size, _ in members), len(members)
-            )
+        with _zip(archive) if magic == b"PK\3" else _tar(archive, magic, progress) as members:
+            total = sum(max(size, LEAST_BYTES) for _, size, _ in members)
+            _check_size(archive, total, archive.stat().st_size)
             for done, (name, _, open_member) in enumerate(members):
                 place = PureWindowsPath(name)  # knows both kinds of slash, and drives
                 if place.anchor or ".." in place.parts or any(":" in p[:2] for p in place.parts):
@@ -59,7 +64,8 @@ def _unpack(archive: Path, folder: Path, progress: Progress) -> list[str]:
                     target = folder.joinpath(*place.parts)
                     target.parent.mkdir(parents=True, exist_ok=True)
                     with open_member() as source, target.open("xb") as copy:
-                        _copy(archive, source, copy, partial(progress, done / len(members)))
+                        while copy.write(source.read(PIECE_BYTES)):
+                            progress(done / len(members))
     except FileExistsError as error:
         raise CNeuralError(f"{error.filename} is in the archive twice.") from None
     except (zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, ValueError, OverflowError):
@@ -87,13 +93,16 @@ def _zip(path: Path) -> Iterator[list[Member]]:
 @contextmanager
 def _tar(path: Path, magic: bytes, progress: Progress) -> Iterator[list[Member]]:
     # Unpacked first, within the limit, since tarfile takes whatever memory a header claims.
-    with TAR_OPENERS.get(magic, unpacked)(path) as stream, TemporaryFile() as plain:
-        _copy(path, stream, plain, lambda: progress(0))
+    with path.open("rb") as packed, TemporaryFile() as plain:
+        with TAR_OPENERS.get(magic, nullcontext)(packed) as stream:
+            while plain.write(stream.read(PIECE_BYTES)):
+                _check_size(path, plain.tell(), packed.tell())
+                progress(0)
         plain.seek(0)
         with tarfile.open(fileobj=plain, mode="r:") as archive:
             members: list[Member] = []
             for count, each in enumerate(archive):
-                _check_size(path, count * LEAST_BYTES)
+                _check_size(path, count * LEAST_BYTES, path.stat().st_size)
                 opener = partial(archive.extractfile, each) if each.isfile() else None
                 if not each.isdir():
                     members.append((each.name, each.size, opener))
@@ -104,17 +113,9 @@ def _tar(path: Path, magic: bytes, progress: Progress) -> Iterator[list[Member]]
             yield members
 
 
-def _copy(archive: Path, source: IO[bytes], target: IO[bytes], tick: Callable[[], None]) -> None:
-    while piece := source.read(PIECE_BYTES):
-        target.write(piece)
-        _check_size(archive, target.tell())
-        tick()
-
-
-def _check_size(archive: Path, size: int, files: int = 1) -> None:
-    most = min(MAX_UNPACKED_BYTES, HARMLESS_BYTES + MAX_RATIO * archive.stat().st_size)
-    if size > most or files > MAX_IMAGES:
+def _check_size(archive: Path, size: int, packed_size: int) -> None:
+    if size > min(MAX_UNPACKED_BYTES, HARMLESS_BYTES + MAX_RATIO * packed_size):
         raise CNeuralError(
-            f"{archive} is too large when unpacked: the limits for an archive of its size are "
-            f"{most:,} bytes and {MAX_IMAGES:,} files."
+            f"{archive} is too large: it unpacks to more than {MAX_UNPACKED_BYTES:,} bytes, or to "
+            f"over {MAX_RATIO} times its size. If you trust it, unpack it yourself."
         )

@@ -15,7 +15,7 @@ Content = Literal["images", "labels", "both"]  # "labels" includes a list of pic
 
 
 def is_idx(file: Path) -> bool:
-    return starts_as_idx(first_bytes(file)) or is_named_idx(file)
+    return is_named_idx(file) or starts_as_idx(first_bytes(file))
 
 
 def is_npy(file: Path) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import islice, pairwise
 from math import isqrt, nan, sqrt
 from pathlib import Path
@@ -68,12 +69,14 @@ def are_one_hot(rows: Sample) -> bool:
 
 
 def _hot_position(cells: list[str]) -> int | None:
-    values = [{"true": 1, "false": 0}.get(cell.strip().lower(), _number(cell)) for cell in cells]
+    values = list(map(_number, cells))
     return values.index(1) if 1 in values and values.count(0) == len(values) - 1 else None
 
 
+@lru_cache(maxsize=512)
 def _number(cell: str) -> float:
-    return float(cell.strip().replace(",", ".")) if NUMBER.fullmatch(cell.strip()) else nan
+    text = cell.strip().lower().replace(",", ".")
+    return float(text) if NUMBER.fullmatch(text) else {"true": 1, "false": 0}.get(text, nan)
 
 
 def _side_before_one_hot(columns: list[int], sample: Sample) -> int | None:

@@ -138,5 +138,5 @@ def _is_header(first: list[str], rest: list[list[str]]) -> bool:
     if len(names) > 1 and (INDEX_NAME.fullmatch(names[0]) or {*names} & {*LABEL_NAMES[:-1]}):
         return True
     if any(map(NUMBER.fullmatch, first)):
-        return len(names) > 2 and counts_up(names)
+        return counts_up(names) and (len(names) > 2 or any(map(is_picture, rest[0])))  # pandas's
     return all(map(_is_data, rest)) or names[0] in LABEL_NAMES[:-1]  # the last, y, may be a class

@@ -75,7 +75,7 @@ def ragged_row(path: Path, number: int, found: int, expected: int) -> CNeuralErr
 
 
 def _count_numbers(cells: list[str]) -> int:
-    return sum(bool(NUMBER.fullmatch(cell.strip())) for cell in cells)
+    return sum(count for cell, count in Counter(cells).items() if NUMBER.fullmatch(cell.strip()))
 
 
 def _find_delimiter(lines: list[Line]) -> str:

@@ -18,7 +18,7 @@ from ..progress import PIECE_BYTES, Progress
 MAX_LINES = 2 * MAX_IMAGES  # leaves room for a blank line after every row
 MAX_LINE_LENGTH = 500_000  # room for the largest image at full precision
 BLOCK_LENGTH = 100_000  # numpy holds the GIL while it parses a block
-SAMPLE_PIECES, SAMPLE_LINES = 16, 200
+SAMPLE_PIECES, SAMPLE_LINES = 8, 200
 BLANK = re.compile(r'[\s,;|"]*')
 
 Line = tuple[int, str]  # with its number in the file

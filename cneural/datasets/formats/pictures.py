@@ -12,7 +12,6 @@ import numpy as np
 from ...arrays import Pixels
 from ...errors import CNeuralError
 from ..files import COMMON_SUFFIXES, is_hidden, is_picture
-from ..greyscale import picture_size, read_grey
 from ..labels import check_class_count
 from ..limits import MAX_IMAGES, MAX_SIDE, check_size
 from ..parts import Part, some_of
@@ -49,6 +48,8 @@ def is_readable(file: str) -> bool:
         return True
     with suppress(CNeuralError):
         if (is_picture(name) or "." not in name) and Path(file).is_file():
+            from ..greyscale import picture_size  # Pillow is slow to import
+
             return bool(picture_size(file)) and may_depart()
     return False
 
@@ -106,6 +107,8 @@ def _read_listing(listing: Listing, size: Size, progress: Progress) -> Part:
 
 
 def _read(file: str, size: Size | None = None) -> Pixels:
+    from ..greyscale import read_grey
+
     try:
         return read_grey(file, size)
     except CNeuralError as error:

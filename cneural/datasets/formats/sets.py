@@ -73,7 +73,7 @@ def _read_labelled(
     fitting = [other for other in unused if role_of(other) == role_of(name)]
     fitting = [other for other in fitting if set_name(unused[other]) == set_name(file)] or fitting
     fitting = [other for other in fitting if LABEL_WORD.search(other.lower())] or fitting
-    if fitting and content_of(file) == "images" and (is_idx(file) or may_depart()):
+    if is_idx(file) or (fitting and content_of(file) == "images" and may_depart()):
         if len(fitting) > 1:
             raise CNeuralError(f"The labels of {file} could be any of {some_of(fitting)}.")
         part = _read_pair(file, labels := unused.pop(fitting[0]), progress)
