@@ -90,7 +90,7 @@ class Menus:
             self._state.library.open_run(Path(name))
 
     def _open_data_file(self) -> None:
-        if name := QFileDialog.getOpenFileName(self._window, "Open an IDX, CSV or npz file")[0]:
+        if name := QFileDialog.getOpenFileName(self._window, "Open a data file or archive")[0]:
             self._state.library.load_data(Path(name))
 
     def _open_data_folder(self) -> None:

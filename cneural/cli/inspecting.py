@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from ..datasets import summarise
+from ..datasets import load_data, summarise
 from ..errors import CNeuralError
 from ..folders import RESOURCES
 from ..kinds import loss_kind
@@ -87,10 +87,8 @@ def evaluate(options: Namespace) -> None:
     from ..study.results import evaluate as evaluate_network
 
     run = load_run(options.run)
-    data = load_with_bar(options.data or run.data.source, download=bool(options.data))
-    if not options.data:
-        data = run.own_data(data)
-    with closing(Bar("preparing")) as bar:
+    with closing(Bar("loading")) as bar:
+        data = load_data(options.data, bar.show) if options.data else run.find_data(None, bar.show)
         unseen = unseen_images(run, data, bar.show)
     results = evaluate_network(run.network, unseen.split)
     names, labels = run.data.class_names, results.split.labels

@@ -25,8 +25,8 @@ def add_data_flag(parser: ArgumentParser, default: str) -> None:
     parser.add_argument(
         "--data",
         metavar="PATH",
-        help="an IDX, CSV or npz file, a folder of them or of pictures, or mnist, fashion-mnist "
-        f"or kmnist (default: {default})",
+        help="an IDX, CSV, npy or npz file, a folder or archive of them or of pictures, or mnist, "
+        f"fashion-mnist or kmnist (default: {default})",
     )
 
 

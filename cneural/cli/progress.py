@@ -36,11 +36,11 @@ class Bar:
             self._bar.close()
 
 
-def load_with_bar(source: str, download: bool = True) -> Dataset:
+def load_with_bar(source: str) -> Dataset:
     if source == "mnist":
         return load_data()  # done before a bar could be read
     with closing(Bar("loading")) as bar:
-        return load_data(source, bar.show, download=download)
+        return load_data(source, bar.show)
 
 
 class EpochPrinter(Bar):

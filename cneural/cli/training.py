@@ -125,12 +125,13 @@ def _saved_run(options: Namespace) -> tuple[Run, Dataset]:
     run = load_run(options.resume)
     if run.latest.finished and given.get("epochs", 0) <= (done := round(run.latest.epoch)):
         raise CNeuralError(f"{options.resume} has finished. For more, give --epochs above {done}.")
-    data = run.own_data(_load(options.data or run.data.source, download=bool(options.data)))
+    with closing(Bar("loading")) as bar:
+        data = run.find_data(options.data, bar.show)
     return replace(run, data=replace(run.data, source=data.source)), data
 
 
-def _load(source: str, download: bool = True) -> Dataset:
-    data = load_with_bar(source, download)
+def _load(source: str) -> Dataset:
+    data = load_with_bar(source)
     for note in data.notes:
         print(note, file=sys.stderr)
     if not data.info.is_mnist:

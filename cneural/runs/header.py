@@ -44,11 +44,11 @@ class Header(Struct):
     epochs: tuple[EpochResult, ...]
     changes: tuple[Change, ...]
     test: Score | None
-    unfamiliar_past: Amount | None
     remarks: tuple[str, ...]
     guessing: bool
     taught: bool
     diverged: bool
+    unfamiliar_past: Amount | None = None
 
     def __post_init__(self) -> None:
         data = self.data

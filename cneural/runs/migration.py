@@ -13,7 +13,7 @@ Arrays = dict[str, NDArray[Any]]
 def from_version_1(header: dict[str, Any], arrays: Arrays) -> None:
     """The settings that are new default to off. Updates that were held back at batch size 1 are
     already part of the weights, so their arrays are not needed."""
-    header |= {"timeline": [], "remarks": [], "guessing": False, "unfamiliar_past": None}
+    header |= {"timeline": [], "remarks": [], "guessing": False}
     for snapshot in ("start", "latest"):
         header[snapshot]["stopped_early"] = False
     # Adam kept fading sums, where its paper has fading means.

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Pixels
 from ..datasets import Dataset, load_data
 from ..datasets.parts import some_of
+from ..datasets.progress import Progress, unwatched
 from ..errors import CNeuralError
 from ..handwriting.finding import find_in_picture, in_pixels
 from ..handwriting.preparing import prepare_alike
@@ -99,6 +100,17 @@ class Run(Record):
                 f"This run learned the classes {some_of(ours.class_names, 12)}, but "
                 f"{theirs.name} has {some_of(theirs.class_names, 12)}."
             )
+
+    def find_data(self, source: str | None = None, progress: Progress = unwatched) -> Dataset:
+        """Load the run's own data, from where it was unless it has moved to `source`."""
+        where = source or ("mnist" if self.data.is_mnist else self.data.source)
+        try:
+            data = load_data(where, progress, download=bool(source))
+        except CNeuralError:
+            if self.data.look:
+                raise
+            data = load_data(where, progress, download=False, as_version_1=True)
+        return self.own_data(data)
 
     def own_data(self, data: Dataset) -> Dataset:
         """`data`, split as this run had it. Other images than its own are refused."""

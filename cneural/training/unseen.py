@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Digests, Indices
-from ..datasets import Dataset, Split, load_data
+from ..datasets import Dataset, Split
 from ..datasets.progress import Progress, unwatched
 from ..errors import CNeuralError
 from ..handwriting.preparing import prepare_other, prepare_own
@@ -50,8 +50,7 @@ def unseen_images(run: Run, data: Dataset, progress: Progress = unwatched) -> Un
 def find_own_division(run: Run) -> Division | None:
     """From the run's data, if that is still where it was."""
     with suppress(CNeuralError):
-        source = "mnist" if run.data.is_mnist else run.data.source
-        return division_of(run, load_data(source, download=False))
+        return division_of(run, run.find_data())
     return None
 
 

@@ -39,7 +39,7 @@ class Canvas(Drawn):
     def __init__(self) -> None:
         tip = (
             "Draw here with a mouse, pen or finger, or drop or paste a picture. Of several digits, "
-            "click one's box to study it, or use the arrow keys."
+            "click one's box to study it, or press Space for the next."
         )
         super().__init__("Drawing pad", tip)
         self.setObjectName("pad")
@@ -112,9 +112,8 @@ class Canvas(Drawn):
                 self.box_chosen.emit(index)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        turn = {Qt.Key.Key_Left.value: -1, Qt.Key.Key_Right.value: 1}.get(event.key())
-        if turn and self._marks:
-            self.box_chosen.emit((self._chosen + turn) % len(self._marks))
+        if event.key() == Qt.Key.Key_Space and self._marks:
+            self.box_chosen.emit((self._chosen + 1) % len(self._marks))
         else:
             event.ignore()
 

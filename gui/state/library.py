@@ -140,10 +140,11 @@ class Library(QObject):
         run = entry.run
 
         def load(progress: Progress) -> Dataset:
-            data = source
-            if not isinstance(data, Dataset):
-                data = load_data(data or run.data.source, progress, download=bool(data))
-            prepared(data := run.own_data(data), run.preparation, progress)
+            if isinstance(source, Dataset):
+                data = run.own_data(source)
+            else:
+                data = run.find_data(source, progress)
+            prepared(data, run.preparation, progress)
             return data
 
         def supply(data: Dataset) -> None:
