@@ -1,12 +1,13 @@
 """Whether an input is like anything that the network learned from.
 
 Its outputs cannot say: they only share out the classes, and a Y gets "4" as surely as a 4 does. But
-the last hidden layer's activations point in much the same direction for images that the network
+the last layers' activations point in much the same direction for images that the network
 finds alike, so an input is unfamiliar if no training image points its way.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,8 @@ from numpy.typing import NDArray
 from ..arrays import Floats
 from ..nn.network import Network
 
+LAYERS = 2  # hidden layers that are compared, counting from the last
+OUTPUT_WEIGHT = 0.7  # of the output sums, against one of those
 MOST_FEATURES = 256  # a wider layer is folded onto so many
 LEVELS = 127  # a direction is kept in one byte for each feature
 
@@ -41,23 +44,31 @@ class References:
         return is_far
 
 
+@np.errstate(all="ignore")
 def directions_of(z: list[Floats], a: list[Floats]) -> Floats:
-    """From a forward pass, a row of length 1 for each image.
+    """From a forward pass, a row of length 1 for each image. The pixels never take part."""
+    hidden = [_direction(each) for each in a[1:-1][-LAYERS:]]
+    output = OUTPUT_WEIGHT * _direction(z[-1] - z[-1].mean(axis=0))
+    return _of_length_1(np.vstack([*hidden, output])).T
 
-    A network without hidden layers gives its output sums, for its last layer reads the pixels.
-    """
-    features = np.nan_to_num(a[-2] if len(z) > 1 else z[-1], posinf=0, neginf=0)
+
+@np.errstate(all="ignore")
+def count_features(network: Network) -> int:
+    blank = np.zeros(prod(network.input_shape), np.float32)
+    return int(directions_of(*network.forward(blank)).shape[1])
+
+
+def _direction(layer: Floats) -> Floats:
+    features = np.nan_to_num(layer.reshape(-1, layer.shape[-1]), posinf=0, neginf=0)
     if len(features) > MOST_FEATURES:
         features = np.pad(features, ((0, -len(features) % MOST_FEATURES), (0, 0)))
         features = features.reshape(-1, MOST_FEATURES, features.shape[1]).sum(axis=0)
-    features = features - features.mean(axis=0)
-    directions: Floats = (features / (np.linalg.norm(features, axis=0) + 1e-30)).T
-    return directions
+    return _of_length_1(features)
 
 
-def count_features(network: Network) -> int:
-    outputs, inputs = network.weights[-1].shape
-    return min(MOST_FEATURES, inputs if len(network.weights) > 1 else outputs)
+def _of_length_1(columns: Floats) -> Floats:
+    scaled: Floats = columns / (np.linalg.norm(columns, axis=0) + 1e-30)
+    return scaled
 
 
 def in_bytes(directions: Floats) -> NDArray[np.int8]:

@@ -1,6 +1,7 @@
 """Gathering the training images against which an input is judged familiar or not."""
 
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -16,29 +17,25 @@ from .batches import DataLoader
 from .division import Division
 from .threads import one_blas_thread
 
-REFERENCES, PROBES = 8000, 1500
+REFERENCES, PROBES = 8000, 2500
+VARIATIONS = 20  # the most for one image of a small set
 MOST_MULTIPLICATIONS = 40_000_000_000  # a huge network gets fewer references
 BLOCK = 2000  # varied at a time
-FALSE_ALARMS = 0.02  # the share of held-out images, varied alike, that count as unfamiliar
+FALSE_ALARMS = 0.027  # the share of held-out images that count as unfamiliar
 
 
 def choose_examples(run: Run, division: Division) -> tuple[Split, Split]:
-    """Training images as the network gets them, and held-out ones varied in the same way."""
+    """Training images as the network gets them, and held-out ones by which to set the limit."""
     settings = run.settings
     each = count_multiplications(plan_layers(settings, run.data))
     share = min(1, MOST_MULTIPLICATIONS / each / REFERENCES)
-    loader, rng = DataLoader(division, settings), generator(settings.seed, Purpose.REFERENCES)
-
-    def varied(split: Split, count: int) -> Split:
-        if not (settings.augments and split):
-            return split
-        split = split.take(np.arange(count) % len(split))  # a small set comes round again
-        blocks = (loader.vary(split.take(slice(i, i + BLOCK)), rng) for i in range(0, count, BLOCK))
-        return Split(np.concatenate([block.images for block in blocks]), split.labels)
-
-    counts = [int(share * count) for count in (REFERENCES, PROBES)]
-    known = varied(division.spread("training", counts[0]), counts[0])
-    probes = varied(division.spread(division.held_out, counts[1]), counts[1])
+    known = division.spread("training", count := max(1, int(share * REFERENCES)))
+    if settings.augments:
+        loader, rng = DataLoader(division, settings), generator(settings.seed, Purpose.REFERENCES)
+        chosen = np.arange(min(count, VARIATIONS * len(known))) % len(known)
+        blocks = np.array_split(chosen, -(-len(chosen) // BLOCK))
+        known = reduce(Split.joined, (loader.vary(known.take(block), rng) for block in blocks))
+    probes = division.spread(division.held_out, max(1, int(share * PROBES)))
     return known.joined(run.drawings) if run.drawings else known, probes
 
 

@@ -34,8 +34,8 @@ class LikenessPanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         tip = (
-            "The training images, as the network got them, whose activations in the last hidden "
-            "layer are most like those for the pad."
+            "The training images, as the network got them, whose activations in the last "
+            "layers are most like those for the pad."
         )
         self.gallery = Gallery("Most like", tip, 24, clickable=False)
         self.gallery.setFixedHeight(28)
