@@ -11,7 +11,6 @@ from cneural.datasets.greyscale import read_grey
 from cneural.errors import CNeuralError
 from cneural.handwriting.pictures import picture_to_input
 from cneural.handwriting.preparation import Preparation
-from cneural.handwriting.shapes import largest_near, number_pieces
 from cneural.handwriting.strokes import strokes_to_input
 
 MNIST = Preparation()
@@ -152,18 +151,3 @@ def test_without_fitting_a_picture_is_only_scaled():
 def test_deep_grey_is_scaled_and_not_clipped():
     deep = Image.fromarray(np.array([[0, 25700, 65535]], np.uint16))
     assert read_grey(saved(deep)).tolist() == [[0, 100, 255]]
-
-
-@pytest.mark.parametrize("reach", [1, 2, 5, 30])
-def test_largest_near_against_plain_loops(reach):
-    image = np.random.default_rng(0).random((12, 17))
-    for (y, x), found in np.ndenumerate(largest_near(image, reach)):
-        assert (
-            found
-            == image[max(0, y - reach) : y + reach + 1, max(0, x - reach) : x + reach + 1].max()
-        )
-
-
-def test_pieces_join_at_corners():
-    mask = np.array([[1, 0, 1, 0, 1], [0, 1, 0, 0, 1], [0, 0, 0, 0, 0], [1, 1, 0, 0, 0]], bool)
-    assert number_pieces(mask).tolist() == [0, 0, 1, 0, 1, 2, 2]

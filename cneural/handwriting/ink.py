@@ -1,103 +1,130 @@
-"""Finding the digit in a picture: which pixels are its ink, and which are paper, lines or dirt."""
+"""Finding the writing in a picture: which pixels are ink, and which are paper, lines or dirt."""
+
+from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image, ImageFilter
+from scipy import ndimage
 
-from ..arrays import Floats
+from ..arrays import Floats, Indices
 from ..errors import CNeuralError
+from .marks import Mark
+from .paper import as_dark_on_light, open_paper, widest_reach
 from .ruling import find_ruling
-from .shapes import Mask, dark_marks, largest_near, number_pieces, stroke_width
+from .shapes import Mask, closing, connected_components, points_of, stroke_width
 
-WIDEST_STROKE = 0.3  # of the picture's longer side; wider dark areas are shadows or furniture
-SMALLEST_DIGIT = 0.025  # of the picture's longer side; anything smaller is a speck
+GLANCE_SIDE = 480  # the first look at a larger picture is at this size
+CLEAR_DIGIT = 50  # pixels: writing that is smaller at a glance gets a look at full size
+SMALLEST_DIGIT = 0.008  # of the picture's longer side
+SMALLEST_BLOT = 0.025  # of the same: below this, only a stroke counts and a spot does not
 FAINTEST_INK = 8  # grey levels between ink and paper
-DARK_INK_ODDS = 1.5  # when in doubt, the ink is dark and the ground light
+SHOW_THROUGH = 0.45  # of the pen's darkness: paler marks are on the back of the sheet, or dirt
+MOST_MARKS = 2000
 NO_INK = "No ink was found in the picture: it is blank, or the writing is too faint or too small."
+TOO_BUSY = (
+    f"The picture has more than {MOST_MARKS:,} separate marks. "
+    "Crop it to the digits, on plain paper."
+)
 
 
-def find_ink(picture: Image.Image) -> Floats:
-    """How strongly the digit marks each pixel, from 0 to 1, in a picture cropped to the digit."""
-    reach = max(1, round(WIDEST_STROKE / 2 * max(picture.size)))
-    levels = _as_dark_on_light(picture, reach)
+@dataclass(frozen=True, eq=False)
+class Ink:
+    darkness: Floats  # of each pixel: 0 for paper, and about 1 for the pen
+    marks: list[Mark]  # the connected components of the writing, in pixels
+    origin: float  # where the picture starts, if a margin was added to it
+
+
+@dataclass(frozen=True, eq=False)
+class _Look:
+    """The connected components that stand out from the paper, numbered from 1."""
+
+    contrast: Floats
+    labels: Indices
+    places: list[tuple[slice, slice]]
+    sizes: Floats
+    peaks: Floats
+    eligible: Mask
+    boldest: Mask  # the components that are most like a pen's
+
+
+def find_ink(picture: Image.Image) -> Ink:
+    """The writing in a picture. Raises CNeuralError if there is none, or far too much."""
+    whole, margin = as_dark_on_light(picture)
+    glance = whole.reduce(-(-max(whole.size) // GLANCE_SIDE))
+    levels = _without_grain(glance)
 
     # A first look finds the pen. Knowing its width and darkness, a second sees past much more.
-    contrast, digit = _look(levels, reach, faintest=0)
-    full_ink = float(np.percentile(contrast[digit], 95))
-    pen_width = stroke_width(digit & (contrast > full_ink / 2))
-    contrast, digit = _look(levels, min(reach, round(2 * pen_width) + 2), faintest=0.3 * full_ink)
+    reach = widest_reach(levels)
+    look = _look(levels, reach, faintest=0)
+    full_ink = float(np.median(look.peaks[look.boldest]))
+    pen_width = stroke_width(look.boldest[look.labels] & (look.contrast > full_ink / 2))
+    reach = min(reach, round(2 * pen_width) + 2)
+    if glance.size != whole.size and (
+        pen_width < 3 or look.sizes[look.boldest].min() < CLEAR_DIGIT
+    ):
+        reach = round(reach * whole.width / glance.width)
+        levels = _without_grain(whole)
+    look = _look(levels, reach, faintest=0.3 * full_ink)
 
-    with_soft_edges = largest_near(digit.astype(np.float32), 1)
-    rows, columns = np.nonzero(with_soft_edges)
-    ink = (with_soft_edges * contrast / full_ink).clip(0, 1)
-    return ink[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
-
-
-def _as_dark_on_light(picture: Image.Image, reach: int) -> Floats:
-    """Grey levels in which the ink is darker than the ground, whichever way round it was."""
-    if max(picture.size) > 100:  # in a smaller picture, a stroke may be no wider than the grain
-        picture = picture.filter(ImageFilter.GaussianBlur(0.7))
-    grey = np.asarray(picture.convert("L"), np.float32)
-    channels = np.array(picture.convert("RGB").split(), np.float32)
-    if _fine_darkness(-grey, reach) > DARK_INK_ODDS * _fine_darkness(grey, reach):
-        grey, channels = 255 - grey, 255 - channels
-    levels: Floats = (grey + channels.min(axis=0)) / 2  # a yellow pen is dark only in blue
-    return levels
+    full_ink = float(np.median(look.peaks[look.boldest]))
+    written = np.flatnonzero(look.eligible & (look.peaks > SHOW_THROUGH * full_ink))
+    if len(written) > MOST_MARKS:
+        raise CNeuralError(TOO_BUSY)
+    marks = [_mark(look, number) for number in written.tolist()]
+    return Ink(look.contrast / full_ink, marks, margin * levels.shape[1] / whole.width)
 
 
-def _fine_darkness(grey: Floats, reach: int) -> float:
-    """How much there is of long, narrow dark marks. Strokes are narrower than the gaps between."""
-    total = 0.0
-    while reach:
-        marks = dark_marks(grey, reach, along_frame=reach < 4)
-        total += np.square((marks - 2 * np.median(marks[::3, ::3])).clip(0)).sum() / reach**1.5
-        reach //= 2
-    return total
+def _without_grain(grey: Image.Image) -> Floats:
+    if max(grey.size) > 100:  # in a smaller picture, a stroke may be no wider than the grain
+        grey = grey.filter(ImageFilter.GaussianBlur(0.7))
+    return np.asarray(grey, np.float32)
 
 
-def _look(levels: Floats, reach: int, faintest: float) -> tuple[Floats, Mask]:
-    """Each pixel's contrast with the paper, and which pixels belong to the digit."""
-    contrast = dark_marks(levels, reach, along_frame=True)
-    clear_of_frame = dark_marks(levels, reach)
+def _look(levels: Floats, reach: int, faintest: float) -> _Look:
+    contrast = closing(levels, reach) - levels
+    clear_of_frame = open_paper(levels, reach) - levels
     # Grain makes even bare paper a little darker than its brightest spots.
-    lower, paper = np.percentile(contrast, [10, 40])
+    sample = np.sort(contrast[::3, ::3], axis=None)
+    lower, paper = sample[len(sample) // 10], sample[len(sample) * 4 // 10]
     noise = max(FAINTEST_INK, 4 * (paper - lower))
     unwanted = paper + find_ruling(contrast - paper, noise / 2)
-    contrast, clear_of_frame = (contrast - unwanted).clip(0), (clear_of_frame - unwanted).clip(0)
-    return contrast, _digit_among(contrast > max(faintest, noise), contrast, clear_of_frame)
+    contrast = np.maximum(contrast - unwanted, 0)
+    clear_of_frame = np.maximum(clear_of_frame - unwanted, 0)
 
+    marked = contrast > max(faintest, noise)
+    labels, count = connected_components(marked)
+    places = ndimage.find_objects(labels)
+    sizes = np.array([0] + [max(y.stop - y.start, x.stop - x.start) for y, x in places], float)
+    owners = labels[marked]
 
-def _digit_among(marks: Mask, contrast: Floats, clear_of_frame: Floats) -> Mask:
-    """The most pen-like piece of the marks, with the pieces that seem to belong to it."""
-    pieces = number_pieces(marks)
-    places = np.argwhere(marks)
-    low = np.full((pieces.max(initial=0) + 1, 2), max(marks.shape))
-    high = np.zeros_like(low)
-    np.minimum.at(low, pieces, places)
-    np.maximum.at(high, pieces, places + 1)
-    sizes = (high - low).max(axis=1)
+    def totals(values: Floats) -> Floats:
+        return np.bincount(owners, values, minlength=count + 1).astype(float)
 
-    def totals(image: Floats) -> Floats:
-        return np.bincount(pieces, image[marks], minlength=len(sizes)).astype(float)
+    peaks = np.zeros(count + 1, np.float32)
+    np.maximum.at(peaks, owners, contrast[marked])
+    eligible = totals(clear_of_frame[marked]) > 0.25 * totals(contrast[marked])  # unlike a table
+    side = max(levels.shape)
+    slender = sizes**2 > 2 * np.bincount(owners, minlength=count + 1)
+    large = sizes >= np.maximum(4, np.where(slender, SMALLEST_DIGIT, SMALLEST_BLOT) * side)
+    if not (eligible & large).any():
+        raise CNeuralError(NO_INK)
 
     # A pen leaves long, sharp edges: a speck's are short, and a shadow's are soft.
-    edges = totals((largest_near(clear_of_frame, 1) + largest_near(-clear_of_frame, 1)) ** 2)
-    eligible = totals(clear_of_frame) > 0.25 * totals(contrast)  # unlike the edge of a table
-    large = eligible & (sizes >= max(4, SMALLEST_DIGIT * max(marks.shape)))
-    if not large.any():
-        raise CNeuralError(NO_INK)
-    chosen = np.arange(len(sizes)) == np.argmax(edges * large)
+    edges = totals(_steepness(clear_of_frame, marked)) * (eligible & large)
+    return _Look(contrast, labels, places, sizes, peaks, eligible, edges >= 0.3 * edges.max())
 
-    # The larger a piece, the further off it may lie: the bar of a 5, but not a speck beside it.
-    while True:
-        start, end = low[chosen].min(axis=0), high[chosen].max(axis=0)
-        size = (end - start).max()
-        gaps = np.maximum(low - end, start - high).max(axis=1)
-        near = gaps <= np.minimum(0.7 * sizes, 0.3 * size)
-        joining = eligible & ~chosen & near & (sizes > 0.08 * size) & (sizes < 3 * size)
-        if not joining.any():
-            break
-        chosen |= joining
 
-    digit = np.zeros_like(marks)
-    digit[marks] = chosen[pieces]
-    return digit
+def _steepness(image: Floats, where: Mask) -> Floats:
+    """The squared gradient at some pixels."""
+    places = np.flatnonzero(where)
+    down, across = (
+        image.take(places + step, mode="clip") - image.take(places - step, mode="clip")
+        for step in (image.shape[1], 1)
+    )
+    return down**2 + across**2
+
+
+def _mark(look: _Look, number: int) -> Mark:
+    rows, columns = look.places[number - 1]
+    corner = np.array([columns.start, rows.start], np.float32)
+    return Mark.of(points_of(look.labels[rows, columns] == number) + corner, number)

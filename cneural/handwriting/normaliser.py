@@ -36,6 +36,12 @@ def normalise(points: Floats, pen_widths: Floats, preparation: Preparation) -> P
     return to_pixels(draw(centred, pens, preparation), preparation)
 
 
+def redraw(centre_line: Floats, preparation: Preparation) -> Pixels:
+    """One digit, normalised with the usual pen."""
+    image: Pixels = normalise(centre_line[None], np.array([PEN_WIDTH]), preparation)[0]
+    return image
+
+
 def is_normalised(image: Pixels, preparation: Preparation) -> bool:
     """Whether this is already bright ink on black, fitted and centred as one of MNIST's is."""
     if image.shape != (preparation.height, preparation.width) or image.max() < 250:

@@ -1,51 +1,93 @@
-"""A photo or drawing of one digit, as network input."""
+"""A photo, scan or drawing, as network input."""
+
+from functools import reduce
+from operator import or_
 
 import numpy as np
-from PIL import Image, ImageFilter
+from PIL import Image
 
-from ..arrays import Floats, Pixels
+from ..arrays import Pixels
 from ..datasets.greyscale import Source, read_grey, read_picture
-from .ink import find_ink
-from .normaliser import PEN_WIDTH, is_normalised, normalise
+from ..errors import CNeuralError
+from .digits import Digit, Rows
+from .ink import Ink, find_ink
+from .layout import group_into_digits, in_rows, without_strays
+from .marks import Mark, usual_height
+from .normaliser import is_normalised, redraw
 from .preparation import Preparation
-from .shapes import Mask, largest_near, stroke_width, thin
+from .shapes import points_of
+from .tracing import centre_line
 
-SEARCH_SIDE = 480  # larger pictures are shrunk to this before the digit is looked for
-TRACING_SIDE = 80  # the digit is brought to this size before its centre line is traced
+PAGE_SIDE = 1600  # larger pictures are shrunk to this, which leaves 5 pixels to a millimetre of A4
+MOST_DIGITS = 500
+SPECK = 0.08  # of the writing's size
+
+
+def picture_to_digits(source: Source, preparation: Preparation) -> Rows:
+    """Each digit in the picture, in reading order. Raises CNeuralError if there is none."""
+    picture = read_picture(source, PAGE_SIDE)
+    if (bright_ink := _already_normalised(picture, preparation)) is not None:
+        box = _box(Mark.of(points_of(bright_ink > 0)), bright_ink.shape)
+        return [[Digit(_as_trained(bright_ink, preparation), box)]]
+
+    ink = find_ink(picture)
+    digits = without_strays(group_into_digits(_without_specks(ink.marks)))
+    if len(digits) > MOST_DIGITS:
+        raise CNeuralError(
+            f"The picture has more than {MOST_DIGITS} marks that could be digits. "
+            "Crop it to a part of the page."
+        )
+    return [[_digit(ink, mark, preparation) for mark in row] for row in in_rows(digits)]
 
 
 def picture_to_input(source: Source, preparation: Preparation) -> Pixels:
-    """The picture as the network needs it. Raises CNeuralError if it is unreadable or blank."""
+    """The whole picture as one input. Raises CNeuralError if it is unreadable or blank."""
     if not preparation.fit_and_centre:
         return read_grey(source, (preparation.height, preparation.width))
+    return _as_one_mark(read_picture(source, PAGE_SIDE), preparation)
 
-    picture = read_picture(source, SEARCH_SIDE)
+
+def grey_to_input(grey: Pixels, preparation: Preparation) -> Pixels:
+    """As `picture_to_input`, for grey levels of either polarity."""
+    picture = Image.fromarray(grey)
+    if not preparation.fit_and_centre:
+        size = preparation.width, preparation.height
+        return np.asarray(picture.resize(size, Image.Resampling.BILINEAR))
+    return _as_one_mark(picture, preparation)
+
+
+def _as_one_mark(picture: Image.Image, preparation: Preparation) -> Pixels:
+    if (bright_ink := _already_normalised(picture, preparation)) is not None:
+        return _as_trained(bright_ink, preparation)
+    ink = find_ink(picture)
+    return _digit(ink, reduce(or_, _without_specks(ink.marks)), preparation).image
+
+
+def _without_specks(marks: list[Mark]) -> list[Mark]:
+    usual = usual_height(marks)
+    return [mark for mark in marks if mark.size >= SPECK * usual]
+
+
+def _already_normalised(picture: Image.Image, preparation: Preparation) -> Pixels | None:
+    """The picture in bright ink, if it is like one of MNIST's. Redrawing could only lose detail."""
     grey = np.asarray(picture.convert("L"))
-    for bright_ink in (grey, ~grey):
-        if is_normalised(bright_ink, preparation):  # redrawing it could only lose detail
-            return ~bright_ink if preparation.light_background else bright_ink
-
-    # Redrawing the centre line with the pad's pen makes a ballpoint and a brush look alike.
-    strokes = _strokes(find_ink(picture))
-    centre_line = thin(strokes, layers=int(0.75 * stroke_width(strokes)))  # a blot keeps its core
-    points = np.argwhere(centre_line)[:, ::-1].astype(np.float32)
-    image: Pixels = normalise(points[None], np.array([PEN_WIDTH]), preparation)[0]
-    return image
+    return next((ink for ink in (grey, ~grey) if is_normalised(ink, preparation)), None)
 
 
-def _strokes(ink: Floats) -> Mask:
-    """The pixels inside the strokes, at the size for tracing."""
-    zoom = TRACING_SIDE / max(ink.shape)
-    height, width = (max(1, round(side * zoom)) for side in ink.shape)
-    picture = Image.fromarray((ink * 255).astype(np.uint8))
-    picture = picture.resize((width, height), Image.Resampling.BICUBIC)
-    # The ragged edge of chalk or crayon would be traced as whiskers.
-    blur = stroke_width(_dark_enough(picture)) / 4
-    return _dark_enough(picture.filter(ImageFilter.GaussianBlur(blur)))
+def _as_trained(bright_ink: Pixels, preparation: Preparation) -> Pixels:
+    return ~bright_ink if preparation.light_background else bright_ink
 
 
-def _dark_enough(picture: Image.Image) -> Mask:
-    """A stroke ends at a share of its own darkness, so that faint and dark ones fare alike."""
-    ink = np.asarray(picture, np.float32)
-    inside: Mask = (ink > 0.6 * largest_near(ink, 4)) & (ink > 0.2 * ink.max())
-    return inside
+def _digit(ink: Ink, mark: Mark, preparation: Preparation) -> Digit:
+    image = redraw(centre_line(ink.darkness, mark), preparation)
+    return Digit(image, _box(mark, ink.darkness.shape, ink.origin))
+
+
+def _box(
+    mark: Mark, shape: tuple[int, ...], margin: float = 0
+) -> tuple[float, float, float, float]:
+    """The outer edges of a mark's pixels, as shares of the picture within the margin."""
+    corners = np.array([[mark.left, mark.top], [mark.right + 1, mark.bottom + 1]]) - margin
+    shares = corners / (np.array(shape[::-1]) - 2 * margin)
+    left, top, right, bottom = shares.clip(0, 1).ravel().tolist()
+    return left, top, right, bottom

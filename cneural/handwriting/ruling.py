@@ -3,8 +3,9 @@
 import numpy as np
 
 from ..arrays import Floats, Indices
-from .shapes import largest_near
+from .shapes import dilation
 
+SEARCH_SIDE = 480  # lines are looked for at no more than this size
 STEEPEST = 0.25  # the slope of the lines in a carelessly held photo
 STATIONS = 32  # places along a line at which it is looked for
 UNEVENNESS = 1.6  # how much stronger than usual a line may be in places
@@ -13,22 +14,39 @@ PALE = 0.6  # of the strongest mark: a line that is fainter than this is not the
 
 def find_ruling(contrast: Floats, faintest: float) -> Floats:
     """How much of each pixel's contrast, at most, is due to printed lines."""
-    widened = largest_near(
-        contrast, round(max(contrast.shape) / 240)
-    )  # since paper is never quite flat
-    return np.maximum(_lines_across(widened, faintest), _lines_across(widened.T, faintest).T)
+    height, width = contrast.shape
+    step = -(-max(height, width) // SEARCH_SIDE)
+    slack = round(max(height, width) / 240)  # since paper is never quite flat
+    coarse = dilation(contrast, slack)[step // 2 :: step, step // 2 :: step]
+    if min(coarse.shape) < 8:
+        return np.zeros_like(contrast)
+    ruling: Floats = np.maximum(
+        _lines_across(coarse, faintest), _lines_across(coarse.T, faintest).T
+    )
+    if step == 1:
+        return ruling
+    rows, columns = np.arange(height) // step, np.arange(width) // step
+    return ruling.take(rows, axis=0, mode="clip").take(columns, axis=1, mode="clip")
 
 
 def _lines_across(contrast: Floats, faintest: float) -> Floats:
     height, width = contrast.shape
+    stations = np.linspace(0, width - 1, STATIONS).astype(np.intp)
+    if np.count_nonzero(contrast[:, stations].max(axis=0) <= faintest) > 1:
+        return np.zeros_like(contrast)  # any line would have crossed these bare columns
+
     rise = int(STEEPEST * width)
     margin = rise + 1
     middles, rises = np.mgrid[-rise // 2 : height + rise // 2, -rise : rise + 1 : 2].reshape(2, -1)
+    surrounded = np.pad(contrast, ((margin, margin), (0, 0)), constant_values=np.inf)
+
+    def along_lines(columns: Indices) -> Floats:
+        return surrounded[margin + _rows(middles, rises, columns, width), columns]
 
     # Try every line. Its faintest stations show whether it is there all the way across.
-    stations = np.linspace(0, width - 1, STATIONS).astype(np.intp)
-    surrounded = np.pad(contrast, ((margin, margin), (0, 0)), constant_values=np.inf)
-    seen = np.sort(surrounded[margin + _rows(middles, rises, stations, width), stations])
+    promising = (along_lines(stations[1::7]) <= faintest).sum(axis=1) <= 1
+    middles, rises = middles[promising], rises[promising]
+    seen = np.sort(along_lines(stations))
     in_sight = np.isfinite(seen).sum(axis=1)
     strengths = seen[np.arange(len(seen)), in_sight * 2 // 3]
     found = (in_sight >= STATIONS // 5) & (seen[:, 1] > np.maximum(faintest, 0.4 * strengths))

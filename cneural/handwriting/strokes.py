@@ -6,7 +6,10 @@ from itertools import chain
 import numpy as np
 
 from ..arrays import Floats, Pixels
-from .normaliser import DIGIT_SHARE, PEN_WIDTH, draw, normalise, to_pixels
+from .digits import Digit, Rows
+from .layout import group_into_digits, in_rows, without_strays
+from .marks import Mark
+from .normaliser import DIGIT_SHARE, PEN_WIDTH, draw, redraw, to_pixels
 from .preparation import Preparation
 
 Stroke = Sequence[tuple[float, float]]
@@ -17,23 +20,45 @@ TWITCH = 0.01  # of the pad: a drawing smaller than this is a click, not a tiny 
 
 def strokes_to_input(strokes: Sequence[Stroke], preparation: Preparation) -> Pixels | None:
     """The image of strokes drawn in the unit square (y downwards), or None if there are none."""
-    paths = [
+    paths = _paths(strokes)
+    if not paths:
+        return None
+    return (_fitted if preparation.fit_and_centre else _as_placed)(paths, preparation)
+
+
+def strokes_to_digits(strokes: Sequence[Stroke], preparation: Preparation) -> Rows:
+    """Each digit that the strokes make, in reading order."""
+    paths = _paths(strokes)
+    if not paths:
+        return []
+    marks = [Mark.of(_resample(path, _extent(path) / 30), part) for part, path in enumerate(paths)]
+
+    def digit(mark: Mark) -> Digit:
+        own = [paths[part] for part in sorted(mark.parts)]
+        left, top, right, bottom = np.clip(Mark.of(np.concatenate(own)).box, 0, 1).tolist()
+        return Digit(_fitted(own, preparation), (left, top, right, bottom))
+
+    digits = without_strays(group_into_digits(marks))
+    return [[digit(mark) for mark in row] for row in in_rows(digits)]
+
+
+def _paths(strokes: Sequence[Stroke]) -> list[Floats]:
+    return [
         np.fromiter(chain.from_iterable(stroke), float).reshape(-1, 2)
         for stroke in strokes
         if len(stroke)
     ]
-    if not paths:
-        return None
-    images = (_fitted if preparation.fit_and_centre else _as_placed)(paths, preparation)
-    image: Pixels = images[0]
-    return image
+
+
+def _extent(points: Floats) -> float:
+    x, y = points.T
+    return float(max(x.max() - x.min(), y.max() - y.min(), TWITCH))
 
 
 def _fitted(paths: list[Floats], preparation: Preparation) -> Pixels:
-    x, y = np.concatenate(paths).T
-    extent = max(np.ptp(x), np.ptp(y))
+    extent = _extent(np.concatenate(paths))
     points = _trace(paths, extent / STEPS_ACROSS) if extent > TWITCH else paths[0][:1]
-    return normalise(points[None], np.array([PEN_WIDTH]), preparation)
+    return redraw(points, preparation)
 
 
 def _as_placed(paths: list[Floats], preparation: Preparation) -> Pixels:
@@ -41,7 +66,7 @@ def _as_placed(paths: list[Floats], preparation: Preparation) -> Pixels:
     pen = PEN_WIDTH * DIGIT_SHARE * frame.min()
     in_pixels = [path * frame - 0.5 for path in paths]
     points = _trace(in_pixels, step=max(pen, 1) / 6)
-    return to_pixels(draw(points[None], np.array([pen]), preparation), preparation)
+    return to_pixels(draw(points[None], np.array([pen]), preparation)[0], preparation)
 
 
 def _trace(paths: list[Floats], step: float) -> Floats:
