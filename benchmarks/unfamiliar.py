@@ -20,7 +20,9 @@ from cneural.handwriting.pictures import picture_to_input
 from cneural.handwriting.preparation import Preparation
 from cneural.handwriting.strokes import strokes_to_input
 
-FONTS = re.compile(r"Breip\.|ComicNeue-Regular|dkg\.|femke|Humor|Rufscript|Delphine|SteveHand", re.I)
+FONTS = re.compile(
+    r"Breip\.|ComicNeue-Regular|dkg\.|femke|Humor|Rufscript|Delphine|SteveHand", re.I
+)
 LIKE_DIGITS = "OoIlijZzSsbgq"  # a person would read these as digits too
 
 
