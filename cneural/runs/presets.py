@@ -86,7 +86,14 @@ PRESETS = {
             thickness=0.5,
             pen_styles=0.15,
         ),
-        {"conv": (16, 32), "kernel": 3, "hidden": 192, "epochs": 11, "weight_decay": 5e-4},
+        {
+            "conv": (16, 32),
+            "kernel": 3,
+            "hidden": 192,
+            "init": "he",
+            "epochs": 12,
+            "weight_decay": 5e-4,
+        },
     ),
     "best": Preset(
         "A larger convolutional network; takes a few minutes.",

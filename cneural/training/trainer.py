@@ -20,6 +20,7 @@ from .threads import Crew, one_blas_thread, reuse_freed_memory
 from .verdict import tested
 
 DIVERGED = 10  # times the loss of an untrained network
+EXPLODED = 1e8  # the size of a weight
 SAMPLE = 256  # training images on which a network is tried before it has a curve
 
 
@@ -172,6 +173,7 @@ class Trainer:
 
 @np.errstate(all="ignore")
 def _has_exploded(snapshot: Snapshot) -> bool:
-    """Between two points of the curve, only the weights can show it."""
-    arrays = snapshot.network.weights + snapshot.network.biases
-    return not all(max(-array.min(), array.max()) < 1e8 for array in arrays)
+    """Between two points of the curve, only the arrays themselves can show it."""
+    parameters = len(snapshot.network.weights + snapshot.network.biases)
+    sizes = [max(-array.min(), array.max()) for array in snapshot.arrays]
+    return not (all(size < EXPLODED for size in sizes[:parameters]) and np.isfinite(sizes).all())

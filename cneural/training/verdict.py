@@ -13,6 +13,7 @@ from .scoring import examine
 from .threads import Crew
 
 ABOVE_CHANCE = 0.06  # the least part of the way from chance to perfect that counts as learning
+NAMED = 3  # of the classes that are missed
 LOPSIDED = 1.5  # times an even share, for the largest class
 
 
@@ -38,9 +39,10 @@ def judge(labels: Indices, answers: Indices, class_names: tuple[str, ...]) -> Ve
             f"{largest_share:.1%}."
         )
     order = np.argsort(accuracies, kind="stable")
-    if missed := present[order][accuracies[order] < 0.5].tolist():
+    missed = present[order][accuracies[order] < 0.5].tolist()
+    if missed and not (guessing and len(missed) > NAMED):
         told = [f"“{class_names[i]}” ({correct[i]:,} of {images[i]:,} right)" for i in missed]
-        remarks.append(f"It mostly misses {some_of(told, 2)}.")
+        remarks.append(f"It mostly misses {some_of(told, NAMED)}.")
     return Verdict(bool(guessing), tuple(remarks))
 
 

@@ -15,6 +15,7 @@ from ..widgets.figure import Drawn, write
 Stroke = tuple[tuple[float, float], ...]  # points in the unit square
 Strokes = tuple[Stroke, ...]
 MOST_UNDOS = 100
+MOST_TAGGED = 6  # boxes with their answers on them; more tags would hide the digits
 CLICK = 3  # pixels that the pointer may move
 
 
@@ -143,7 +144,7 @@ class Canvas(Drawn):
             colour = QColor(theme().negative if mark.is_doubtful else theme().accent)
             painter.setPen(QPen(colour, 2.5 if i == self._chosen else 0.8))
             painter.drawRoundedRect(box, 3, 3)
-            if box.height() >= 24 or i == self._chosen:
+            if len(self._marks) <= MOST_TAGGED or i == self._chosen:
                 tag = QRectF(box.left(), max(1, box.top() - 14), 14, 14)
                 painter.fillRect(tag, colour)
                 write(painter, tag, mark.answer, theme().ink_on(colour))

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from cneural.handwriting.digits import Digit, Rows
 from PySide6.QtCore import QBuffer, QMimeData, QSize
 from PySide6.QtGui import QImage, QResizeEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
@@ -14,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from cneural.arrays import Pixels
 from cneural.datasets import PICTURE_SUFFIXES
 from cneural.errors import CNeuralError
+from cneural.handwriting.digits import Digit, Rows
 from cneural.handwriting.finding import WHOLE, find_in_picture, find_on_pad
 from cneural.handwriting.preparation import Preparation
 from cneural.handwriting.preparing import prepare_drawing
@@ -72,12 +72,12 @@ class PadPanel(Panel):
             self._read()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        side = min(max(self.height() - 440, 160), 340)
+        side = min(max(self.height() - 405, 160), 340)
         self.setFixedWidth(max(260, side + 26))
         self.canvas.setFixedSize(side, side)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(260, 570)  # whatever size the canvas has grown to
+        return QSize(260, 560)  # whatever size the canvas has grown to
 
     def ask_for_picture(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in PICTURE_SUFFIXES)

@@ -5,6 +5,7 @@ from time import perf_counter
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
+from cneural.kinds import loss_kind
 from cneural.runs.describing import loss_name
 
 from ..state import Entry, State
@@ -88,6 +89,12 @@ class CurvesPanel(Panel):
             others_title = min(other) if len(other) == 1 else "other losses"
             self.loss.keys = [Key(loss_title, ink), Key(others_title, ink, dotted), *keys]
             loss_title = "two kinds of loss" if len(other) == 1 else "several kinds of loss"
+        elif smoothing := entry.run.settings.label_smoothing:  # the axis has no room to say so
+            self.loss.keys = [
+                *keys,
+                Key(f"targets smoothed by {smoothing:g}", QColor("transparent")),
+            ]
+            loss_title = loss_kind(entry.run.network).title
         self._legend.show_keys(self.loss.keys)
         for plot, name in ((self.loss, loss_title), (self.accuracy, "correct (%)")):
             plot.label_axes("epochs" if along == "epoch" else along, name)

@@ -137,7 +137,7 @@ def accuracy_range(series: list[Series], x_end: float) -> Range:
 
 def _past_the_start(series: list[Series], x_end: float) -> Floats:
     """The first plunge may leave the plot once it is a mere sliver, so that the rest has room."""
-    values = [each.y[each.x >= min(0.012 * x_end * (x_end > 1), each.x[-1])] for each in series]
+    values = [each.y[each.x >= min(0.025 * x_end * (x_end > 1), each.x[-1])] for each in series]
     return np.concatenate([[], *values])
 
 

@@ -31,6 +31,10 @@ class Recipe:
         }
         nearest = min(changed, key=lambda preset: len(changed[preset]))
         recipe = cls(nearest, inherited_drawings=run.drawings)
+        if not (run.data.look or run.data.is_mnist):  # its data would now suggest other values
+            recipe = recipe.changing(
+                **{name: getattr(run.settings, name) for name in FROM_THE_DATA}
+            )
         # One change can imply another, which the run may not have had.
         while names := differences(recipe.settings(run.data), run.settings):
             recipe = recipe.changing(**{name: getattr(run.settings, name) for name in names})
