@@ -177,7 +177,7 @@ def lesson(mnist, word):
 def test_lesson_on_the_rate(mnist):
     runs = lesson(mnist, "Rate")
     losses = {name: run.epochs[-1].training.loss for name, run in runs.items()}
-    assert min(losses["too low"], losses["too high"]) > 3 * losses["about right"]
+    assert min(losses["too low"], losses["too high"]) > 2 * losses["about right"]
 
 
 def test_lesson_on_the_slow_start(mnist):

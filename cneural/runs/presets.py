@@ -155,6 +155,8 @@ def suited_rate(before: Settings, after: Settings, damping: float = 1) -> float:
     rate *= min(1, after.batch_size / batch_size)
     if (deeper := _depth(after) - _depth(before)) > 0:
         rate /= 1 + deeper / 2
+    if after.conv and not before.conv:  # a filter's gradient is summed over all its positions
+        rate = min(rate, 2 * usual_rate)
     if before.schedule == "warm-up" != after.schedule:
         rate = min(rate, usual_rate)
     rate = max(1e-6, damping * rate)
