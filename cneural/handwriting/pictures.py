@@ -9,6 +9,7 @@ from PIL import Image
 from ..arrays import Pixels
 from ..datasets.greyscale import Source, read_grey, read_picture
 from ..errors import CNeuralError
+from .boxes import is_framed, without_boxes
 from .digits import Digit, Rows
 from .ink import Ink, find_ink
 from .layout import group_into_digits, in_rows, without_strays
@@ -16,6 +17,7 @@ from .marks import Mark, usual_height
 from .normaliser import is_normalised, redraw
 from .preparation import Preparation
 from .shapes import points_of
+from .touching import cut_apart
 from .tracing import centre_line
 
 PAGE_SIDE = 1600  # larger pictures are shrunk to this, which leaves 5 pixels to a millimetre of A4
@@ -31,7 +33,8 @@ def picture_to_digits(source: Source, preparation: Preparation) -> Rows:
         return [[Digit(_as_trained(bright_ink, preparation), box)]]
 
     ink = find_ink(picture)
-    digits = without_strays(group_into_digits(_without_specks(ink.marks)))
+    marks = _without_specks(without_boxes(ink.marks))
+    digits = cut_apart(without_strays(group_into_digits(marks)))
     if len(digits) > MOST_DIGITS:
         raise CNeuralError(
             f"The picture has more than {MOST_DIGITS} marks that could be digits. "
@@ -60,7 +63,9 @@ def _as_one_mark(picture: Image.Image, preparation: Preparation) -> Pixels:
     if (bright_ink := _already_normalised(picture, preparation)) is not None:
         return _as_trained(bright_ink, preparation)
     ink = find_ink(picture)
-    return _digit(ink, reduce(or_, _without_specks(ink.marks)), preparation).image
+    marks = _without_specks(ink.marks)
+    whole = reduce(or_, without_boxes(marks) if is_framed(marks) else marks)
+    return redraw(centre_line(ink.darkness, whole), preparation)
 
 
 def _without_specks(marks: list[Mark]) -> list[Mark]:
