@@ -16,22 +16,26 @@ DIGIT_SHARE = 20 / 28  # of the frame: MNIST's digits fill a box of 20 pixels in
 PEN_WIDTH = 0.12  # of the digit's longer side, about the usual width in MNIST
 
 
-def normalise(points: Floats, pen_widths: Floats, preparation: Preparation) -> Pixels:
+def normalise(
+    points: Floats, pen_widths: Floats, preparation: Preparation, draft_step: int = 1
+) -> Pixels:
     """Draw each digit to fill MNIST's box, with its centre of mass in the middle of the frame.
 
-    The points may be in any unit. Each pen width is a share of the box.
+    The points may be in any unit. Each pen width is a share of the box. If the points follow the
+    pen's path, a `draft_step` of 2 finds the centre of mass from every other one, which is quicker.
     """
     frame = np.array([preparation.width, preparation.height], np.float32)
     box = DIGIT_SHARE * frame.min()
     pens = pen_widths * box
 
-    low, high = points.min(axis=1, keepdims=True), points.max(axis=1, keepdims=True)
+    coordinates = points.transpose(0, 2, 1).copy()  # numpy is far quicker along the last axis
+    low, high = coordinates.min(axis=2)[:, None], coordinates.max(axis=2)[:, None]
     extent = (high - low).max(axis=2, keepdims=True)
     scale = (box - pens[:, None, None]) / np.where(extent > 0, extent, 1)  # a dot has no extent
     fitted = (points - (low + high) / 2) * scale + frame / 2
 
     # Ink laid twice weighs no more than ink laid once, so a draft is weighed and not the points.
-    draft = draw(fitted, pens, preparation)
+    draft = draw(fitted[:, ::draft_step], pens, preparation)
     centred = fitted + (frame / 2 - centres_of_mass(draft))[:, None]
     return to_pixels(draw(centred, pens, preparation), preparation)
 

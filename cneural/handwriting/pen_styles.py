@@ -42,7 +42,7 @@ def write_digits(label: int, count: int, rng: np.random.Generator) -> Pixels:
     counts = rng.multinomial(count, weights / weights.sum())
     points = np.concatenate([_follow(*wanted, rng) for wanted in zip(styles, counts, strict=True)])
     pen_widths = rng.uniform(*PEN_WIDTHS, count)
-    return normalise(_lean(_sway(points, rng), rng), pen_widths, Preparation())
+    return normalise(_lean(_sway(points, rng), rng), pen_widths, Preparation(), draft_step=2)
 
 
 def _follow(skeleton: Skeleton, count: int, rng: np.random.Generator) -> Floats:
