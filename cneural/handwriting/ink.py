@@ -87,9 +87,10 @@ def _look(levels: Floats, reach: int, faintest: float) -> _Look:
     sample = np.sort(contrast[::3, ::3], axis=None)
     lower, paper = sample[len(sample) // 10], sample[len(sample) * 4 // 10]
     noise = max(FAINTEST_INK, 4 * (paper - lower))
-    unwanted = paper + find_ruling(contrast - paper, noise / 2)
-    contrast = np.maximum(contrast - unwanted, 0)
-    clear_of_frame = np.maximum(clear_of_frame - unwanted, 0)
+    contrast -= paper
+    above_ruling = contrast > find_ruling(contrast, noise / 2)
+    contrast *= above_ruling
+    clear_of_frame = np.maximum(clear_of_frame - paper, 0) * above_ruling
 
     marked = contrast > max(faintest, noise)
     labels, count = connected_components(marked)

@@ -49,7 +49,15 @@ def _close_pairs(marks: list[Mark]) -> list[tuple[float, Mark, Mark]]:
         nearest = near[apart[near].argsort()[:6]].tolist()
         pairs |= {(min(one, other), max(one, other)) for other in nearest if other != one}
     gaps = sorted((marks[one].distance_to(marks[other]), one, other) for one, other in pairs)
-    return [(gap, marks[one], marks[other]) for gap, one, other in gaps]
+    return sorted(((gap, marks[one], marks[other]) for gap, one, other in gaps), key=_remoteness)
+
+
+def _remoteness(pair: tuple[float, Mark, Mark]) -> float:
+    """The gap, but more for a bar that ends at a mark: a 5's bar runs on towards the next digit."""
+    gap, *marks = pair
+    bar, tall = sorted(marks, key=lambda mark: mark.height)
+    runs_up_to = bar.width > 2 * bar.height and bar.left + bar.right < 2 * tall.left
+    return 2 * gap + TOUCHING * tall.height if runs_up_to else gap
 
 
 def _in_different_rows(first: Mark, second: Mark, usual: float) -> bool:

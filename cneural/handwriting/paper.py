@@ -5,20 +5,20 @@ from PIL import Image, ImageChops, ImageOps
 from scipy import ndimage
 
 from ..arrays import Floats
-from .shapes import Mask, closing, connected_components, with_margin
+from .shapes import Mask, closing, connected_components, holes, with_margin
 
 WIDEST_STROKE = 0.3  # of the picture's longer side; wider dark areas are shadows or furniture
+THICKEST_JUNCTION = 0.38  # of the same, where the strokes of a bold digit meet
 DARK_INK_ODDS = 1.5  # when in doubt, the ink is dark and the ground light
 
 
 def as_dark_on_light(picture: Image.Image) -> tuple[Image.Image, int]:
     """The picture as dark grey ink with paper around it, and the width of any margin added."""
     grey = picture.convert("L")
-    small = np.asarray(
-        grey.reduce(round(np.sqrt(max(grey.size)) / 5) if max(grey.size) > 90 else 1)
-    )
+    side = max(grey.size)
+    small = np.asarray(grey.reduce(round(np.sqrt(side) / 5) if side > 90 else 1))  # for speed
     dark = small < (int(small.min()) + int(small.max())) / 2
-    tight_dark, tight_light = _is_tight_crop(dark, small), _is_tight_crop(~dark, small)
+    tight_dark, tight_light = _is_tight_crop(dark), _is_tight_crop(~dark)
     if tight_dark or tight_light:
         light_ink = not tight_dark
     else:
@@ -32,24 +32,26 @@ def as_dark_on_light(picture: Image.Image) -> tuple[Image.Image, int]:
         grey = Image.blend(grey, ImageChops.darker(ImageChops.darker(red, green), blue), 0.5)
     if not (tight_dark or tight_light):
         return grey, 0
-    margin = max(grey.size) // 8 + 1
+    margin = side // 8 + 1
     paper = np.median(np.asarray(grey)[np.asarray(grey) >= np.mean(grey.getextrema())])
     return ImageOps.expand(grey, margin, int(paper)), margin
 
 
-def _is_tight_crop(ink: Mask, grey: Floats) -> bool:
-    """Whether this is one stroke-like shape that reaches every side and cuts up the paper."""
-    sides = (ink[0], ink[-1], ink[:, 0], ink[:, -1])
-    if not all(side.any() for side in sides) or ink[[0, 0, -1, -1], [0, -1, 0, -1]].all():
+def _is_tight_crop(ink: Mask) -> bool:
+    """Whether this is one digit-like shape that all but reaches every side."""
+    rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
+    if not len(rows) or ink[[0, 0, -1, -1], [0, -1, 0, -1]].all():
         return False
-    labels, _ = connected_components(ink)
-    if np.bincount(labels[ink]).max() < 0.95 * np.count_nonzero(ink):
+    cropped = ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    if np.subtract(ink.shape, cropped.shape).max() > max(3, 0.08 * max(ink.shape)):
         return False
-    bays, _ = ndimage.label(~ink)
-    if len(np.setdiff1d(np.r_[bays[0], bays[-1], bays[:, 0], bays[:, -1]], 0)) < 2:
+    labels, _ = connected_components(cropped)
+    if np.bincount(labels[cropped]).max() < 0.95 * np.count_nonzero(cropped):
         return False
-    depth = ndimage.distance_transform_edt(with_margin(ink)).max()
-    return bool(2 * depth - 1 <= WIDEST_STROKE * max(ink.shape))
+    loops = holes(cropped)
+    bays = ndimage.label(~cropped)[1] - loops.max()  # a digit cuts up the paper around it
+    thickness = 2 * ndimage.distance_transform_edt(with_margin(cropped)).max() - 1
+    return bool(bays >= 2 and loops.max() <= 2 and thickness <= THICKEST_JUNCTION * max(ink.shape))
 
 
 def _fine_darkness(grey: Floats) -> float:

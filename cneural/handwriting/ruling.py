@@ -13,7 +13,7 @@ PALE = 0.6  # of the strongest mark: a line that is fainter than this is not the
 
 
 def find_ruling(contrast: Floats, faintest: float) -> Floats:
-    """How much of each pixel's contrast, at most, is due to printed lines."""
+    """The most contrast that printed lines could give each pixel."""
     height, width = contrast.shape
     step = -(-max(height, width) // SEARCH_SIDE)
     slack = round(max(height, width) / 240)  # since paper is never quite flat
@@ -26,7 +26,8 @@ def find_ruling(contrast: Floats, faintest: float) -> Floats:
     if step == 1:
         return ruling
     rows, columns = np.arange(height) // step, np.arange(width) // step
-    return ruling.take(rows, axis=0, mode="clip").take(columns, axis=1, mode="clip")
+    enlarged: Floats = ruling.take(rows, axis=0, mode="clip").take(columns, axis=1, mode="clip")
+    return enlarged
 
 
 def _lines_across(contrast: Floats, faintest: float) -> Floats:
@@ -48,7 +49,8 @@ def _lines_across(contrast: Floats, faintest: float) -> Floats:
     middles, rises = middles[promising], rises[promising]
     seen = np.sort(along_lines(stations))
     in_sight = np.isfinite(seen).sum(axis=1)
-    strengths = seen[np.arange(len(seen)), in_sight * 2 // 3]
+    bare, usual = (seen[np.arange(len(seen)), in_sight * thirds // 3] for thirds in (1, 2))
+    strengths = np.minimum(usual, 1.3 * bare)  # writing may cover much of a line
     found = (in_sight >= STATIONS // 5) & (seen[:, 1] > np.maximum(faintest, 0.4 * strengths))
 
     # A 1 may run from edge to edge too, but it is as dark as the pen, and it does not come in rows.
@@ -61,7 +63,7 @@ def _lines_across(contrast: Floats, faintest: float) -> Floats:
     columns = np.arange(width)
     rows = margin + _rows(middles[found], rises[found], columns, width)
     np.maximum.at(lines, (rows, columns), strengths[found, None])
-    ruling: Floats = np.minimum(UNEVENNESS * lines[margin:-margin], contrast)
+    ruling: Floats = UNEVENNESS * lines[margin:-margin]
     return ruling
 
 

@@ -6,7 +6,16 @@ from scipy import ndimage
 
 from ..arrays import Floats
 from .marks import Mark
-from .shapes import Mask, dilation, holes, points_of, stroke_width, thin, with_margin
+from .shapes import (
+    Mask,
+    connected_components,
+    dilation,
+    holes,
+    points_of,
+    stroke_width,
+    thin,
+    with_margin,
+)
 
 TRACING_SIDE = 64  # the digit is brought to this size first
 MOST_LOOPS = 2  # an 8's; a digit with more holes was drawn in chalk or crayon
@@ -19,9 +28,17 @@ def centre_line(darkness: Floats, mark: Mark) -> Floats:
     # The ragged edge of chalk or crayon would be traced as whiskers.
     smooth = _dark_enough(ndimage.gaussian_filter(ink, stroke_width(rough) / 4, mode="constant"))
     strokes = smooth & ~_loops(rough, ink)
-    return points_of(
-        thin(strokes, layers=int(0.75 * stroke_width(strokes)))
-    )  # a blot keeps its core
+    skeleton = thin(strokes, layers=int(0.75 * stroke_width(strokes)))  # a blot keeps its core
+    return points_of(skeleton | _filled_loops(strokes, skeleton))
+
+
+def _filled_loops(strokes: Mask, skeleton: Mask) -> Mask:
+    """Where the pen must have gone to make a part that is much thicker than the rest."""
+    depth = ndimage.distance_transform_edt(strokes)
+    pen_radius = np.percentile(depth[skeleton], 40)
+    inner: Mask = depth > pen_radius + 1
+    labels, _ = connected_components(inner)
+    return inner & np.isin(labels, labels[depth > 1.45 * pen_radius + 1])
 
 
 def _cut_out(darkness: Floats, mark: Mark) -> Floats:
