@@ -136,6 +136,7 @@ def test_touching_digits_are_cut_apart():
 AROUND = {
     "a box": [[(20, 50), (130, 52), (128, 190), (18, 188), (20, 50)]],
     "a box that it touches": [[(48, 50), (130, 50), (130, 190), (48, 190), (48, 50)]],
+    "a neighbour cut by the frame": [[(219, 100), (190, 120), (219, 145)]],
     "a ring": [ring(75, 120, 60, 70)],
 }
 
@@ -151,6 +152,11 @@ def test_as_one_mark_nothing_is_split_off():
     strokes = all_strokes(written(["42"], height=60, gap=0.8))
     image = picture_to_input(as_file(inked(strokes, (220, 220))), MNIST)
     assert np.corrcoef(image.ravel(), strokes_to_input(strokes, MNIST).ravel())[0, 1] > 0.85
+
+
+def test_as_one_mark_distant_dirt_is_left_out():
+    strokes = [*all_strokes(written(["2"], height=70)), [(200, 30), (207, 36)]]
+    assert likeness(picture_to_input(as_file(inked(strokes, (220, 220))), MNIST), "2") > 0.85
 
 
 def test_a_bold_eight_keeps_its_holes():

@@ -22,7 +22,7 @@ from .tracing import centre_line
 
 PAGE_SIDE = 1600  # larger pictures are shrunk to this, which leaves 5 pixels to a millimetre of A4
 MOST_DIGITS = 500
-SPECK = 0.08  # of the writing's size
+SPECK, DOT = 0.08, 0.25  # of the writing's height
 
 
 def picture_to_digits(source: Source, preparation: Preparation) -> Rows:
@@ -34,7 +34,8 @@ def picture_to_digits(source: Source, preparation: Preparation) -> Rows:
 
     ink = find_ink(picture)
     marks = _without_specks(without_boxes(ink.marks))
-    digits = cut_apart(without_strays(group_into_digits(marks)))
+    digits = without_strays(group_into_digits(marks))
+    digits = cut_apart(_without_intruders(digits, ink.darkness.shape))
     if len(digits) > MOST_DIGITS:
         raise CNeuralError(
             f"The picture has more than {MOST_DIGITS} marks that could be digits. "
@@ -69,8 +70,29 @@ def _as_one_mark(picture: Image.Image, preparation: Preparation) -> Pixels:
 
 
 def _without_specks(marks: list[Mark]) -> list[Mark]:
+    """The larger a mark, the further from the writing it may lie: an i's dot, but not dirt."""
     usual = usual_height(marks)
-    return [mark for mark in marks if mark.size >= SPECK * usual]
+    large = np.array([mark.box for mark in marks if mark.size >= DOT * usual])
+
+    def is_writing(mark: Mark) -> bool:
+        gaps = np.maximum(large[:, :2] - mark.box[2:], mark.box[:2] - large[:, 2:]).max(axis=1)
+        return mark.size >= SPECK * usual and gaps.min() <= 3 * mark.size
+
+    return list(filter(is_writing, marks))
+
+
+def _without_intruders(digits: list[Mark], shape: tuple[int, ...]) -> list[Mark]:
+    """Leave out what the frame cuts through, if it is not the size of the digits within."""
+    height, width = shape
+    within = [
+        mark
+        for mark in digits
+        if min(mark.left, mark.top, width - 1 - mark.right, height - 1 - mark.bottom) > 0
+    ]
+    if not within or (len(within) < 3 and usual_height(within) < 0.35 * height):
+        return digits
+    usual = usual_height(within)
+    return [mark for mark in digits if mark in within or 0.7 * usual < mark.height < 1.35 * usual]
 
 
 def _already_normalised(picture: Image.Image, preparation: Preparation) -> Pixels | None:
