@@ -127,6 +127,14 @@ def test_a_page_of_a_hundred_digits(paper, slope):
     assert_found(found, page, A4, within=6)
 
 
+@pytest.mark.parametrize("light_ink", [False, True])
+def test_a_block_of_small_writing_is_not_taken_for_the_paper(light_ink):
+    page = written([np.roll(list("0123457842"), row) for row in range(10)], 28, 0.6)
+    picture = inked(all_strokes(page), A4, pen=2)
+    picture = ImageOps.invert(picture) if light_ink else picture
+    assert_found(picture_to_digits(as_file(picture), MNIST), page, A4, within=6)
+
+
 def test_touching_digits_are_cut_apart():
     page = written(["00"], height=80, gap=0.02)
     found = picture_to_digits(as_file(inked(all_strokes(page), (220, 220))), MNIST)

@@ -9,6 +9,7 @@ from .shapes import Mask, closing, connected_components, holes, with_margin
 
 WIDEST_STROKE = 0.3  # of the picture's longer side; wider dark areas are shadows or furniture
 THICKEST_JUNCTION = 0.38  # of the same, where the strokes of a bold digit meet
+PAGE_GLIMPSE = 75  # pixels: the reduced copy of a picture that could be a page is larger
 DARK_INK_ODDS = 1.5  # when in doubt, the ink is dark and the ground light
 
 
@@ -19,18 +20,15 @@ def as_dark_on_light(picture: Image.Image) -> tuple[Image.Image, int]:
     small = np.asarray(grey.reduce(round(np.sqrt(side) / 5) if side > 90 else 1))  # for speed
     dark = small < (int(small.min()) + int(small.max())) / 2
     tight_dark, tight_light = _is_tight_crop(dark), _is_tight_crop(~dark)
-    if tight_dark or tight_light:
-        light_ink = not tight_dark
-    else:
-        levels = small.astype(np.float32)
-        light_ink = _fine_darkness(-levels) > DARK_INK_ODDS * _fine_darkness(levels)
+    tight = tight_dark or tight_light
+    light_ink = not tight_dark if tight else _ink_is_light(small.astype(np.float32))
 
     if light_ink:
         picture, grey = ImageOps.invert(picture), ImageOps.invert(grey)
     if picture.mode == "RGB":  # a yellow pen is dark only in blue
         red, green, blue = picture.split()
         grey = Image.blend(grey, ImageChops.darker(ImageChops.darker(red, green), blue), 0.5)
-    if not (tight_dark or tight_light):
+    if not tight:
         return grey, 0
     margin = side // 8 + 1
     paper = np.median(np.asarray(grey)[np.asarray(grey) >= np.mean(grey.getextrema())])
@@ -52,6 +50,17 @@ def _is_tight_crop(ink: Mask) -> bool:
     bays = ndimage.label(~cropped)[1] - loops.max()  # a digit cuts up the paper around it
     thickness = 2 * ndimage.distance_transform_edt(with_margin(cropped)).max() - 1
     return bool(bays >= 2 and loops.max() <= 2 and thickness <= THICKEST_JUNCTION * max(ink.shape))
+
+
+def _ink_is_light(grey: Floats) -> bool:
+    if max(grey.shape) > PAGE_GLIMPSE:
+        # On a full page even the gaps are narrow, but a median filter wipes out only the writing.
+        detail = grey - ndimage.median_filter(grey, 5)
+        strong = detail[abs(detail) > max(4, 0.25 * abs(detail).max())]
+        lighter, darker = np.count_nonzero(strong > 0), np.count_nonzero(strong < 0)
+        if max(lighter, darker) > max(4 * min(lighter, darker), *grey.shape):
+            return bool(lighter > darker)
+    return _fine_darkness(-grey) > DARK_INK_ODDS * _fine_darkness(grey)
 
 
 def _fine_darkness(grey: Floats) -> float:
