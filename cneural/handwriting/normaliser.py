@@ -10,22 +10,19 @@ numbers.
 import numpy as np
 
 from ..arrays import Floats, Pixels
-from .preparation import Preparation
-
-DIGIT_SHARE = 20 / 28  # of the frame: MNIST's digits fill a box of 20 pixels in a frame of 28
-PEN_WIDTH = 0.12  # of the digit's longer side, about the usual width in MNIST
+from .preparation import DIGIT_SHARE, Preparation
 
 
 def normalise(
     points: Floats, pen_widths: Floats, preparation: Preparation, draft_step: int = 1
 ) -> Pixels:
-    """Draw each digit to fill MNIST's box, with its centre of mass in the middle of the frame.
+    """Draw each digit to fill the data's box, with its centre of mass in the middle of the frame.
 
     The points may be in any unit. Each pen width is a share of the box. If the points follow the
     pen's path, a `draft_step` of 2 finds the centre of mass from every other one, which is quicker.
     """
     frame = np.array([preparation.width, preparation.height], np.float32)
-    box = DIGIT_SHARE * frame.min()
+    box = preparation.mark_size * frame.min()
     pens = pen_widths * box
 
     coordinates = points.transpose(0, 2, 1).copy()  # numpy is far quicker along the last axis
@@ -37,12 +34,16 @@ def normalise(
     # Ink laid twice weighs no more than ink laid once, so a draft is weighed and not the points.
     draft = draw(fitted[:, ::draft_step], pens, preparation)
     centred = fitted + (frame / 2 - centres_of_mass(draft))[:, None]
+    if preparation.mark_size > DIGIT_SHARE:  # a larger mark has little room, and must stay whole
+        edge = pens[:, None, None] / 2 - 0.5
+        centred += np.maximum(0, edge - centred.min(axis=1, keepdims=True))
+        centred -= np.maximum(0, centred.max(axis=1, keepdims=True) - (frame - 1 - edge))
     return to_pixels(draw(centred, pens, preparation), preparation)
 
 
 def redraw(centre_line: Floats, preparation: Preparation) -> Pixels:
-    """One digit, normalised with the usual pen."""
-    image: Pixels = normalise(centre_line[None], np.array([PEN_WIDTH]), preparation)[0]
+    """One digit, normalised with the data's usual pen."""
+    image: Pixels = normalise(centre_line[None], np.array([preparation.pen_width]), preparation)[0]
     return image
 
 
@@ -52,7 +53,9 @@ def is_normalised(image: Pixels, preparation: Preparation) -> bool:
         return False
     extent = np.ptp(np.argwhere(image), axis=0).max() + 1
     off_centre = centres_of_mass(image[None])[0] - np.array(image.shape[::-1]) / 2
-    return bool(abs(extent - DIGIT_SHARE * min(image.shape)) < 1.5 and abs(off_centre).max() < 0.6)
+    return bool(
+        abs(extent - preparation.mark_size * min(image.shape)) < 1.5 and abs(off_centre).max() < 0.6
+    )
 
 
 def draw(points: Floats, pens: Floats, preparation: Preparation) -> Floats:

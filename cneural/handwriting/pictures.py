@@ -52,12 +52,8 @@ def picture_to_input(source: Source, preparation: Preparation) -> Pixels:
 
 
 def grey_to_input(grey: Pixels, preparation: Preparation) -> Pixels:
-    """As `picture_to_input`, for grey levels of either polarity."""
-    picture = Image.fromarray(grey)
-    if not preparation.fit_and_centre:
-        size = preparation.width, preparation.height
-        return np.asarray(picture.resize(size, Image.Resampling.BILINEAR))
-    return _as_one_mark(picture, preparation)
+    """Grey levels of either polarity, traced as one mark."""
+    return _as_one_mark(Image.fromarray(grey), preparation)
 
 
 def _as_one_mark(picture: Image.Image, preparation: Preparation) -> Pixels:

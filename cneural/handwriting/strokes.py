@@ -9,7 +9,7 @@ from ..arrays import Floats, Pixels
 from .digits import Digit, Rows
 from .layout import group_into_digits, in_rows, without_strays
 from .marks import Mark
-from .normaliser import DIGIT_SHARE, PEN_WIDTH, draw, redraw, to_pixels
+from .normaliser import draw, redraw, to_pixels
 from .preparation import Preparation
 
 Stroke = Sequence[tuple[float, float]]
@@ -63,7 +63,7 @@ def _fitted(paths: list[Floats], preparation: Preparation) -> Pixels:
 
 def _as_placed(paths: list[Floats], preparation: Preparation) -> Pixels:
     frame = np.array([preparation.width, preparation.height])
-    pen = PEN_WIDTH * DIGIT_SHARE * frame.min()
+    pen = preparation.pen_width * preparation.mark_size * frame.min()
     in_pixels = [path * frame - 0.5 for path in paths]
     points = _trace(in_pixels, step=max(pen, 1) / 6)
     return to_pixels(draw(points[None], np.array([pen]), preparation)[0], preparation)
