@@ -7,7 +7,7 @@ from .normaliser import normalise
 from .preparation import Preparation
 from .skeletons import Skeleton, load_skeletons
 
-PIECES = 20
+PIECES = 10
 DIGITS_IN_PIECE = 240  # of each label
 PEN_WIDTHS = (0.09, 0.16)  # of the digit's longer side
 
