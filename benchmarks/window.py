@@ -176,6 +176,8 @@ def files() -> None:
         state, slider = window.state, window.findChild(TimelinePanel).slider
         times = [milliseconds(lambda i=i: slider.setValue(i)) for i in range(slider.maximum())]
         print(f"scrubbing: {1000 / np.mean(times):.0f} frames a second")
+        window.pad.canvas.clear()
+        settle(window)
         path = user_folder("run.cneural")
         make_folder(path.parent)
         for name, action in (

@@ -18,7 +18,7 @@ from cneural.runs.run import Run
 from cneural.runs.snapshot import Snapshot
 from cneural.training.trainer import Trainer
 
-FRAME = 1 / 34  # seconds between reports
+FRAME = 1 / 32  # seconds between reports
 
 
 class Goal(Enum):
@@ -174,8 +174,10 @@ class Worker(QThread):
             held.run = self._trainer.run()
             if diverged := held.run.diverged:
                 self._drop_trainer()
-        # Copying a huge network takes a while; keep that to a tenth of the time.
-        self._next_report = began + max(FRAME, 10 * (perf_counter() - began))
+        # A report waits for the end of a batch, so the next makes up for the delay. But copying a
+        # huge network takes a while; keep that to a tenth of the time.
+        was_due = min(began, max(self._next_report, began - FRAME / 2))
+        self._next_report = max(was_due + FRAME, began + 10 * (perf_counter() - began))
         self._screen_ready.clear()
         self.reported.emit(
             Report(held.run_id, held.run, snapshots, self._commands_done, self._busy, diverged)

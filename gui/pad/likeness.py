@@ -18,17 +18,19 @@ from ..widgets.basics import label, row
 from ..widgets.gallery import Gallery
 
 SHOWN = 8
+WHILE_TRAINING = 8  # only one image in so many is compared, to leave the cores to the trainer
 
 
 @dataclass(frozen=True, eq=False)
 class Judge:
     network: Network  # a little behind the one on screen, while that is training
     references: References
-    examples: tuple[Split, Split] | None = None  # None without the run's data
+    images: Pixels | None = None  # those of the references; None without the run's data
+    examples: tuple[Split, Split] | None = None  # all that there are to choose from
 
 
 class LikenessPanel(Panel):
-    interval = 0.5
+    interval = 1.0
     judged = Signal()
 
     def __init__(self, state: State) -> None:
@@ -46,14 +48,16 @@ class LikenessPanel(Panel):
     def refresh(self, entry: Entry) -> None:
         run, network = entry.run, self.state.runs.snapshot.network
         examples = self._judge.examples if self._judge else None
+        every = WHILE_TRAINING if self.state.player.playing else 1
 
         def work() -> Judge:
             chosen = examples or choose_examples(run, entry.division)
-            return Judge(network, references_for(network, *chosen), chosen)
+            known, probes = (each.take(slice(None, None, every)) for each in chosen)
+            return Judge(network, references_for(network, known, probes), known.images, chosen)
 
         self.gallery.when_empty = "" if entry.data else "needs the run's data"
         if entry.data and self.state.focus.drawing is not None:
-            self.compute(network, work, self._take)
+            self.compute((network, every), work, self._take)
         elif not entry.data and self.is_new(network):
             saved = run.references if network is run.network else None
             self._take(Judge(network, saved) if saved else None)
@@ -69,9 +73,10 @@ class LikenessPanel(Panel):
             return [] if images is None else [False] * len(images)
         passes = forward_in_pieces(judge.network, images)
         distances = judge.references.distances(np.vstack([directions_of(*each) for each in passes]))
-        if judge.examples:
-            nearest = np.argsort(distances[chosen], kind="stable")[:SHOWN]
-            self.gallery.show_images(judge.examples[0].images[nearest])
+        if judge.images is not None:
+            own = distances[chosen]
+            nearest = np.argpartition(own, min(SHOWN, len(own) - 1))[:SHOWN]
+            self.gallery.show_images(judge.images[nearest[np.argsort(own[nearest])]])
         are_far: list[bool] = (distances.min(axis=1) > judge.references.limit).tolist()
         return are_far
 
