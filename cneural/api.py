@@ -7,7 +7,7 @@ from time import perf_counter
 from typing import Any
 
 from .datasets import Dataset
-from .errors import CNeuralError
+from .errors import Failed
 from .runs.describing import divergence
 from .runs.history import SavedTimeline
 from .runs.presets import DEFAULT_PRESET, choose_settings
@@ -20,7 +20,7 @@ from .training.trainer import Trainer
 Watcher = Callable[[Run], None]
 
 
-class Diverged(CNeuralError):
+class Diverged(Failed):
     """The loss blew up. `run` holds the last good state."""
 
     def __init__(self, run: Run) -> None:

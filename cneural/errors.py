@@ -1,8 +1,12 @@
-"""The two ways in which work ends early without being a bug."""
+"""The ways in which work ends early without being a bug."""
 
 
 class CNeuralError(Exception):
     """Something the user can put right. The message names the cause and is shown as it is."""
+
+
+class Failed(CNeuralError):
+    """The input was fine, but the work did not come off."""
 
 
 class Cancelled(Exception):

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QApplication
 from cneural.cli.options import complain, given_settings
 from cneural.datasets import Dataset
 from cneural.runs.presets import DEFAULT_PRESET
+from cneural.runs.settings import PREPARATION
 from cneural.training.threads import one_blas_thread
 
 from .display import explain_failure
@@ -57,7 +58,8 @@ def open_window(options: Namespace) -> Window:
 
     def begin(data: Dataset) -> None:
         # The first stays if the flags' settings are refused.
-        state.lab.begin(Recipe(), data, play=False, then=partial(begin_as_asked, data))
+        asked = {name: value for name, value in recipe.changes.items() if name in PREPARATION}
+        state.lab.begin(Recipe(changes=asked), data, play=False, then=partial(begin_as_asked, data))
 
     def begin_as_asked(data: Dataset) -> None:
         state.lab.begin(recipe, data, play=not options.paused)

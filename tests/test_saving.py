@@ -99,7 +99,7 @@ def test_when_the_last_save_fails_the_data_folder_is_tried(
     monkeypatch.setattr(Run, "save", save)
     status, _, err = command(f"train {small} --epochs 1 --out mine.cneural")
     rescued = private_folders / "rescued" / "mine.cneural"
-    assert status != 0 and "No space left" in err and str(rescued) in err
+    assert status == 1 and "No space left" in err and str(rescued) in err
     assert cneural.load_run(rescued).test
 
 

@@ -74,7 +74,12 @@ def animate(window: Window) -> None:
 
 def main() -> None:
     FOLDER.mkdir(exist_ok=True)
-    with application(), opened(paused=True) as window:
+    with application():
+        photograph_all()
+
+
+def photograph_all() -> None:
+    with opened(paused=True) as window:
         apply_theme("light")
         settle(window)
         animate(window)
@@ -94,6 +99,12 @@ def main() -> None:
         window.tabs.go_to("Network")
         press(window, "Health")
         photograph(window, "health")
+    with opened(preset="conv") as window:
+        apply_theme("light")
+        draw(window, [(0.3, 0.28), (0.1, 0.58), (0.11, 0.59), (0.42, 0.58)])
+        draw(window, [(0.32, 0.4), (0.31, 0.76)])
+        draw(window, [(0.5 + 0.5 * x - 0.04, 0.14 + 0.72 * y) for x, y in three()])
+        photograph(window, "convolution")
 
 
 if __name__ == "__main__":

@@ -6,8 +6,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from ..api import Diverged
-from ..errors import CNeuralError
+from ..errors import CNeuralError, Failed
 from . import inspecting, training
 from .options import Parser, complain
 
@@ -26,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return options.command(options) or 0
     except CNeuralError as error:
         complain(error)
-        return 1 if isinstance(error, Diverged) else 2
+        return 1 if isinstance(error, Failed) else 2
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # as in `cneural train | head -1`

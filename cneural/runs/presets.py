@@ -10,14 +10,14 @@ from ..datasets import DataInfo
 from ..errors import CNeuralError
 from ..nn.optimizers import OPTIMIZERS
 from .architecture import largest_batch, plan_layers, preparation_for
-from .settings import SPECS, Settings
+from .settings import PREPARATION, SPECS, Settings
 
 
 @dataclass(frozen=True)
 class Preset:
     summary: str
     settings: Settings
-    without_augmentation: Mapping[str, Any] = field(default_factory=dict)  # against overfitting
+    without_augmentation: Mapping[str, Any] = field(default_factory=dict)  # for such data
 
 
 # Momentum, a warm-up and smoothed targets reach an accuracy in far fewer epochs than plain descent.
@@ -38,6 +38,7 @@ PRESETS = {
             thickness=1.4,
             pen_styles=0.12,
         ),
+        {"epochs": 34, "weight_decay": 1e-4},
     ),
     "quick": Preset(
         "A good MNIST score in under a second.",
@@ -118,7 +119,7 @@ PRESETS = {
 DEFAULT_PRESET = "standard"
 
 # These follow from the data, and do not carry over from one data set to another.
-FROM_THE_DATA = ("warp", "thickness", "pen_styles", "fit_and_centre", "invert", "white", "shuffle")
+FROM_THE_DATA = ("warp", "thickness", "pen_styles", "shuffle", *PREPARATION)
 SMALL_SET = 10_000  # images; so few of handwriting need augmenting
 SMALLEST_THICKENED = 20  # pixels a side; a pixel more or less would wreck smaller marks
 USUAL_BATCH = 64  # for which the optimisers' usual rates are made

@@ -9,7 +9,7 @@ from time import monotonic
 import numpy as np
 
 from ..datasets.protection import check_spares_data
-from ..errors import CNeuralError
+from ..errors import CNeuralError, Failed
 from ..files import make_folder, safe_name, unused
 from ..folders import user_folder
 from .file import SUFFIX
@@ -18,7 +18,7 @@ from .run import Run, load_run
 CHECKPOINT_SECONDS = 25  # with the time to write one, at most 30 s of training can be lost
 
 
-class SavedElsewhere(CNeuralError):
+class SavedElsewhere(Failed):
     """The run is safe, but not where it was asked for."""
 
     def __init__(self, cause: CNeuralError, path: Path) -> None:
@@ -37,7 +37,7 @@ def save_or_rescue(run: Run, path: Path, rescue_as: Path | None = None) -> None:
             rescued = rescue_as or unused(folder / (safe_name(path.stem) + SUFFIX))
             run.save(rescued)
         except CNeuralError as second:
-            raise CNeuralError(f"{error} Nor could the run be saved elsewhere: {second}") from None
+            raise Failed(f"{error} Nor could the run be saved elsewhere: {second}") from None
         raise SavedElsewhere(error, rescued) from None
 
 

@@ -11,6 +11,7 @@ from ..nn.losses import LOSSES
 from ..nn.optimizers import OPTIMIZERS
 
 MAX_LAYERS = 12
+PREPARATION = ("fit_and_centre", "invert", "white")  # the settings that decide it
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,12 @@ from ..nn.initialisers import INITIALISERS
 from ..runs.architecture import build_network, check_feasible, plan_layers
 from ..runs.randomness import Purpose, generator
 from ..runs.run import Run
-from ..runs.settings import SPECS, Settings, differences
+from ..runs.settings import PREPARATION, SPECS, Settings, differences
 from ..runs.snapshot import Score, Snapshot
 from .division import divide
 
 # A fork inherits its weights, and must not validate on images that they were trained on.
-FIXED_IN_A_FORK = (
-    *("hidden", "conv", "kernel", "init", "fit_and_centre", "invert", "white"),
-    *("validation", "train_images"),
-)
+FIXED_IN_A_FORK = ("hidden", "conv", "kernel", "init", *PREPARATION, "validation", "train_images")
 
 
 def new_run(name: str, data: Dataset, settings: Settings, drawings: Split | None = None) -> Run:

@@ -10,6 +10,7 @@ from cneural.datasets import Dataset
 from cneural.handwriting.preparing import prepare_own
 from cneural.runs.architecture import preparation_for
 from cneural.runs.describing import how_prepared
+from cneural.runs.settings import PREPARATION
 
 from ..jobs import Job
 from ..state import State
@@ -18,7 +19,6 @@ from ..widgets.fields import Field
 from ..widgets.gallery import Gallery
 
 SAMPLES = 20
-OVERRULED = ("fit_and_centre", "invert", "white")
 
 
 class DataDialog(Dialog):
@@ -51,7 +51,7 @@ class DataDialog(Dialog):
         details = scrolled(label("\n".join([classes, *notes]), "muted", wrap=True))
         details.setFixedHeight(84)
 
-        self.fields = {name: Field(name) for name in OVERRULED}
+        self.fields = {name: Field(name) for name in PREPARATION}
         self.explanation = label(wrap=True)
         for field in self.fields.values():
             field.committed.connect(self._overrule)
