@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from cneural.handwriting.digits import Digit, Rows
 from PySide6.QtCore import QObject, Signal
 
 from cneural.arrays import Pixels
+from cneural.handwriting.digits import Digit, Rows
 from cneural.runs.prediction import predict
 from cneural.study.neurons import Neuron
 from cneural.training.division import Part
