@@ -105,10 +105,12 @@ def test_the_user_can_overrule_it(drawings):
     assert run.preparation.light_background and run.preparation.shape == (72, 72)
 
 
-@pytest.mark.parametrize("kind", ["inverted", "anywhere"])
+@pytest.mark.parametrize("kind", ["inverted", "off centre", "anywhere"])
 def test_an_mnist_run_evaluates_a_folder_as_it_predicts_it(command, quick_run, few, drawings, kind):
     quick_run.save("run")
     images = ~few.test.images[:60] if kind == "inverted" else drawings.test.images[:60]
+    if kind == "off centre":
+        images = np.roll(~few.test.images[:60], 2, axis=2)
     right = 0
     for i, (image, label) in enumerate(zip(images, few.test.labels, strict=False)):
         Path("folder", str(label)).mkdir(parents=True, exist_ok=True)
@@ -116,7 +118,7 @@ def test_an_mnist_run_evaluates_a_folder_as_it_predicts_it(command, quick_run, f
         right += quick_run.predict_picture(path).label == str(label)
     report = json.loads(command("evaluate run --data folder --json")[1])
     assert report["images"] == 60 and right >= 50
-    assert report["test_accuracy"] * 60 == pytest.approx(right, abs=2)
+    assert report["test_accuracy"] * 60 == pytest.approx(right, abs=1)
 
 
 def test_a_version_1_run_keeps_the_preparation_that_it_had(drawings):

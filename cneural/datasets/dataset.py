@@ -63,6 +63,7 @@ class Dataset:
     class_names: tuple[str, ...]
     notes: tuple[str, ...] = ()  # what the loader decided and the user should know
     has_own_test: bool = True  # False if the loader had to hold images back for testing
+    from_pictures: bool = False  # picture files, and not arrays or tables
     published: bool = False  # then its split stays as it is, so that scores can be compared
     copies_separated: bool = False  # some images are there twice, and none on both sides
     read_otherwise: bool = False  # than version 1 read it

@@ -25,6 +25,7 @@ class Part:
     class_names: list[str]
     notes: list[str] = field(default_factory=list)
     published: bool = False
+    from_pictures: bool = False
 
 
 def assemble(
@@ -69,6 +70,7 @@ def assemble(
     has_own_test = len(parts) > 1
     return Dataset(
         *(name, source, train, test, tuple(class_names), tuple(notes), has_own_test),
+        from_pictures=first.from_pictures,
         published=has_own_test and first.published,
         copies_separated=bool(copies),
     )

@@ -5,13 +5,13 @@ from contextlib import suppress
 import numpy as np
 
 from ..arrays import Pixels
-from ..datasets import DataInfo
+from ..datasets import Dataset
 from ..datasets.look import has_light_ground
 from ..datasets.progress import Progress, unwatched
 from ..errors import CNeuralError
 from .preparation import Preparation
 
-SAME_SIZE = 0.08  # of the frame: marks whose sizes are this close count as fitted alike
+SAME_SIZE = 0.03  # of the frame: marks whose sizes are this close count as fitted alike
 
 
 def prepare_own(images: Pixels, preparation: Preparation, progress: Progress = unwatched) -> Pixels:
@@ -35,18 +35,20 @@ def prepare_alike(images: Pixels, preparation: Preparation) -> Pixels:
 
 
 def prepare_other(
-    images: Pixels, data: DataInfo, preparation: Preparation, progress: Progress = unwatched
+    images: Pixels, data: Dataset, preparation: Preparation, progress: Progress = unwatched
 ) -> Pixels:
-    """Images of other data, which `data` describes."""
-    assert data.look
+    """Some images of other data. Picture files are read as `predict` would read each of them."""
+    look = data.info.look
+    assert look
     has_our_shape = images.shape[1:] == preparation.shape
     if not preparation.fit_and_centre:
         return prepare_alike(
             images if has_our_shape else _resized(images, preparation), preparation
         )
-    images = _scaled(images, data.look.white)
-    is_fitted = data.look.is_steady and abs(data.look.mark_size - preparation.mark_size) < SAME_SIZE
-    if has_our_shape and (is_fitted or not data.look.is_marks) and not preparation.traces_data:
+    images = _scaled(images, look.white)
+    is_fitted = look.is_steady and abs(look.mark_size - preparation.mark_size) < SAME_SIZE
+    is_ready = has_our_shape and (is_fitted or not look.is_marks)
+    if is_ready and not (preparation.traces_data or data.from_pictures):
         return _on_the_networks_ground(images, preparation)
     return _traced(images, preparation, progress)
 

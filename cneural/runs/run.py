@@ -1,6 +1,5 @@
 """A run as the API hands it out. It never changes once made."""
 
-import os
 from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
@@ -87,9 +86,8 @@ class Run(Record):
         """Refuse data that this run's network cannot be scored on."""
         ours, theirs = self.data, data.info
         can_be_fitted = self.settings.fit_and_centre and theirs.look and theirs.look.is_marks
-        is_folder = Path(os.path.expanduser(theirs.source)).is_dir()  # noqa: PTH111
         if (ours.height, ours.width) != (theirs.height, theirs.width) and not (
-            can_be_fitted or is_folder
+            can_be_fitted or data.from_pictures
         ):
             raise CNeuralError(
                 f"This run reads images of {ours.width} x {ours.height} pixels, but those of "

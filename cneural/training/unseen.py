@@ -33,7 +33,7 @@ def unseen_images(run: Run, data: Dataset, progress: Progress = unwatched) -> Un
         is_known = learned is not None
         positions = np.flatnonzero(~np.isin(offered.digests, [] if learned is None else learned))
         _check_any_left(positions, offered)
-        images = prepare_other(offered.images[positions], data.info, run.preparation, progress)
+        images = prepare_other(offered.images[positions], data, run.preparation, progress)
     else:
         offered, positions, is_known = division.data.test, division.positions["test"], True
         _check_any_left(positions, offered)

@@ -103,7 +103,14 @@ def _read_listing(listing: Listing, size: Size, progress: Progress) -> Part:
         progress((index + 1) / len(images))
     scaled = [f"Pictures were scaled to {size[1]} x {size[0]} pixels."] if any_scaled else []
     labels = np.array(listing.labels, np.intp)
-    return Part(listing.path, images, labels, listing.class_names, listing.notes + scaled)
+    return Part(
+        listing.path,
+        images,
+        labels,
+        listing.class_names,
+        listing.notes + scaled,
+        from_pictures=True,
+    )
 
 
 def _read(file: str, size: Size | None = None) -> Pixels:
