@@ -53,11 +53,8 @@ def divergence(run: Run) -> str:
 
 
 def early_stop(run: Run) -> str:
-    patience = run.settings.early_stopping
-    return (
-        f"stopped early after {run.latest.epoch:g} epochs: the validation loss was lowest after "
-        f"{run.latest.epoch - patience:g}"
-    )
+    lowest = run.latest.epoch - run.settings.early_stopping
+    return f"stopped early: lowest validation loss at epoch {lowest:g}"
 
 
 def listing(settings: Settings, names: list[str]) -> str:

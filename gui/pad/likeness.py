@@ -55,7 +55,10 @@ class LikenessPanel(Panel):
             known, probes = (each.take(slice(None, None, every)) for each in chosen)
             return Judge(network, references_for(network, known, probes), known.images, chosen)
 
-        self.gallery.when_empty = "" if entry.data else "needs the run's data"
+        self.gallery.when_empty = (
+            "its nearest training images" if entry.data else "needs the run's data"
+        )
+        self.gallery.update()
         if entry.data and self.state.focus.drawing is not None:
             self.compute((network, every), work, self._take)
         elif not entry.data and self.is_new(network):

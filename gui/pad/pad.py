@@ -69,6 +69,7 @@ class PadPanel(Panel):
         if self.is_new(way := Way(entry.run.preparation, entry.run.reads_numbers)):
             self._way = way
             self.canvas.hint = "Draw a digit, or a number" if way.as_number else "Draw here"
+            self.canvas.update()
             self._read()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
