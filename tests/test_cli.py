@@ -178,6 +178,8 @@ def test_check_names_the_usual_mistakes(command, monkeypatch, right, wrong, word
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_run_is_saved_and_no_qt_was_loaded(tmp_path, stop):
+    # A shell's background job ignores Ctrl+C, and would pass that on to the child.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     python = [sys.executable, "-X", "importtime", "-m", "cneural"]
     flags = ["train", "--preset", "quick", "--epochs", "500", "--out", tmp_path / "run"]
     with (
