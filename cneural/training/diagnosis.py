@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import as_inputs
 from ..datasets import Split
-from ..kinds import ACTIVATION_KINDS, hidden_activations, hidden_kinds
+from ..kinds import hidden_activations, hidden_kinds
 from ..nn.network import Network
 from ..runs.prediction import pieces_of
 from ..runs.record import Record
@@ -37,10 +37,8 @@ def measure(network: Network, probe: Split) -> Vitals:
         trace = network.backprop(as_inputs(batch.images), network.targets(batch.labels))
         for i, delta in enumerate(trace.delta):
             lengths[i] += np.linalg.norm(delta.astype(float).reshape(-1, len(batch)), axis=0).sum()
-        for counts, activation, z in zip(lively, activations, trace.z, strict=False):
-            is_steep = (
-                activation.sigma_prime(z) >= 0.1 * ACTIVATION_KINDS[activation.sigma].steepest
-            )
+        for counts, activation, kind, z in zip(lively, activations, kinds, trace.z, strict=False):
+            is_steep = activation.sigma_prime(z) >= 0.1 * kind.steepest
             counts += is_steep.reshape(len(z), -1).mean(axis=1) * len(batch)
     stuck = [
         float(np.mean(counts <= (0 if kind.has_kink else 0.1 * len(probe))))

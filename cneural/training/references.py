@@ -40,10 +40,10 @@ def choose_examples(run: Run, division: Division) -> tuple[Split, Split]:
 
 
 def references_for(network: Network, known: Split, probes: Split) -> References:
-    references = References(in_bytes(_directions(network, known.images)), limit=2)
+    references = References(in_bytes(image_directions(network, known.images)), limit=2)
     if not probes:
         return references
-    directions = _directions(network, probes.images)
+    directions = image_directions(network, probes.images)
     pieces = np.array_split(directions, -(-len(directions) // 250))
     nearest = np.sort(np.concatenate([references.distances(each).min(axis=1) for each in pieces]))
     return replace(references, limit=max(0, float(nearest[int((1 - FALSE_ALARMS) * len(nearest))])))
@@ -57,5 +57,5 @@ def with_references(run: Run, division: Division) -> Run:
         return replace(run, references=references_for(run.network, *choose_examples(run, division)))
 
 
-def _directions(network: Network, images: Pixels) -> Floats:
+def image_directions(network: Network, images: Pixels) -> Floats:
     return np.concatenate([directions_of(z, a) for z, a in forward_in_pieces(network, images)])

@@ -8,9 +8,8 @@ from PySide6.QtCore import Signal
 from cneural.arrays import Pixels
 from cneural.datasets import Split
 from cneural.nn.network import Network
-from cneural.runs.familiarity import References, directions_of
-from cneural.runs.prediction import forward_in_pieces
-from cneural.training.references import choose_examples, references_for
+from cneural.runs.familiarity import References
+from cneural.training.references import choose_examples, image_directions, references_for
 
 from ..panels.panel import Panel
 from ..state import Entry, State
@@ -74,8 +73,7 @@ class LikenessPanel(Panel):
         if images is None or not (judge := self._judge):
             self.gallery.show_images([])
             return [] if images is None else [False] * len(images)
-        passes = forward_in_pieces(judge.network, images)
-        distances = judge.references.distances(np.vstack([directions_of(*each) for each in passes]))
+        distances = judge.references.distances(image_directions(judge.network, images))
         if judge.images is not None:
             own = distances[chosen]
             nearest = np.argpartition(own, min(SHOWN, len(own) - 1))[:SHOWN]
