@@ -60,6 +60,7 @@ class Record:
     guessing: bool = False  # it ended without telling the classes apart
     drawings: Split | None = None  # the user's own, which it has learned from
     taught: bool = False
+    made_by: str = ""  # such as "your code", if CNeural's own trainer did not make these weights
     diverged: bool = False  # then `latest` is its last good state
 
     @property

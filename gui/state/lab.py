@@ -87,7 +87,7 @@ class Lab(QObject):
     def train(self, goal: Goal = Goal.END) -> None:
         """Carry the selected run on or, if it has ended, start it afresh."""
         entry, _ = self.selected_with_data()
-        if entry.ended:
+        if entry.ended or entry.run.made_by:
             self.begin(entry.recipe, play=True)
         else:
             self._carry_on(entry, goal)
@@ -112,7 +112,9 @@ class Lab(QObject):
         """The rate and length change in the run itself; any other setting needs a new one."""
         entry, _ = self.selected_with_data()
         value = SPECS[name].check(value)
-        if name == "learning_rate" and entry.ended:
+        if entry.run.made_by:  # our trainer cannot carry it on
+            self.begin(entry.recipe.changing(**{name: value}))
+        elif name == "learning_rate" and entry.ended:
             entry.next_rate = value
             self._runs.changed.emit()
         elif name == "learning_rate":

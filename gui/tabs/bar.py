@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from ..panels.picker import RunPicker
 from ..state import State
 from ..widgets.basics import column, holder
+from ..widgets.pages import Pages
 from . import backprop, experiments, network, results, training
 
 TABS: dict[str, Callable[[State], QWidget]] = {
@@ -29,8 +30,12 @@ class Tabs(QTabWidget):
         self.setCornerWidget(RunPicker(state))
         state.focus.tab_wanted.connect(self.go_to)
 
-    def go_to(self, name: str) -> None:
-        self.setCurrentIndex(list(TABS).index(name))
+    def go_to(self, place: str) -> None:
+        """A tab, such as "Network", or one of its views, such as "Network/Health"."""
+        tab, _, view = place.partition("/")
+        self.setCurrentIndex(list(TABS).index(tab))
+        if view and (pages := self.currentWidget().findChild(Pages)):
+            pages.go_to(view)
 
     def _build(self, index: int) -> None:
         page = self.widget(index)

@@ -1,20 +1,19 @@
-"""The network's neurons, and the health of its layers."""
+"""The network's layers, lit by one image, and their health."""
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
 
 from ...panels.timeline import TimelinePanel
 from ...state import State
-from ...widgets.basics import Segments, column, holder, row
+from ...widgets.pages import Page, Pages
 from .health import HealthPanel
 from .neurons import NetworkPanel
 
 
 def build(state: State) -> QWidget:
-    pages = QStackedWidget()
-    pages.addWidget(NetworkPanel(state))
-    pages.addWidget(HealthPanel(state))
-    tips = {"Neurons": "The network, lit by one image.", "Health": "How well each layer can learn."}
-    switch: Segments = Segments(
-        tips, lambda: pages.setCurrentIndex(list(tips).index(switch.current))
-    )
-    return holder(column((pages, 1), row(switch, (TimelinePanel(state), 1)), spacing=4))
+    pages = {
+        "Layers": Page("The network, lit by one image.", partial(NetworkPanel, state)),
+        "Health": Page("How well each layer can learn.", partial(HealthPanel, state)),
+    }
+    return Pages(pages, TimelinePanel(state))
