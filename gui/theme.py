@@ -29,6 +29,7 @@ class Theme:
     glow: str
     notice: str
     negative: str
+    error: str  # of whatever flows backwards
     diverging: tuple[str, ...]  # from most negative to most positive
     series: tuple[str, ...]
 
@@ -61,6 +62,7 @@ LIGHT = Theme(
     glow="#123a96",
     notice="#fff4e5",
     negative="#d9700a",
+    error="#b02a86",
     diverging=("#a84300", "#f5a04a", "#edeff3", "#6ba3f5", "#1239a6"),
     series=(
         *("#2563eb", "#d55e00", "#009e73", "#b8509a", "#c99700"),
@@ -81,6 +83,7 @@ DARK = Theme(
     glow="#b9d4ff",
     notice="#3a2a16",
     negative="#f5a04a",
+    error="#f08fd0",
     diverging=("#ffcf8f", "#cf6f12", "#262b36", "#2f74e0", "#b5dbff"),
     series=(
         *("#6aa5ff", "#f58a3c", "#35c9a0", "#e58cc4", "#e8cf4a"),

@@ -9,7 +9,11 @@ from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Literal
 
-DIGITS = 5  # significant
+import numpy as np
+
+from ..arrays import Floats
+
+DIGITS, MOST_DIGITS = 5, 17  # significant; float64 has no more than the second
 LARGEST_TERMS = 4  # shown of a long sum
 
 
@@ -28,10 +32,17 @@ def rounded(value: float | Decimal, digits: int = DIGITS) -> Decimal:
     return Context(digits, ROUND_HALF_UP).normalize(exact) + 0  # adding 0 writes 1E+2 as 100
 
 
+def digits_to_show(value: float, change: float) -> int:
+    """Enough of a value's digits that so small a difference from it survives."""
+    if not (value and change):
+        return DIGITS
+    lost = math.floor(math.log10(abs(value))) - math.floor(math.log10(abs(change)))
+    return min(DIGITS + max(0, lost), MOST_DIGITS)
+
+
 def rounded_near_one(value: float) -> Decimal:
     """With enough digits that its distance from ±1 survives being subtracted."""
-    gap = abs(1 - abs(value))
-    return rounded(value, DIGITS + (max(0, -math.floor(math.log10(gap))) if gap else 0))
+    return rounded(value, digits_to_show(value, 1 - abs(value)))
 
 
 def written(number: Decimal) -> str:
@@ -41,23 +52,30 @@ def written(number: Decimal) -> str:
     return (f"{number:f}" if plain else f"{number:e}").replace("-", "−")
 
 
-def worked(name: str, form: str, result: Callable[..., float | Decimal], *shown: Decimal) -> Line:
+def worked(
+    name: str,
+    form: str,
+    result: Callable[..., float | Decimal],
+    *shown: Decimal,
+    digits: int = DIGITS,
+) -> Line:
     """`form` filled in with the numbers shown, and what they come to."""
     filled = form.format(*(f"({written(n)})" if n < 0 else written(n) for n in shown))
-    return Line(name, filled, rounded(result(*shown)))
+    return Line(name, filled, rounded(result(*shown), digits))
 
 
 def long_sum(
     name: str,
     total: float,
-    terms: Sequence[float],
+    terms: Sequence[float] | Floats,
     write_term: Callable[[int], tuple[str, str, Decimal]],
     always: Sequence[tuple[str, float]] = (),
 ) -> list[Line]:
     """The largest terms, those in `always`, the rest as one line, and the total."""
-    largest = sorted(range(len(terms)), key=lambda k: -abs(terms[k]))
-    if len(largest) > LARGEST_TERMS + 1:
-        largest = largest[:LARGEST_TERMS]
+    count = LARGEST_TERMS if len(terms) > LARGEST_TERMS + 1 else len(terms)
+    largest = np.argsort(-np.abs(terms), kind="stable")[:count].tolist()
+    if count == len(terms):
+        largest.sort()
     rows = [write_term(k) for k in largest] + [(n, "", Decimal(value)) for n, value in always]
     size = max(abs(total), *(float(abs(value)) / 100 for _, _, value in rows)) or 1
     place = Decimal(1).scaleb(math.floor(math.log10(size)) - DIGITS + 1)

@@ -1,7 +1,4 @@
-"""What one neuron responds to, and what the network does without it.
-
-A filter counts as one neuron, whose sum and activation are the largest of its map.
-"""
+"""What one neuron or filter responds to, what feeds it, and what the network does without it."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -12,6 +9,11 @@ import numpy as np
 from ..arrays import Floats, Indices, Pixels
 from ..nn.network import Network
 from ..runs.prediction import forward_in_pieces
+from .forward_pass import ForwardPass
+from .quantities import Cell, Kind, Quantity
+from .wiring import receptive_field
+
+MOST_TARGETS = 24  # of links
 
 
 class Neuron(NamedTuple):
@@ -22,13 +24,8 @@ class Neuron(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Portrait:
     favourites: Indices  # the images that excite it most, the strongest first
+    patches: Pixels  # what it sees of each: all of it, unless it is a filter
     votes: Floats  # what it adds to each class's weighted sum on those images
-
-
-def strongest(values: Floats, neurons: int) -> Floats:
-    """A row for each neuron and a column for each image, from maps or from their flat form."""
-    largest: Floats = values.reshape(neurons, -1, values.shape[-1]).max(axis=1)
-    return largest
 
 
 def ablate(network: Network, neurons: Collection[Neuron]) -> Network:
@@ -43,45 +40,56 @@ def ablate(network: Network, neurons: Collection[Neuron]) -> Network:
 
 def portray(network: Network, neuron: Neuron, images: Pixels, count: int = 8) -> Portrait:
     layer, position = neuron
-    sums = np.hstack(
-        [strongest(z[layer][position], 1)[0] for z, _ in forward_in_pieces(network, images)]
-    )
-    favourites = np.argsort(-sums, kind="stable")[:count]
+    sums = np.concatenate([z[layer][position] for z, _ in forward_in_pieces(network, images)], -1)
+    by_place = sums.reshape(-1, len(images))
+    favourites = np.argsort(-by_place.max(axis=0), kind="stable")[:count]
+    patches = images[favourites]
+    if sums.ndim > 1:
+        rows, columns = np.unravel_index(by_place[:, favourites].argmax(axis=0), sums.shape[:2])
+        first, own = ForwardPass(network, images[0], ()), Quantity(Kind.SUMS, layer + 1)
+        fields = (
+            receptive_field(first, Cell(own, (position, *place)))[-1].mesh
+            for place in zip(rows, columns, strict=True)
+        )
+        patches = np.stack([image[None][at][0] for image, at in zip(patches, fields, strict=True)])
     if layer == len(network.weights) - 1:
         is_it = np.arange(len(network.biases[-1])) == position
-        return Portrait(favourites, np.where(is_it, sums[favourites].mean(), 0))
+        return Portrait(favourites, patches, np.where(is_it, sums[favourites].mean(), 0))
     with_it, without_it = (
         np.hstack([z[-1] for z, _ in forward_in_pieces(each, images[favourites])])
         for each in (network, ablate(network, [neuron]))
     )
-    return Portrait(favourites, (with_it - without_it).mean(axis=1))
+    return Portrait(favourites, patches, (with_it - without_it).mean(axis=1))
 
 
 class Link(NamedTuple):
-    layer: int  # whose weight it is
     source: int
     target: int
-    share: float  # its weight times its input, against the largest of that layer
+    share: float  # of the largest that is listed with it
 
 
-def strongest_links(network: Network, a: list[Floats], count: int = 10) -> list[Link]:
-    """Traced back from the winning output: what adds or takes most, then what feeds those.
+def strongest_links(
+    image: ForwardPass, layer: int, sources: Indices, targets: Indices, backwards: bool, count: int
+) -> list[Link]:
+    """Among these neurons of a dense layer and these units before it, what carries most.
 
-    They end at the last filters, since a filter has no one input for a weight.
+    Forwards that is weight times input, into the most active neurons; a map's cells count together.
+    Backwards it is the size of weight times error.
     """
-    links, targets = [], [int(a[-1].argmax())]
-    for layer, w in reversed(list(enumerate(network.weights))):
-        if w.ndim > 2:
-            break
-        sources = len(network.weights[layer - 1]) if layer else w.shape[1]
-        products = np.nan_to_num(w[targets] * a[layer].ravel())
-        terms = products.reshape(len(targets), sources, -1).sum(axis=2)
-        sizes = np.abs(terms).ravel()
-        largest = np.argsort(-sizes)[:count]
-        found = [
-            Link(layer, i % sources, targets[i // sources], terms.flat[i] / sizes.max())
-            for i in largest[sizes[largest] > 0].tolist()
-        ]
-        links += found
-        targets = list(dict.fromkeys(link.source for link in found))[:5] or [0]
-    return links
+    drives = image.values(Quantity(Kind.ERRORS if backwards else Kind.ACTIVATIONS, layer))
+    drives = np.nan_to_num(np.abs(drives[targets]))
+    chosen = np.argsort(-drives, kind="stable")[:MOST_TARGETS]
+    w = image.network.weights[layer - 1][targets[chosen]]
+    terms = np.abs(w) if backwards else w * image.values(image.output_of(layer - 1)).ravel()
+    terms = terms.reshape(len(chosen), image.units(layer - 1), -1).sum(axis=2)[:, sources]
+    if len(chosen) > 1:
+        terms = terms * drives[chosen, None]
+    sizes = np.abs(terms := np.nan_to_num(terms)).ravel()
+    largest = np.flatnonzero(sizes)
+    if len(largest) > count:
+        largest = np.argpartition(-sizes, count)[:count]
+    rows, columns = np.divmod(largest, len(sources))
+    shares = terms.flat[largest] / (sizes.max() or 1)
+    return list(
+        map(Link, sources[columns].tolist(), targets[chosen][rows].tolist(), shares.tolist())
+    )

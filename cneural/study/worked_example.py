@@ -1,106 +1,90 @@
-"""One image's journey through backprop, with a name for every array on the way."""
+"""One image's whole journey through backprop: forwards, back, and one step downhill."""
 
-from dataclasses import dataclass
-from enum import Enum
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..arrays import Floats, Pixels, as_inputs
-from ..kinds import ACTIVATION_KINDS, ActivationKind, hidden_activations, loss_kind
+from ..arrays import Floats, Pixels
+from ..kinds import hidden_activations
 from ..nn.activations import sigmoid_prime
 from ..nn.network import Network
 from ..nn.optimizers import sgd
+from .forward_pass import ForwardPass
+from .quantities import Kind, Quantity
+
+LEARNED = 0.01  # with every output this near its target, an image has next to nothing to teach
+
+_precise: WeakKeyDictionary[Network, Network] = WeakKeyDictionary()
 
 
-class Kind(Enum):
-    """The value is the symbol, in HTML: {l} is the layer and {i} the cell, if there is one."""
-
-    INPUT = "<i>x</i>{i}"
-    TARGET = "<i>y</i>{i}"
-    WEIGHTS = "<i>w</i><sup>{l}</sup>{i}"
-    TRANSPOSED = "(<i>w</i><sup>{l}</sup>)<sup>T</sup>{i}"
-    BIASES = "<i>b</i><sup>{l}</sup>{i}"
-    SUMS = "<i>z</i><sup>{l}</sup>{i}"
-    ACTIVATIONS = "<i>a</i><sup>{l}</sup>{i}"
-    SLOPES = "σ′(<i>z</i><sup>{l}</sup>{i})"
-    LOSS = "<i>C</i>"
-    ERRORS = "<i>δ</i><sup>{l}</sup>{i}"
-    BIAS_GRADIENT = "∂<i>C</i>/∂<i>b</i><sup>{l}</sup>{i}"
-    WEIGHT_GRADIENT = "∂<i>C</i>/∂<i>w</i><sup>{l}</sup>{i}"
-    NEW_WEIGHTS = "new <i>w</i><sup>{l}</sup>{i}"
-    NEW_BIASES = "new <i>b</i><sup>{l}</sup>{i}"
+def in_float64(network: Network) -> Network:
+    """In float32, 1 minus a confident output has hardly a right digit. The last copy is kept."""
+    if (precise := _precise.get(network)) is None:
+        _precise.clear()
+        precise = _precise[network] = network.copy(np.float64)
+    return precise
 
 
-@dataclass(frozen=True)
-class Quantity:
-    kind: Kind
-    layer: int = 0  # as on screen: the input is layer 0, the first hidden layer is 1
-
-    def symbol(self, *cell: int) -> str:
-        index = f"<sub>[{','.join(map(str, cell))}]</sub>" if cell else ""
-        return self.kind.value.format(l=self.layer, i=index)
-
-
-def activations(layer: int) -> Quantity:
-    return Quantity(Kind.ACTIVATIONS, layer) if layer else Quantity(Kind.INPUT)
-
-
-class WorkedExample:
-    """Nothing is worked out again here: the values are those of `Network.backprop`."""
+class WorkedExample(ForwardPass):
+    """Its errors and gradients are those of `Network.backprop`."""
 
     @np.errstate(all="ignore")
-    def __init__(self, network: Network, image: Pixels, label: int, rate: float) -> None:
-        self.network, self.label, self.rate = network, label, rate
-        self.layers = len(network.weights)
-        self.x = as_inputs(image[None])
-        self.y = network.targets(np.array([label]))
-        self.trace = network.backprop(self.x, self.y)
-        self.loss = float(network.loss.value(self.trace.z[-1], self.y)[0])
-        self.loss_kind = loss_kind(network)
-        self._values: dict[Quantity, Floats] = {}
+    def __init__(
+        self, network: Network, image: Pixels, class_names: tuple[str, ...], label: int, rate: float
+    ) -> None:
+        super().__init__(in_float64(network), image, class_names)
+        self.label, self.rate = label, rate
+        self.y = network.targets(np.array([label])).astype(np.float64)
+        self.trace = self.network.backprop(self.x, self.y)
+        self.loss = float(network.loss.value(self.z[-1], self.y)[0])
+        self.has_overflowed = not all(np.isfinite(v).all() for v in (*self.z, *self.trace.delta))
+
+    @property
+    def is_learned(self) -> bool:
+        return bool(np.abs(self.a[-1] - self.y).max() < LEARNED)
 
     @cached_property
     def updated(self) -> Network:
         return self.stepped(self.rate)
 
     @np.errstate(all="ignore")
-    def stepped(self, rate: float) -> Network:
+    def stepped(self, rate: float, dtype: type[np.floating] = np.float64) -> Network:
         """A copy of the network after one plain gradient step on this image."""
-        copy = self.network.copy()
+        copy = self.network.copy(dtype)
         gradients = self.trace.nabla_w + self.trace.nabla_b
         for parameter, gradient in zip(copy.weights + copy.biases, gradients, strict=True):
             sgd(parameter, gradient, rate, t=1)
         return copy
 
-    def activation_of(self, layer: int) -> ActivationKind | None:
-        """None for softmax outputs."""
-        if layer == self.layers:
-            return self.loss_kind.squashing
-        return ACTIVATION_KINDS[hidden_activations(self.network)[layer - 1].sigma]
+    def slopes_of(self, layer: int) -> Quantity:
+        return Quantity(Kind.POOLED_SLOPES if self.has_maps(layer) else Kind.SLOPES, layer)
 
-    def values(self, quantity: Quantity) -> Floats:
-        if quantity not in self._values:
-            self._values[quantity] = self._look_up(quantity)
-        return self._values[quantity]
-
-    def _look_up(self, quantity: Quantity) -> Floats:
-        network, trace, i = self.network, self.trace, quantity.layer - 1
-        primes = [*(each.sigma_prime for each in hidden_activations(network)), sigmoid_prime]
-        values: Floats = {
-            Kind.INPUT: lambda: self.x,
-            Kind.TARGET: lambda: self.y,
-            Kind.WEIGHTS: lambda: network.weights[i],
-            Kind.TRANSPOSED: lambda: network.weights[i].T,
-            Kind.BIASES: lambda: network.biases[i],
-            Kind.SUMS: lambda: trace.z[i],
-            Kind.ACTIVATIONS: lambda: trace.a[i + 1],
-            Kind.SLOPES: lambda: primes[i](trace.z[i]),
-            Kind.LOSS: lambda: np.array([[self.loss]]),
-            Kind.ERRORS: lambda: trace.delta[i],
-            Kind.BIAS_GRADIENT: lambda: trace.nabla_b[i],
-            Kind.WEIGHT_GRADIENT: lambda: trace.nabla_w[i],
-            Kind.NEW_WEIGHTS: lambda: self.updated.weights[i],
-            Kind.NEW_BIASES: lambda: self.updated.biases[i],
-        }[quantity.kind]()  # type: ignore[no-untyped-call]
-        return values
+    def _look_up(self, kind: Kind, layer: int) -> Floats:
+        i = layer - 1
+        match kind:
+            case Kind.TARGET:
+                return self.y[:, 0]
+            case Kind.LOSS:
+                return np.array(self.loss)
+            case Kind.TRANSPOSED:
+                return self.network.weights[i].swapaxes(0, 1)
+            case Kind.SLOPES | Kind.POOLED_SLOPES:
+                primes = [*(a.sigma_prime for a in hidden_activations(self.network)), sigmoid_prime]
+                return primes[i](self.values(self.argument_of(layer)))
+            case Kind.ERRORS:
+                return self.trace.delta[i][..., 0]
+            case Kind.POOLED_ERRORS:  # of each square, only the winner's error is not 0
+                maps, down, across = self.values(Quantity(Kind.POOLED, layer)).shape
+                delta = self.trace.delta[i][:, : 2 * down, : 2 * across]
+                errors: Floats = delta.reshape(maps, down, 2, across, 2).sum(axis=(2, 4))
+                return errors
+            case Kind.BIAS_GRADIENT:
+                return self.trace.nabla_b[i][:, 0]
+            case Kind.WEIGHT_GRADIENT:
+                return self.trace.nabla_w[i]
+            case Kind.NEW_WEIGHTS:
+                return self.updated.weights[i]
+            case Kind.NEW_BIASES:
+                return self.updated.biases[i][:, 0]
+        return super()._look_up(kind, layer)

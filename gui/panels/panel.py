@@ -62,11 +62,18 @@ class Panel(QWidget):
         return before != self._subject
 
     def compute(
-        self, subject: object, work: Callable[[], Result], show: Callable[[Result], None]
+        self,
+        subject: object,
+        work: Callable[[], Result],
+        show: Callable[[Result], None],
+        is_quick: bool = False,
     ) -> None:
         """Analyse a new subject on another thread, one job at a time, and show the result."""
         self._overtaken = self._computing
         if self._computing or not self.is_new(subject):
+            return
+        if is_quick:  # a thread would take longer to answer than the work does
+            show(work())
             return
         self._computing, asked, began = True, self._subject, perf_counter()
 

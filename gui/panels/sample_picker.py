@@ -8,7 +8,7 @@ from cneural.study.results import Results, evaluate
 
 from ..state import Entry, State
 from ..state.focus import Source
-from ..widgets.basics import STRETCH, Choice, button, label, number_box, row
+from ..widgets.basics import STRETCH, Choice, button, label, number_box, row, toggle
 from ..widgets.gallery import Gallery
 from .panel import Panel
 
@@ -23,18 +23,19 @@ SOURCES: dict[Source, str] = {
 class SamplePicker(Panel):
     interval = 0.5
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, offers_dropout: bool = False) -> None:
         super().__init__(state)
+        self._offers_dropout = offers_dropout
         self._thumbnail = Gallery("Sample", "The image being worked on.", 28, clickable=False)
         self._thumbnail.setFixedSize(32, 32)
         self._part = Choice("Sample source", "Where the image comes from.")
-        self._part.setMinimumWidth(142)
+        self._part.setMinimumWidth(136)
         self._position = number_box("Image number", "The image's place in that part, from 0.")
         self._label = Choice("Right answer", "The class that the network should answer.")
-        self._label.setMinimumWidth(96)
+        self._label.setMinimumWidth(70)
         self._random = button("Random", "Work on a random image.", self._pick_random)
         tip = "Work on the held-out image that the network gets wrong most confidently."
-        self._worst = button("Worst mistake", tip, self._find_worst)
+        self._worst = button("Worst mistake", tip, self.find_worst)
         choosers = (
             self._thumbnail,
             self._part,
@@ -42,7 +43,9 @@ class SamplePicker(Panel):
             label("is a", "muted"),
             self._label,
         )
-        self.setLayout(row(*choosers, self._random, self._worst, STRETCH, spacing=6))
+        tip = "Silence neurons at random, as one training step would. Reading never does."
+        self._dropout = toggle("Dropout", tip, self._draw_dropout)
+        self.setLayout(row(*choosers, self._random, self._worst, STRETCH, self._dropout, spacing=6))
         self._part.activated.connect(self._pick)
         self._position.valueChanged.connect(self._pick)
         self._label.activated.connect(state.focus.label_drawing)
@@ -52,6 +55,8 @@ class SamplePicker(Panel):
         sample = self.state.focus.sample
         self._random.setEnabled(entry.data is not None)
         self._worst.setEnabled(bool(entry.data and self._count(entry.division.held_out)))
+        self._dropout.setVisible(self._offers_dropout and entry.run.settings.dropout > 0)
+        self._dropout.setChecked(bool(self.state.focus.dropout_draw))
         if not sample:
             return
         self._thumbnail.show_images([sample.image])
@@ -83,11 +88,14 @@ class SamplePicker(Panel):
             self.state.notices.news.emit("Draw on the pad first.")
         self.state.focus.pick(self._source, self._position.value())
 
+    def _draw_dropout(self) -> None:
+        self.state.focus.draw_dropout(self._dropout.isChecked())
+
     def _pick_random(self) -> None:
         source = "training" if self._source == "pad" else self._source
         self.state.focus.pick(source, random.randrange(max(1, self._count(source))))
 
-    def _find_worst(self) -> None:
+    def find_worst(self) -> None:
         if entry := self.state.runs.selected:
             network, this_click = self.state.runs.snapshot.network, object()
             self.compute(this_click, lambda: evaluate(network, entry.held_out), self._pick_worst)

@@ -1,6 +1,8 @@
 """The image under study: what is on the pad, and the sample that the tabs work on."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import count
 from typing import Literal
 
 import numpy as np
@@ -8,7 +10,9 @@ from PySide6.QtCore import QObject, Signal
 
 from cneural.arrays import Pixels
 from cneural.handwriting.digits import Digit, Rows
+from cneural.nn.network import Network
 from cneural.runs.prediction import predict
+from cneural.study.forward_pass import with_dropout_drawn
 from cneural.study.neurons import Neuron
 from cneural.training.division import Part
 
@@ -30,21 +34,29 @@ class Sample:
         return self.image.tobytes(), self.label
 
 
+@lru_cache(maxsize=1)  # the same network each time, so that panels know it is not new
+def _with_dropout(network: Network, draw: int) -> Network:
+    return with_dropout_drawn(network, np.random.default_rng(draw))
+
+
 class Focus(QObject):
     changed = Signal()
     sent_to_pad = Signal(object)
     tab_wanted = Signal(str)
+    step_wanted = Signal(int)  # of Backprop, by its number on screen
 
     def __init__(self, runs: Runs) -> None:
         super().__init__()
         self._runs = runs
         self.rows: Rows = []  # what is on the pad, as the network gets it
         self.chosen = 0  # of those digits, in reading order
-        self.neuron = Neuron(0, 0)
+        self.neuron: Neuron | None = None  # under inspection
+        self.dropout_draw = 0  # which random draw of dropout is being studied, if not 0
         self._drawing_label: int | None = None  # None: whatever the network reads it as
         self._on_pad = False
         self._part: Part = "training"
         self._position = 0
+        self._draws = count(1)
 
     @property
     def digits(self) -> list[Digit]:
@@ -73,6 +85,14 @@ class Focus(QObject):
         one = entry.division.take(part, slice(position, position + 1))
         return Sample(part, position, one.images[0], int(one.labels[0]))
 
+    def as_studied(self, network: Network) -> Network:
+        """With dropout as it was drawn, if that is wanted."""
+        return _with_dropout(network, self.dropout_draw) if self.dropout_draw else network
+
+    def draw_dropout(self, wanted: bool) -> None:
+        self.dropout_draw = next(self._draws) if wanted else 0
+        self.changed.emit()
+
     def draw(self, rows: Rows, by_hand: bool, chosen: int = 0) -> None:
         if not rows or chosen != self.chosen:
             self._drawing_label = None
@@ -100,6 +120,6 @@ class Focus(QObject):
             self.sent_to_pad.emit(division.take(division.held_out, np.array([index])).images[0])
         self.pick(division.held_out, index)
 
-    def pick_neuron(self, neuron: Neuron) -> None:
+    def pick_neuron(self, neuron: Neuron | None) -> None:
         self.neuron = neuron
         self.changed.emit()

@@ -31,9 +31,9 @@ class Grid:
         return cls(count, int(columns[best]), box)
 
     @classmethod
-    def square(cls, count: int, room: QRectF, aspect: float = 1) -> "Grid":
-        """About as many rows as columns, so that all grids of one count are laid out alike."""
-        columns = math.ceil(math.sqrt(count))
+    def square(cls, count: int, room: QRectF, aspect: float = 1, columns: int = 0) -> "Grid":
+        """Unless told, about as many rows as columns: all grids of one count then look alike."""
+        columns = columns or math.ceil(math.sqrt(count))
         size = QSizeF(columns * aspect, math.ceil(count / columns))
         box = QRectF(QPointF(), size.scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio))
         box.moveCenter(room.center())

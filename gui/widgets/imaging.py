@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage, QLinearGradient, QPainter
 from cneural.arrays import Floats, Pixels
 
 from ..theme import GAP, LEVELS, colour_table, theme
-from .figure import LEFT, RIGHT, write
+from .figure import LEFT, RIGHT, Drawn, write
 
 
 def grey_image(pixels: Pixels) -> QImage:
@@ -52,6 +52,14 @@ def colour_limit(values: Floats) -> float:
     return largest if 1e-35 < largest < math.inf else 1
 
 
+def brief(value: float, digits: int = 3) -> str:
+    """A number in few characters. One that is only nearly 1 must not pass for 1."""
+    size = abs(value)
+    text = f"{value + 0:.{digits if size >= 0.1 else digits - 1 if size >= 0.001 else digits - 2}g}"
+    text = text.replace("e-0", "e-").replace("-", "−")
+    return f"≈{text}" if text.lstrip("−") == "1" and size != 1 else text
+
+
 def scale_ends(values: Floats, limit: float) -> tuple[str, str]:
     """What the two end colours stand for. Values beyond an end get its colour too."""
     text = f"{limit:.2g}".replace("e-0", "e-")
@@ -73,6 +81,19 @@ def draw_scale(painter: QPainter, box: QRectF, ends: tuple[str, str]) -> None:
     painter.fillRect(bar, gradient)
     write(painter, box, ends[0], align=LEFT)
     write(painter, box, ends[1], align=RIGHT)
+
+
+class ColourKey(Drawn):
+    """The diverging scale, for a figure whose parts each stretch it differently."""
+
+    def __init__(self, remark: str) -> None:
+        super().__init__("Colour scale", "Blue is positive and orange negative; 0 has no colour.")
+        self._remark = remark
+        self.setFixedSize(self.fontMetrics().horizontalAdvance(remark) + 100, 16)
+
+    def draw(self, painter: QPainter) -> None:
+        draw_scale(painter, QRectF(0, 0, 90, self.height()), ("−", "+"))
+        write(painter, QRectF(self.rect()), self._remark, align=RIGHT)
 
 
 def _image(pixels: Pixels, form: QImage.Format) -> QImage:

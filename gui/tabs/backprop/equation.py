@@ -1,73 +1,111 @@
 """An equation with each of its arrays drawn in place, as a heat map."""
 
+import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from cneural.arrays import Floats
+from cneural.study.excerpt import Excerpt
+from cneural.study.quantities import Cell, Kind
 from cneural.study.steps import Step
-from cneural.study.worked_example import Kind, Quantity, WorkedExample
+from cneural.study.wiring import as_region, operands
+from cneural.study.worked_example import WorkedExample
 
-from ...widgets.basics import column, holder, label, row
+from ...theme import theme
+from ...widgets.basics import column, holder, row
 from ...widgets.heatmap import HeatMap
+from ...widgets.rich_text import Maths
 
-MOST_ARRAYS = 4
-_OVER_PIXELS = (Kind.WEIGHTS, Kind.WEIGHT_GRADIENT, Kind.NEW_WEIGHTS)
-
-
-def maths(pixels: int) -> QLabel:
-    widget = label(role="equation", rich=True)
-    widget.setAlignment(Qt.AlignmentFlag.AlignCenter)
-    widget.setStyleSheet(f"font-size: {pixels}px")
-    return widget
+MOST_ARRAYS = 5
+FEW_PIXELS = 16  # so few are plainer as a column than as a picture
 
 
 class ArrayEquation(QWidget):
-    chosen = Signal(object, int, int)  # a quantity, and a row and column of it
+    chosen = Signal(object)  # a cell
 
     def __init__(self) -> None:
         super().__init__()
-        tip = "Click a cell for its arithmetic, or move with Shift and the arrow keys."
-        self.maps = [HeatMap(f"Array {i + 1}", tip) for i in range(MOST_ARRAYS)]
-        self._titles = [maths(15) for _ in self.maps]
-        self._signs = [maths(17) for _ in self.maps]  # each follows its array
+        tip = (
+            "Click a cell for its arithmetic, or move with Shift and the arrow keys. The cells "
+            "that it is worked out from are boxed."
+        )
+        self.maps = [HeatMap("Array", tip) for _ in range(MOST_ARRAYS)]
+        self.titles = [Maths("An array's name and shape") for _ in self.maps]
+        self._signs = [Maths("Operation", 17) for _ in self.maps]  # each follows its array
         self._slots = [
             holder(column(title, (heat, 1), spacing=0))
-            for title, heat in zip(self._titles, self.maps, strict=True)
+            for title, heat in zip(self.titles, self.maps, strict=True)
         ]
-        self._quantities: list[Quantity] = []
+        self.excerpts: list[Excerpt] = []
         self._row = row(
             *(w for pair in zip(self._slots, self._signs, strict=True) for w in pair), spacing=3
         )
         self.setLayout(self._row)
         for i, heat in enumerate(self.maps):
             heat.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-            heat.chosen.connect(lambda *cell, i=i: self.chosen.emit(self._quantities[i], *cell))
+            heat.chosen.connect(lambda *place, i=i: self._choose(i, *place))
+            self._slots[i].setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
-    def show_step(self, step: Step, example: WorkedExample, picture: tuple[int, int]) -> None:
-        self._quantities, parts = step.quantities, (*step.parts, "")
+    def show_step(self, step: Step, example: WorkedExample, excerpts: list[Excerpt]) -> None:
+        self.excerpts, parts = excerpts, (*step.parts, "")
         for i, slot in enumerate(self._slots):
-            slot.setVisible(i < len(self._quantities))
-            self._signs[i].setVisible(i < len(self._quantities))
-        for i, quantity in enumerate(self._quantities):
-            values = example.values(quantity)
-            is_picture = quantity.kind is Kind.INPUT or (
-                quantity.layer == 1 and quantity.kind in _OVER_PIXELS
-            )
-            self.maps[i].show_values(values, picture if is_picture else None)
-            shape = f"<small>&nbsp; {values.shape[0]}×{values.shape[1]}</small>"
-            self._titles[i].setText(quantity.symbol() + shape)
-            self._signs[i].setText(str(parts[parts.index(quantity) + 1]))
-            share = 8 if values.shape[1] > 1 else 5 if len(values) > 16 else 3
+            slot.setVisible(i < len(excerpts))
+            self._signs[i].setVisible(i < len(excerpts))
+        for i, excerpt in enumerate(excerpts):
+            quantity, values = excerpt.quantity, _as_table(excerpt.values)
+            picture, names = _picture_shape(example, excerpt), []
+            if quantity.axis_layers[:1] == (example.layers,) and not picture:
+                names = [example.class_names[each] for each in excerpt.axes[0]]
+            across = excerpt.values.shape[1] if excerpt.values.ndim == 4 else 0
+            is_grid = across > 1 and len(values) > 1  # a row for each filter, a column for each map
+            self.maps[i].show_values(values, picture, across * is_grid, names)
+            self.titles[i].show_html(f"{quantity.symbol()} {_size(excerpt)}")
+            self.maps[i].setAccessibleName(f"Array {self.titles[i].text()}")
+            self._signs[i].show_html(str(parts[parts.index(quantity) + 1]))
+            self._signs[i].fit_width()
+            share = 8 if values.shape[1] > 1 else 5 if len(values) > FEW_PIXELS else 4
             self._row.setStretchFactor(self._slots[i], share)
 
     def clear(self) -> None:
+        self.excerpts = []
         for heat in self.maps:
             heat.clear()
 
-    def mark(self, quantity: Quantity, row: int, column: int) -> None:
-        for shown, heat in zip(self._quantities, self.maps, strict=False):
-            heat.mark((row, column) if shown == quantity else None)
+    def mark(self, example: WorkedExample, cell: Cell) -> None:
+        sources = operands(example, cell)
+        for excerpt, heat in zip(self.excerpts, self.maps, strict=False):
+            own = np.flatnonzero(excerpt.covered_by([as_region(cell)])).tolist()
+            heat.mark(
+                divmod(own[0], heat.values.shape[1]) if own else None, excerpt.covered_by(sources)
+            )
 
     def zoom(self, factor: float) -> None:
-        for labels, pixels in ((self._titles, 15), (self._signs, 17)):
-            for each in labels:
-                each.setStyleSheet(f"font-size: {round(pixels * factor)}px")
+        for each in (*self.titles, *self._signs):
+            each.allow_zoom(factor)
+        for each in self._signs:
+            each.fit_width()
+
+    def _choose(self, i: int, row: int, column: int) -> None:
+        if i < len(self.excerpts):
+            self.chosen.emit(self.excerpts[i].cell(row * self.maps[i].values.shape[1] + column))
+
+
+def _as_table(array: np.ndarray) -> Floats:
+    return array.reshape(*array.shape[:1] or (1,), -1)
+
+
+def _picture_shape(example: WorkedExample, excerpt: Excerpt) -> tuple[int, int] | None:
+    """Maps and filters are pictures, and so is whatever runs over the input's pixels."""
+    if len(excerpt.shape) > 2:
+        return excerpt.shape[-2], excerpt.shape[-1]
+    is_over_pixels = 0 in excerpt.quantity.axis_layers and example.image.size > FEW_PIXELS
+    return example.image.shape if is_over_pixels else None
+
+
+def _size(excerpt: Excerpt) -> str:
+    if excerpt.quantity.kind is Kind.LOSS:
+        return ""
+    shape = "×".join(map(str, excerpt.shape))
+    if not excerpt.is_whole:
+        shape += ", most active part"
+    return f"<small style='color: {theme().muted}'>&nbsp;{shape}</small>"

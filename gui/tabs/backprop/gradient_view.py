@@ -5,13 +5,13 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox
 
-from cneural.arrays import Floats, as_inputs, as_matrix
+from cneural.arrays import Floats, as_matrix
 from cneural.nn.network import Network
 from cneural.study.gradient_check import Comparison, GradientCheck, Parameter
+from cneural.study.worked_example import WorkedExample
 
 from ...panels.panel import Panel
 from ...state import Entry, State
-from ...state.focus import Sample
 from ...theme import theme
 from ...widgets.basics import STRETCH, button, column, describe, label, number_box, row, scrolled
 from ...widgets.legend import Key, Legend
@@ -35,6 +35,7 @@ class GradientView(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._parameter: Parameter | None = None
+        self._example: WorkedExample | None = None
         tips = {
             "Layer": "The layer, from 1.",
             "Neuron": "The neuron or filter that the weight belongs to, from 0.",
@@ -60,7 +61,6 @@ class GradientView(Panel):
         self.setLayout(
             column(row(STRETCH, *choosers, self.bias, STRETCH), (row((left, 3), (right, 2)), 1))
         )
-        state.focus.changed.connect(self.refresh_soon)
         state.focus.changed.connect(self.report.clear)
         state.runs.changed.connect(self.report.clear)
 
@@ -68,21 +68,24 @@ class GradientView(Panel):
         self._parameter = parameter
         self.refresh_soon()
 
+    def study(self, example: WorkedExample) -> None:
+        self._example = example
+        self.refresh_soon()
+
     def refresh(self, entry: Entry) -> None:
-        if not (sample := self.state.focus.sample):
+        if not (example := self._example):
             return
-        network, chosen = self.state.runs.snapshot.network, self._parameter
+        network, chosen = example.network, self._parameter
 
         def work() -> tuple[Comparison, Floats, Floats]:
-            check = _check_of(network, sample)
+            check = GradientCheck(network, example.x, example.y)
             parameter = check.nearest(chosen) if chosen else check.steepest()
             return check.compare(parameter), *check.losses_along(parameter)
 
-        self.compute(
-            (network, sample.key, chosen), work, lambda result: self._show(network, *result)
-        )
+        self.compute((example, chosen), work, lambda result: self._show(network, *result))
 
     def forget(self) -> None:
+        self._example = None
         self.plot.show_series({})
         self.numbers.clear()
 
@@ -104,8 +107,8 @@ class GradientView(Panel):
         self.bias.setChecked(source is None)
         self.boxes[2].setEnabled(source is not None)
         self.numbers.setText(
-            f"Backprop says<br><big><b>{comparison.analytic:.9g}</b></big><p>"
-            f"The nudge, in float64, says<br><big><b>{comparison.numeric:.9g}</b></big><p>"
+            f"Backprop says<br><big><b>{comparison.analytic:.6g}</b></big><p>"
+            f"The nudge says<br><big><b>{comparison.numeric:.6g}</b></big><p>"
             + VERDICTS[comparison.verdict]
         )
         losses, middle = np.nan_to_num(losses, posinf=0), len(offsets) // 2
@@ -135,12 +138,12 @@ class GradientView(Panel):
         self.choose(Parameter(layer - 1, neuron, None if self.bias.isChecked() else source))
 
     def _check_all(self) -> None:
-        if not (sample := self.state.focus.sample):
+        if not (example := self._example):
             return
-        entry, network = self.state.runs.selected, self.state.runs.snapshot.network
+        entry, network = self.state.runs.selected, example.network
 
         def work(_: object) -> list[list[Comparison]]:
-            check, rng = _check_of(network, sample), np.random.default_rng()
+            check, rng = GradientCheck(network, example.x, example.y), np.random.default_rng()
             return [check.sample(layer, rng) for layer in range(len(network.weights))]
 
         def report(layers: list[list[Comparison]]) -> None:
@@ -166,8 +169,3 @@ class GradientView(Panel):
         if any(each.verdict == "kink" for comparisons in layers for each in comparisons):
             lines.append(KINK)
         self.report.setText("\n".join(lines))
-
-
-def _check_of(network: Network, sample: Sample) -> GradientCheck:
-    y = network.targets(np.array([sample.label]))
-    return GradientCheck(network, as_inputs(sample.image[None]), y)

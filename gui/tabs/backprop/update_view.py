@@ -6,8 +6,6 @@ from PySide6.QtGui import QColor
 
 from cneural.arrays import Floats
 from cneural.datasets import Split
-from cneural.kinds import loss_kind
-from cneural.runs.prediction import outputs
 from cneural.study.worked_example import WorkedExample
 from cneural.training.scoring import score
 
@@ -23,19 +21,23 @@ from ...widgets.plot import Note, Plot, Series
 
 TRIED = np.geomspace(RATES[0], RATES[-1], 21)
 OTHERS = 100  # held-out images on which the step's side effects are measured
+SMALLEST_SUGGESTED = 0.002
+
+Trial = tuple[tuple[float, Floats], Floats]
 
 
 class UpdateView(Panel):
-    interval = 0.5
+    interval = 1.0
     rate_changed = Signal()
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         tip = "The rate η for this one step. Too large a step wrecks the answers to other images."
         self.slider = Slider("Trial rate", tip, len(RATES))
-        self.slider.setValue(RATES.index(0.002))
+        self._suit_rate()
+        self._example: WorkedExample | None = None
+        self._curves: tuple[object, Floats] | None = None  # of what, and the losses at each rate
         self.slider.valueChanged.connect(self.rate_changed)
-        self.slider.valueChanged.connect(self.refresh_soon)
         self.summary = Caption("text")
         tip = "The loss after the step, for each rate."
         self.plot = Plot("Loss after one step", tip, lambda x, y: f"loss {y:.3g} at rate {x:.2g}")
@@ -45,45 +47,57 @@ class UpdateView(Panel):
         self.outputs = Bars("Outputs after the step", "The ticks mark the outputs before the step.")
         left = column(self.summary, self.slider, (self.plot, 1), self._legend, spacing=0)
         self.setLayout(row((left, 5), (self.outputs, 3)))
-        state.focus.changed.connect(self.refresh_soon)
 
     @property
     def rate(self) -> float:
         return RATES[self.slider.value()]
 
+    def study(self, example: WorkedExample) -> None:
+        self._example = example
+        self.refresh_soon()
+
     def refresh(self, entry: Entry) -> None:
-        if not (sample := self.state.focus.sample):
+        if not (example := self._example):
             return
-        network, alone = (
-            self.state.runs.snapshot.network,
-            Split(sample.image[None], np.array([sample.label])),
-        )
-        example = WorkedExample(network, sample.image, sample.label, self.rate)
-        after = score(example.updated, alone).loss
-        self.summary.setText(f"η = {self.rate:g}:  loss {example.loss:.4g} → {after:.4g}")
-        before = example.trace.a[-1][:, 0]
-        self.outputs.wording = loss_kind(network).show
-        self.outputs.show_values(
-            entry.run.data.class_names, outputs(example.updated, alone.images)[0], before
-        )
-        self.plot.show_notes([Note("", float(np.log10(self.rate)), colour=theme().text)])
+        network = self.state.runs.snapshot.network  # other images are read without dropout
 
-        def work() -> Floats:
-            splits = [alone]
-            if entry.data and (others := entry.division.spread(entry.division.held_out, OTHERS)):
-                splits.append(others)
-            steps = map(example.stepped, TRIED)
-            return np.array(
-                [[score(stepped, split).loss for split in splits] for stepped in steps]
-            ).T
+        def work() -> Trial:
+            others = entry.data and entry.division.spread(entry.division.held_out, OTHERS)
+            if known is not None:
+                return _step(example), known
+            losses = []
+            for rate in TRIED.tolist():
+                stepped = example.stepped(rate, np.float32)
+                losses.append([score(stepped, Split(example.image[None], labels)).loss])
+                if others:
+                    plain = network.with_parameters(stepped.weights, stepped.biases)
+                    losses[-1].append(score(plain, others).loss)
+            return _step(example), np.nan_to_num(losses, nan=1e6).clip(1e-4, 1e6).T
 
-        def show(losses: Floats) -> None:
-            self._plot(np.nan_to_num(losses, nan=1e6).clip(1e-4, 1e6))
+        def show(trial: Trial) -> None:
+            (after, outputs), self._curves = trial[0], (subject, trial[1])
+            self.summary.setText(f"η = {example.rate:g}:  loss {example.loss:.4g} → {after:.4g}")
+            self.outputs.wording = example.loss_kind.show
+            self.outputs.show_values(example.class_names, outputs, example.a[-1][:, 0])
+            self.plot.show_notes([Note("", float(np.log10(example.rate)), colour=theme().text)])
+            self._plot(trial[1])
 
-        self.compute((network, sample.key), work, show)
+        labels = np.array([example.label])
+        subject = (example.network, example.image.tobytes(), example.label)
+        known = self._curves[1] if self._curves and self._curves[0] == subject else None
+        self.compute(example, work, show)
 
     def forget(self) -> None:
+        self._example = self._curves = None
         self.plot.show_series({})
+        self._suit_rate()
+
+    def _suit_rate(self) -> None:
+        """One image's share of a training step, if that is large enough to see."""
+        if entry := self.state.runs.selected:
+            settings = entry.run.settings
+            share = max(settings.learning_rate / settings.batch_size, SMALLEST_SUGGESTED)
+            self.slider.place(int(np.abs(np.log(np.divide(RATES, share))).argmin()))
 
     def _plot(self, losses: Floats) -> None:
         keys = [
@@ -98,3 +112,10 @@ class UpdateView(Panel):
         self.plot.set_home(
             (TRIED[0], TRIED[-1]), (round_down(losses.min() / 1.5), round_up(losses.max()))
         )
+
+
+@np.errstate(all="ignore")
+def _step(example: WorkedExample) -> tuple[float, Floats]:
+    """The loss and the outputs after it."""
+    z, a = example.updated.forward(example.x)
+    return float(example.network.loss.value(z[-1], example.y)[0]), a[-1][:, 0]

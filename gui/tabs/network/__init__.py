@@ -8,7 +8,7 @@ from ...panels.timeline import TimelinePanel
 from ...state import State
 from ...widgets.pages import Page, Pages
 from .health import HealthPanel
-from .neurons import NetworkPanel
+from .layers import NetworkPanel
 
 
 def build(state: State) -> QWidget:

@@ -1,0 +1,176 @@
+"""The diagram as a widget: it is lit by an image, and answers the pointer and the keyboard."""
+
+from collections.abc import Collection
+
+from PySide6.QtCore import QEvent, QPoint, QRectF, Qt, QVariantAnimation, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap
+
+from cneural.study.forward_pass import ForwardPass
+from cneural.study.neurons import Neuron
+from cneural.study.quantities import Cell, Kind
+from cneural.study.wiring import receptive_field
+
+from ..theme import theme
+from ..widgets.figure import Figure
+from ..widgets.grid import outline
+from ..widgets.imaging import brief
+from ..widgets.readout import Readout
+from .captions import FOOT, HEAD
+from .layout import MOST_OUTPUTS, PADDING, is_numbered, lay_out
+from .numbers import PICTURE
+from .overlays import flow_of, paint_flow, paint_sources
+from .painting import paint_scene
+from .scene import ERRORS, Line, Progress, Scene
+
+PASSES, PASS_MS = 2.5, 800  # of the flow, which then rests halfway
+NOUNS = {Kind.SUMS: "sum", Kind.POOLED: "largest sum", Kind.ACTIVATIONS: "activation"}
+
+
+class Diagram(Figure):
+    chosen = Signal(object)  # a cell
+    pointed = Signal(object)  # a cell, or None
+
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__(name, tip)
+        self.scene: Scene | None = None
+        self.marked: Cell | None = None
+        self.under_pointer: Cell | None = None
+        self.readout = Readout(self)
+        self._off: Collection[Neuron] = ()
+        self._still: QPixmap | None = None
+        self._flow: list[Line] = []
+        self._time = QVariantAnimation(self, duration=round(PASSES * PASS_MS))
+        self._time.setStartValue(0.0)
+        self._time.setEndValue(PASSES)
+        self._time.valueChanged.connect(lambda: self.update())
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMinimumSize(300, 120)
+
+    def light(
+        self, image: ForwardPass, progress: Progress | None = None, off: Collection[Neuron] = ()
+    ) -> None:
+        before = self.scene and self.scene.progress
+        self.scene, self._off = Scene(image, lay_out(image, self._room(image)), progress), off
+        self._still, self._flow = None, flow_of(self.scene)
+        if self._flow and progress != before:
+            self._time.stop()
+            self._time.start()
+        if self.under_pointer:
+            self._point_at(self.readout.point)
+        self.update()
+
+    def mark(self, cell: Cell | None) -> None:
+        self.marked = cell
+        self.update()
+
+    def clear(self) -> None:
+        self.scene = self.marked = self.under_pointer = self._still = None
+        self.readout.hide()
+        self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        if self.scene:
+            paint_scene(painter, self.scene, QRectF(self.rect()), self._off)
+            self._draw_overlays(painter, self.scene)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self.scene:
+            return
+        if not self._still or self._still.devicePixelRatio() != self.devicePixelRatioF():
+            self._still = QPixmap(self.size() * self.devicePixelRatioF())
+            self._still.setDevicePixelRatio(self.devicePixelRatioF())
+            self._still.fill(QColor(theme().card))
+            with QPainter(self._still) as painter:
+                painter.setFont(self.font())
+                paint_scene(painter, self.scene, QRectF(self.rect()), self._off)
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._still)
+            self._draw_overlays(painter, self.scene)
+
+    def resizeEvent(self, event: object) -> None:
+        if self.scene:
+            self.light(self.scene.image, self.scene.progress, self._off)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._point_at(event.position().toPoint())
+        self.pointed.emit(self.under_pointer)
+
+    def leaveEvent(self, event: object) -> None:
+        self._point_at(QPoint(-1, -1))
+        self.pointed.emit(None)
+
+    def event(self, event: QEvent) -> bool:
+        covers_readout = event.type() == QEvent.Type.ToolTip and self.readout.isVisible()
+        return covers_readout or super().event(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if not self.scene or event.button() != Qt.MouseButton.LeftButton:
+            return
+        scene, point = self.scene, event.position()
+        cell = scene.cell_at(point)
+        for column in scene.columns if cell is None else ():  # between two maps, or on the frame
+            if column.grid.box.adjusted(-PADDING, -PADDING, PADDING, PADDING).contains(point):
+                slot = column.grid.index_at(point) or 0
+                cell = scene.cell_at(column.slot(slot).center())
+        if cell:
+            self.chosen.emit(cell)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Up and down go through a column, and Page Up and Page Down from column to column."""
+        across = {Qt.Key.Key_PageUp.value: -1, Qt.Key.Key_PageDown.value: 1}.get(event.key(), 0)
+        down = {Qt.Key.Key_Up.value: -1, Qt.Key.Key_Down.value: 1}.get(event.key(), 0)
+        if not (self.scene and (across or down)):
+            event.ignore()
+            return
+        columns, number, slot = self.scene.columns[1:], 0, 0
+        if box := self.marked and self.scene.cell_box(self.marked):
+            for i, column in enumerate(columns):
+                if (at := column.grid.index_at(box.center())) is not None:
+                    number, slot = (i + across) % len(columns), at + down
+        column = columns[number]
+        self.chosen.emit(self.scene.cell_at(column.slot(slot % column.grid.count).center()))
+
+    def _room(self, image: ForwardPass) -> QRectF:
+        names = (image.class_names[i] for i in image.most_active(image.layers, MOST_OUTPUTS))
+        widest = min(max(map(self.fontMetrics().horizontalAdvance, names)) * 1.4, 110)
+        left, right = (PICTURE + 8, 24) if is_numbered(image) else (2, 68)
+        return QRectF(self.rect()).adjusted(left, HEAD, -widest - right, -FOOT)
+
+    def _draw_overlays(self, painter: QPainter, scene: Scene) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if self._time.state() is QVariantAnimation.State.Running or not scene.is_numbered:
+            paint_flow(painter, scene, self._flow, self._time.currentValue())
+        if self.under_pointer:
+            paint_sources(painter, scene, self.under_pointer)
+        if box := self.marked and scene.cell_box(self.marked):
+            outline(painter, box)
+
+    def _point_at(self, point: QPoint) -> None:
+        self.under_pointer = cell = self.scene.cell_at(point.toPointF()) if self.scene else None
+        self.setCursor(Qt.CursorShape.PointingHandCursor if cell else Qt.CursorShape.ArrowCursor)
+        if self.scene and cell:
+            self.readout.point_at(point, None, *_describe(self.scene, cell))
+        else:
+            self.readout.hide()
+        self.update()
+
+
+def _describe(scene: Scene, cell: Cell) -> list[str]:
+    image, (kind, layer), (unit, *place) = scene.image, cell.quantity, cell.at
+    value = brief(image.value(cell), 4)
+    if not layer:
+        row, column = place or divmod(unit, image.image.shape[1])
+        return [f"pixel in row {row}, column {column}", value]
+    who = f"output “{image.class_names[unit]}”" if layer == image.layers else f"neuron {unit}"
+    lines = [f"{'error' if kind in ERRORS else NOUNS[kind]} {value}"]
+    if scene.progress and not scene.knows(kind, layer):
+        lines = ["not worked out yet"]
+    elif layer in image.gains and kind is Kind.ACTIVATIONS and not image.value(cell.of(Kind.GAINS)):
+        lines.append("silenced by dropout")
+    if place:
+        who = f"map {unit}, row {place[0]}, column {place[1]}"
+        forwards = cell.of(Kind.SUMS) if kind is Kind.ERRORS else cell
+        side = len(receptive_field(image, forwards)[-1].ranges[1])
+        lines[0] += f", from {side} × {side} pixels"
+    return [who, *lines]

@@ -1,0 +1,110 @@
+"""What is painted over the still diagram: what feeds the cell pointed at, and the flow."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+
+from cneural.study.quantities import Cell, Kind
+from cneural.study.wiring import receptive_field, winner
+
+from ..theme import theme
+from ..widgets.grid import outline
+from .numbers import edges
+from .painting import curve_of, paint_lines
+from .scene import Line, Scene
+
+MOST_RAYS = 16
+LANES = 7  # in which the flow runs where no links are drawn
+
+
+def paint_sources(painter: QPainter, scene: Scene, cell: Cell) -> None:
+    layer, own = cell.quantity.layer, scene.cell_box(cell)
+    if not own:
+        return
+    if layer and scene.image.has_maps(layer):
+        _paint_field(painter, scene, cell, own)
+    elif layer and not scene.is_numbered and scene.lit(scene.of_layer(layer)[0]):
+        veil = QColor(theme().card)
+        veil.setAlpha(200)
+        painter.fillRect(_gap(scene, layer), veil)
+        paint_lines(painter, scene.lines(layer, cell.at[0]), scene.has_passed_back(layer), bold=1.5)
+    outline(painter, own)
+
+
+def _paint_field(painter: QPainter, scene: Scene, cell: Cell, own: QRectF) -> None:
+    is_sum = cell.quantity.kind in (Kind.SUMS, Kind.ERRORS)
+    cell = cell.of(Kind.SUMS if is_sum else Kind.POOLED)
+    ray, later = QColor(theme().text), [own]
+    ray.setAlpha(90)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for region in receptive_field(scene.image, cell):
+        boxes = scene.boxes(region)
+        painter.setPen(QPen(ray, 1))
+        if len(later) == 1:
+            for box in boxes[:: max(1, len(boxes) // MOST_RAYS)]:
+                if len(boxes) > 1:
+                    painter.drawLine(QPointF(box.right(), box.center().y()), later[0].center())
+                else:
+                    painter.drawLine(box.topRight(), later[0].topLeft())
+                    painter.drawLine(box.bottomRight(), later[0].bottomLeft())
+        is_input = not region.quantity.layer
+        painter.setPen(QPen(QColor(theme().negative if is_input else theme().text), 1 + is_input))
+        painter.drawRects(boxes)
+        later = boxes
+    if not is_sum and (won := scene.cell_box(winner(scene.image, cell))):
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(theme().text))
+        painter.drawEllipse(won.center(), 1.5, 1.5)
+
+
+def flow_of(scene: Scene) -> list[Line]:
+    """The ways along which this step's numbers come. Steps that move nothing have none."""
+    if not scene.progress:
+        return []
+    step, image = scene.progress.step, scene.image
+    kind, layer = step.result
+    if kind is Kind.POOLED or (kind is Kind.ERRORS and image.has_maps(layer)):
+        sums, pooled = (column.grid.box for column in scene.of_layer(layer))
+        return _lanes(sums, pooled)
+    if step.phase == "BP2":
+        layer += 1
+    elif kind is not Kind.SUMS:
+        return []
+    if scene.is_numbered:
+        return [Line(edge.p1(), edge.p2(), 0.6) for _, edge in edges(scene, layer)]
+    if image.has_maps(layer):
+        return _lanes(scene.frame(layer - 1), scene.frame(layer))
+    return scene.lines(layer)
+
+
+def paint_flow(painter: QPainter, scene: Scene, lines: list[Line], time: float) -> None:
+    """Arrowheads that run along the lines, once for each whole number that `time` passes."""
+    is_backwards = bool(scene.progress and scene.progress.is_backwards)
+    way = -1 if is_backwards else 1
+    painter.setPen(QPen(QColor(theme().card), 0.8))
+    painter.setBrush(QColor(theme().error if is_backwards else theme().accent))
+    for line in lines:
+        along, size = (way * time) % 1, 2.5 + 2.5 * abs(line.share)
+        if scene.is_numbered:
+            place = QLineF(line.start, line.end).pointAt(0.1 + 0.8 * along)
+        else:
+            place = curve_of(line).pointAtPercent(along)
+        corners = ((way * size, 0), (-way * size, size), (-way * size, -size))
+        painter.drawPolygon(QPolygonF([place + QPointF(*corner) for corner in corners]))
+
+
+def _lanes(left: QRectF, right: QRectF) -> list[Line]:
+    return [
+        Line(
+            QPointF(left.right(), left.top() + share * left.height()),
+            QPointF(right.left(), right.top() + share * right.height()),
+            0.6,
+        )
+        for share in np.linspace(0.1, 0.9, LANES).tolist()
+    ]
+
+
+def _gap(scene: Scene, layer: int) -> QRectF:
+    left, right = scene.frame(layer - 1), scene.frame(layer)
+    both = left | right
+    return QRectF(left.right() + 1, both.top(), right.left() - left.right() - 2, both.height())

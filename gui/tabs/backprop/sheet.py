@@ -1,0 +1,107 @@
+"""One step as a whole: its equation, its arrays, one cell's arithmetic, and our source."""
+
+import html
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QWidget
+
+from cneural.runs.prediction import ceiling
+from cneural.study.arithmetic import explain
+from cneural.study.excerpt import Excerpt, shown_units
+from cneural.study.quantities import Cell, Kind
+from cneural.study.steps import Step
+from cneural.study.wiring import as_region
+from cneural.study.worked_example import WorkedExample
+
+from ...theme import theme
+from ...widgets.basics import column
+from ...widgets.figure import Figure
+from ...widgets.rich_text import MONOSPACE, Maths
+from .equation import ArrayEquation
+from .working import Working
+
+WIDE = 2.3  # times its height; the arithmetic then goes beside the arrays
+ROOM_FOR_WORKING = {"Loss": 3, "BP1": 2, "Update": 1}  # against 5 for the arrays
+GIVEN = {
+    Kind.TARGET: "Given: 1 for the right class, 0 for the rest.",
+    Kind.WEIGHTS: "A weight: learned, not worked out.",
+    Kind.TRANSPOSED: "A weight of the next layer, read backwards.",
+    Kind.BIASES: "A bias: learned, not worked out.",
+    Kind.GAINS: "Drawn at random for this step.",
+}
+
+
+class StepSheet(Figure):
+    cell_chosen = Signal(object)
+
+    def __init__(self, update_view: QWidget, check_view: QWidget) -> None:
+        super().__init__("Backprop step", "One step of backpropagation, worked on this image.")
+        self.cell: Cell | None = None
+        self._update_view, self._check_view = update_view, check_view
+        self.equation, self.sentence = Maths("Equation", 24), Maths("In words", 14, families=[])
+        self.source = Maths("The line of CNeural's source that does this", 12, MONOSPACE)
+        self.arrays, self.working = ArrayEquation(), Working()
+        self.arrays.chosen.connect(self.cell_chosen)
+        self._sums = column((self.arrays, 5), (self.working, 4), spacing=4)
+        parts = ((self._sums, 9), (update_view, 8), (check_view, 9), self.source)
+        self.setLayout(column(self.equation, self.sentence, *parts, spacing=2))
+
+    def show_step(self, step: Step, example: WorkedExample, wanted: Cell | None) -> None:
+        """With the arithmetic of the cell that is wanted, if it is on screen."""
+        self._show_heading(step.equation, step.sentence, is_check=False)
+        self._update_view.setVisible(step.phase == "Update")
+        self.source.show_html(
+            "<br>".join(
+                f"<span style='color: {theme().muted}'>{line.file}:{line.number}</span>&nbsp; "
+                + html.escape(line.text)
+                for line in step.source
+            )
+        )
+        shown = shown_units(example)
+        excerpts = [Excerpt.of(example, quantity, shown) for quantity in step.quantities]
+        self.arrays.show_step(step, example, excerpts)
+        is_shown = wanted and any(each.covered_by([as_region(wanted)]).any() for each in excerpts)
+        self.cell = cell = wanted if wanted and is_shown else _telling_cell(step, excerpts)
+        self.arrays.mark(example, cell)
+        remark = GIVEN.get(cell.quantity.kind, "")
+        if cell.quantity.kind is Kind.TARGET and example.network.smoothing:
+            right = ceiling(example.network)
+            remark = f"Given, and smoothed: {right:.4g} for the right class, not 1."
+        self.working.show_lines(explain(example, cell), remark)
+        self._sums.setStretchFactor(self.working, ROOM_FOR_WORKING.get(step.phase, 4))
+
+    def show_check(self, equation: str, sentence: str) -> None:
+        self._show_heading(equation, sentence, is_check=True)
+        self._update_view.hide()
+
+    def clear(self) -> None:
+        self.cell = None
+        self.arrays.clear()
+
+    def draw(self, painter: QPainter) -> None:
+        """Its parts paint themselves."""
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """On a large screen the words grow too, for the back of the room."""
+        is_wide, way = self.width() > WIDE * self.height(), QBoxLayout.Direction
+        self._sums.setDirection(way.LeftToRight if is_wide else way.TopToBottom)
+        zoom = min(max(min(self.height() / 330, self.width() / 700), 1), 1.8)
+        for text in (self.equation, self.sentence, self.source):
+            text.allow_zoom(zoom)
+        self.working.allow_zoom(1.15 * zoom)
+        self.arrays.zoom(zoom)
+
+    def _show_heading(self, equation: str, sentence: str, is_check: bool) -> None:
+        self.equation.show_html(equation)
+        self.sentence.show_html(html.escape(sentence))
+        for part in (self.arrays, self.working, self.source):
+            part.setVisible(not is_check)
+        self._check_view.setVisible(is_check)
+
+
+def _telling_cell(step: Step, excerpts: list[Excerpt]) -> Cell:
+    """Until the user picks one: the result's largest cell, or the one that changes most."""
+    sizes = excerpts[-1 if step.phase == "Update" else 0].values
+    return excerpts[0].cell(int((sizes if step.phase == "Forward" else np.abs(sizes)).argmax()))

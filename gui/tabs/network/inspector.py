@@ -1,0 +1,173 @@
+"""A close look at one neuron or filter, and at what the network does without it."""
+
+import numpy as np
+from PySide6.QtCore import Signal
+
+from cneural.arrays import Pixels
+from cneural.kinds import loss_kind
+from cneural.nn.network import Network
+from cneural.runs.prediction import predict
+from cneural.study.forward_pass import ForwardPass
+from cneural.study.neurons import Neuron, Portrait, ablate, portray
+from cneural.study.quantities import Cell, Kind
+from cneural.study.wiring import sum_factors
+from cneural.training.scoring import score
+
+from ...panels.panel import Panel
+from ...state import Entry, State
+from ...widgets.bars import Bars
+from ...widgets.basics import Caption, button, card, column, holder, label, row
+from ...widgets.gallery import Gallery
+from ...widgets.heatmap import HeatMap
+from ...widgets.imaging import brief
+from .unfolding import Unfolding
+
+SEARCHED, SEARCHED_WHILE_TRAINING = 3000, 500  # held-out images, for a neuron's favourites
+FAVOURITES = 24
+
+
+class Inspector(Panel):
+    interval = 1.0
+    switched = Signal()
+    moved = Signal(object)  # to this cell
+
+    def __init__(self, state: State, off: set[Neuron]) -> None:
+        super().__init__(state)
+        self._off, self._accuracies = off, ""
+        self._portrait: Portrait | None = None
+        self.title, self.effect = Caption("text"), Caption("text")
+        self.weights = HeatMap("Neuron's weights", "What the neuron multiplies each input by.")
+        self.products = HeatMap("Weights times input", "These and the bias add up to its sum z.")
+        tip = "What the neuron adds to each class's sum, on the images that excite it most."
+        self.votes = Bars("Votes", tip, signed=True)
+        self.unfolding = Unfolding()
+        self.unfolding.moved.connect(self.moved)
+        tip = "What excites it most among the held-out images. Click one to light the network."
+        self.favourites = Gallery("Favourites", tip, 30)
+        self.favourites.setFixedHeight(34)
+        self.favourites.chosen.connect(self._pick_favourite)
+        tip = "Silence it on a copy of the network; the run is untouched."
+        self.switch = button("Switch off", tip, self._switch)
+        close = button("Close", "Put this away, and switch everything on.", self._close, "quiet")
+        views = {"weights": self.weights, "weights × input": self.products, "votes for": self.votes}
+        parts = (column(label(t, "muted"), (view, 1), spacing=0) for t, view in views.items())
+        self._dense = holder(row(*((part, 1) for part in parts), spacing=12))
+        self.votes.setMinimumHeight(100)
+        content = card(
+            row((self.title, 1), self.switch, close, spacing=4),
+            (self._dense, 1),
+            (self.unfolding, 1),
+            row(label("Excited most by", "muted"), (self.favourites, 1)),
+            self.effect,
+            spacing=2,
+        )
+        self.setLayout(column(content))
+
+    def show_cell(self, image: ForwardPass, cell: Cell) -> None:
+        layer, unit = cell.quantity.layer, cell.at[0]
+        self.switch.setText("Switch on" if Neuron(layer - 1, unit) in self._off else "Switch off")
+        self.switch.setEnabled(layer < image.layers)
+        self._dense.setVisible(not image.has_maps(layer))
+        self.unfolding.setVisible(image.has_maps(layer))
+        if image.has_maps(layer):
+            part = "its sums" if cell.quantity.kind is Kind.SUMS else "pooling"
+            self.title.setText(f"Layer {layer}, filter {unit}: {part}")
+            self.unfolding.unfold(image, cell)
+        else:
+            self._show_neuron(image, cell)
+            self.moved.emit(cell)
+        self._show_effect()
+        if self.state.player.playing and self._portrait:
+            self._follow_training()
+        else:
+            self.refresh_soon()
+
+    def follow(self, pointed: Cell | None) -> None:
+        if self.unfolding.isVisible():
+            self.unfolding.steer(pointed)
+
+    def refresh(self, entry: Entry) -> None:
+        whole, neuron = self.state.runs.snapshot.network, self.state.focus.neuron
+        self.favourites.when_empty = "" if entry.data else "needs the run's data"
+        if not (neuron and entry.data and entry.division.count(entry.division.held_out)):
+            return
+        off, part = frozenset(self._off), entry.division.held_out
+        searched = SEARCHED_WHILE_TRAINING if self.state.player.playing else SEARCHED
+
+        def work() -> tuple[Portrait, list[float]]:
+            split = entry.held_out
+            accuracies = [
+                score(each, split).accuracy for each in (whole, ablate(whole, off)) if off
+            ]
+            return portray(whole, neuron, split.images[:searched], FAVOURITES), accuracies
+
+        def show(studied: tuple[Portrait, list[float]]) -> None:
+            self._portrait, accuracies = studied
+            self.favourites.show_images(_blocky(self._portrait.patches))
+            self.votes.show_values(entry.run.data.class_names, self._portrait.votes)
+            change = " → ".join(f"{accuracy:.2%}" for accuracy in accuracies)
+            self._accuracies = f";  {part} accuracy {change}" if change else ""
+            self._show_effect()
+
+        self.compute((whole, neuron, off, searched), work, show)
+
+    def forget(self) -> None:
+        self._portrait, self._accuracies = None, ""
+        for view in (self.weights, self.products, self.unfolding):
+            view.clear()
+        self.favourites.show_images([])
+        self.votes.show_values((), None)
+
+    def _show_neuron(self, image: ForwardPass, cell: Cell) -> None:
+        layer, (unit,) = cell.quantity.layer, cell.at
+        own = self.state.runs.snapshot.network.weights[layer - 1][unit]
+        w, inputs = (
+            image.values(r.quantity)[r.mesh] for r in sum_factors(image, cell.of(Kind.SUMS))
+        )
+        picture = inputs.shape[1:] or (image.image.shape if layer == 1 else None)
+        self.weights.show_values(own.reshape(-1, 1), picture)
+        self.products.show_values((w.ravel() * inputs.ravel()).reshape(-1, 1), picture)
+        who = f"Layer {layer}, neuron {unit}"
+        if layer == image.layers:
+            who = f"Output “{image.class_names[unit]}”"
+        b, z, a = (
+            brief(image.value(cell.of(k))) for k in (Kind.BIASES, Kind.SUMS, Kind.ACTIVATIONS)
+        )
+        self.title.setText(f"{who}:   bias {b}   sum z {z}   activation {a}")
+
+    def _show_effect(self) -> None:
+        entry, sample = self.state.runs.selected, self.state.focus.sample
+        self.effect.setVisible(bool(self._off))
+        if self._off and entry and sample:
+            whole, names = self.state.runs.snapshot.network, entry.run.data.class_names
+            before, after = (
+                _answer(n, sample.image, names) for n in (whole, ablate(whole, self._off))
+            )
+            self.effect.setText(
+                f"{len(self._off)} off:  reads {before} → {after}{self._accuracies}"
+            )
+
+    def _switch(self) -> None:
+        if neuron := self.state.focus.neuron:
+            self._off ^= {neuron}
+            self._accuracies = ""
+            self.switched.emit()
+
+    def _close(self) -> None:
+        self._off.clear()
+        self.state.focus.pick_neuron(None)
+
+    def _pick_favourite(self, index: int) -> None:
+        if self._portrait:
+            self.state.focus.pick_held_out(int(self._portrait.favourites[index]))
+
+
+def _blocky(patches: Pixels) -> Pixels:
+    """A few pixels, enlarged smoothly, would look like a blur that the network never saw."""
+    times = max(1, 60 // max(patches.shape[1:]))
+    return np.repeat(np.repeat(patches, times, axis=1), times, axis=2)
+
+
+def _answer(network: Network, image: Pixels, names: tuple[str, ...]) -> str:
+    answer = predict(network, image[None], names)[0]
+    return f"{answer.label} ({loss_kind(network).show(answer.confidence)})"

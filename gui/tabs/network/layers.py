@@ -1,0 +1,88 @@
+"""The diagram, lit by one image. A click opens whatever was clicked."""
+
+from cneural.nn.network import Network
+from cneural.study.forward_pass import ForwardPass, is_quick_to_study
+from cneural.study.neurons import Neuron, ablate
+from cneural.study.quantities import Cell, Kind, Quantity
+
+from ...diagram.diagram import Diagram
+from ...panels.panel import Panel
+from ...panels.sample_picker import SamplePicker
+from ...state import Entry, State
+from ...widgets.basics import Caption, card, column, row
+from ...widgets.imaging import ColourKey
+from .inspector import Inspector
+
+
+class NetworkPanel(Panel):
+    interval = 0.25
+    needs = "image"
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        tip = (
+            "The network, lit by one image. The links drawn are those that add most (blue) or take "
+            "most (orange). Click a map or neuron, or use Up, Down, Page Up and Page Down."
+        )
+        self.diagram = Diagram("Network diagram", tip)
+        self.diagram.chosen.connect(self._choose)
+        self.off: set[Neuron] = set()
+        self._cell: Cell | None = None
+        self.inspector = Inspector(state, self.off)
+        self.inspector.switched.connect(self.refresh_soon)
+        self.inspector.moved.connect(self.diagram.mark)
+        self.inspector.hide()
+        self.diagram.pointed.connect(self.inspector.follow)
+        hint = Caption()
+        hint.setText("Point at anything to see what feeds it; click to open it.")
+        picture = card(
+            SamplePicker(state, offers_dropout=True),
+            (self.diagram, 1),
+            row((hint, 1), ColourKey("each column to its own scale")),
+            spacing=2,
+        )
+        self.set_content(column((picture, 11), (self.inspector, 9)))
+        state.focus.changed.connect(self.refresh_soon)
+
+    def refresh(self, entry: Entry) -> None:
+        focus, whole = self.state.focus, self.state.runs.snapshot.network
+        sample, off, studied = focus.sample, frozenset(self.off), focus.as_studied(whole)
+        assert sample
+        if focus.neuron and not _has(whole, focus.neuron):
+            focus.neuron = None
+
+        def work() -> ForwardPass:
+            return ForwardPass(ablate(studied, off), sample.image, entry.run.data.class_names)
+
+        subject = (studied, sample.key, off, focus.neuron, self._cell)
+        self.compute(subject, work, self._show, is_quick_to_study(whole))
+
+    def forget(self) -> None:
+        self._cell = None
+        self.off.clear()
+        self.diagram.clear()
+
+    def _show(self, image: ForwardPass) -> None:
+        self.diagram.light(image, off=frozenset(self.off))
+        neuron = self.state.focus.neuron
+        self.inspector.setVisible(neuron is not None or bool(self.off))
+        if neuron is None and self.off:  # it tells what they cost, and can switch them on again
+            neuron = self.state.focus.neuron = min(self.off)
+        if neuron is None:
+            self.diagram.mark(None)
+            return
+        layer, cell = neuron.layer + 1, self._cell
+        if not cell or (cell.quantity.layer, cell.at[0]) != (layer, neuron.position):
+            kind = Kind.SUMS if image.has_maps(layer) else Kind.ACTIVATIONS
+            cell = image.strongest_cell(Quantity(kind, layer), neuron.position)
+        self.inspector.show_cell(image, cell)
+
+    def _choose(self, cell: Cell) -> None:
+        if layer := cell.quantity.layer:
+            self._cell = cell
+            self.state.focus.pick_neuron(Neuron(layer - 1, cell.at[0]))
+
+
+def _has(network: Network, neuron: Neuron) -> bool:
+    layer, position = neuron
+    return layer < len(network.weights) and position < len(network.biases[layer])
