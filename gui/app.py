@@ -17,7 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = Parser(prog="cneural-gui", description="Watch a neural network learn.")
     parser.add_argument("run", nargs="?", type=Path, metavar="RUN", help="a saved run to open")
     parser.add_argument("--paused", action="store_true", help="do not start training")
-    add_data_flag(parser, "mnist")
+    add_data_flag(parser, "mnist, or tiny for the tiny preset")
     add_settings_flags(parser)
     try:
         options = parser.parse_args(arguments)

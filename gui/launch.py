@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication
 
 from cneural.cli.options import complain, given_settings
 from cneural.datasets import Dataset
-from cneural.runs.presets import DEFAULT_PRESET
+from cneural.runs.presets import data_for, preset_for
 from cneural.runs.settings import PREPARATION
 from cneural.training.threads import one_blas_thread
 
@@ -54,14 +54,15 @@ def running_smoothly() -> Iterator[None]:
 
 def open_window(options: Namespace) -> Window:
     preferences, state = Preferences(), State()
-    recipe = Recipe(options.preset or DEFAULT_PRESET, given_settings(options), options.my_drawings)
+    changes = given_settings(options)
 
     def begin(data: Dataset) -> None:
         # The first stays if the flags' settings are refused.
-        asked = {name: value for name, value in recipe.changes.items() if name in PREPARATION}
-        state.lab.begin(Recipe(changes=asked), data, play=False, then=partial(begin_as_asked, data))
+        asked = {name: value for name, value in changes.items() if name in PREPARATION}
+        state.lab.begin(Recipe(preset_for(data.info), asked), data, play=False, then=partial(begin_as_asked, data))
 
     def begin_as_asked(data: Dataset) -> None:
+        recipe = Recipe(options.preset or preset_for(data.info), changes, options.my_drawings)
         state.lab.begin(recipe, data, play=not options.paused)
 
     def fall_back(error: Exception) -> None:
@@ -73,7 +74,7 @@ def open_window(options: Namespace) -> Window:
     if options.run:
         state.library.open_run(options.run, fall_back, options.data)
     else:
-        state.library.load_data(options.data or "mnist", begin, fall_back)
+        state.library.load_data(options.data or data_for(options.preset), begin, fall_back)
     apply_theme(preferences.theme)
     window = Window(state, preferences)
     window.show()

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox
 
-from cneural.datasets import NAMED_SETS
+from cneural.datasets import NAMED_SETS, TINY
 from cneural.files import replacing
 from cneural.folders import RESOURCES
 from cneural.runs.export import export_csv, export_onnx
@@ -47,6 +47,7 @@ class Menus:
         for name, named in NAMED_SETS.items():
             title = named.title if name == "mnist" else f"{named.title} (downloads once)"
             _add(self.data, title, partial(state.library.load_data, name))
+        _add(self.data, "&Tiny: bars of 2 × 2 pixels", partial(state.library.load_data, TINY))
         _add(file, "Open &picture…", pad.ask_for_picture, "Ctrl+P")
         file.addSeparator()
         _add(file, "&Save run", self._save, "Ctrl+S")

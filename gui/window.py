@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMainWindow
 from cneural.datasets import PICTURE_SUFFIXES, Dataset
 from cneural.folders import RESOURCES
 from cneural.runs.file import is_run_file
+from cneural.runs.presets import preset_for
 
 from .menus import Menus
 from .pad.pad import PadPanel
@@ -20,7 +21,7 @@ from .panels.saving import may_lose
 from .panels.status import StatusPanel
 from .panels.transport import TransportPanel
 from .preferences import Preferences
-from .state import State
+from .state import Recipe, State
 from .tabs.bar import Tabs
 from .widgets.basics import column, holder, row
 from .widgets.figure import Figure
@@ -83,5 +84,7 @@ class Window(QMainWindow):
         library = self.state.library
         if library.is_missed(data):  # its run has decided how it is prepared
             library.use_data(data, library.recipe_for(data))
+        elif preset := preset_for(data.info, otherwise=""):  # there is nothing to decide
+            library.use_data(data, Recipe(preset))
         else:
             DataDialog(self, self.state, data).open()

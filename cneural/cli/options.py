@@ -26,7 +26,7 @@ def add_data_flag(parser: ArgumentParser, default: str) -> None:
         "--data",
         metavar="PATH",
         help="an IDX, CSV, npy or npz file, a folder or archive of them or of pictures, or mnist, "
-        f"fashion-mnist or kmnist (default: {default})",
+        f"fashion-mnist, kmnist or tiny (default: {default})",
     )
 
 
@@ -36,7 +36,7 @@ def add_settings_flags(parser: ArgumentParser) -> None:
     group.add_argument(
         "--preset",
         choices=PRESETS,
-        help=f"{presets} (default: {DEFAULT_PRESET})".replace("%", "%%"),
+        help=f"{presets} (default: {DEFAULT_PRESET}, or tiny for the tiny data)".replace("%", "%%"),
     )
     for name, spec in SPECS.items():
         flags = [f"--{name.replace('_', '-')}"]

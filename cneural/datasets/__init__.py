@@ -8,12 +8,14 @@ from .loader import load_data
 from .named import NAMED_SETS
 from .progress import Progress
 from .summary import summarise
+from .tiny import TINY
 
 __all__ = [
     "MAX_CLASSES",
     "MAX_SIDE",
     "NAMED_SETS",
     "PICTURE_SUFFIXES",
+    "TINY",
     "DataInfo",
     "Dataset",
     "Progress",

@@ -19,6 +19,7 @@ from .pairs import read_pair
 from .parts import Part, assemble, without_training_images_in_test
 from .progress import Progress, stages, unwatched
 from .stored import StoredArray, in_memory
+from .tiny import TINY, tiny_data
 from .version_1 import loading
 
 ARRAYS_SOURCE = "<arrays"  # starts the source of data that is in no file
@@ -32,7 +33,7 @@ def load_data(
     download: bool = True,
     as_version_1: bool = False,
 ) -> Dataset:
-    """Load a data set by name (see NAMED_SETS), from a file or folder, or from arrays.
+    """Load a data set by name ("tiny", or see NAMED_SETS), from a file or folder, or from arrays.
 
     Arrays come as `images, labels`, as that pair, or as a training pair and a test pair.
     `progress`, which may take the place of `labels`, gets the share done and may raise Cancelled.
@@ -46,6 +47,8 @@ def load_data(
         data = _load_arrays(source if labels is None else (source, labels), progress)
     elif labels is not None:
         raise CNeuralError(f"Labels go with an array of images, but {source} is a name or path.")
+    elif isinstance(source, str) and source.lower() == TINY:
+        data = tiny_data()
     elif isinstance(source, str) and source.lower() in NAMED_SETS:
         data = _load_named(source.lower(), progress, download)
     else:
@@ -142,9 +145,8 @@ def _locate(source: str) -> Path:
             return path.parent.resolve() / path.name  # a link keeps its name, which says much
     except (OSError, RuntimeError, ValueError) as error:
         raise CNeuralError(f"Cannot read {source}: {error}.") from None
-    raise CNeuralError(
-        f"There is no file or folder '{source}'. The names known are {', '.join(NAMED_SETS)}."
-    )
+    names = ", ".join([*NAMED_SETS, TINY])
+    raise CNeuralError(f"There is no file or folder '{source}'. The names known are {names}.")
 
 
 def _shareable(path: Path) -> str:

@@ -12,6 +12,7 @@ from .formats.idx import starts_as_idx
 from .loader import load_data
 from .named import NAMED_SETS
 from .naming import home_of
+from .tiny import TINY
 
 NEVER_DATA = (".cneural", ".onnx", ".svg")
 CURVES_START = "\ufeffrun,curve,".encode()  # how an earlier export of curves begins
@@ -20,7 +21,7 @@ CURVES_START = "\ufeffrun,curve,".encode()  # how an earlier export of curves be
 def check_spares_data(target: Path, *data: DataInfo) -> None:
     for each in dict.fromkeys(data):
         with suppress(OSError, RuntimeError, ValueError):  # the write itself will say what is wrong
-            if target.is_file() and _is_part_of(target, each):
+            if target.is_file() and each.source != TINY and _is_part_of(target, each):
                 raise CNeuralError(
                     f"{target} holds the data of {each.name}, and writing it would overwrite the "
                     "data. Choose another name."

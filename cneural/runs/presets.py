@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..datasets import DataInfo
+from ..datasets import TINY, DataInfo
 from ..errors import CNeuralError
 from ..nn.optimizers import OPTIMIZERS
 from .architecture import largest_batch, plan_layers, preparation_for
@@ -18,6 +18,7 @@ class Preset:
     summary: str
     settings: Settings
     without_augmentation: Mapping[str, Any] = field(default_factory=dict)  # for such data
+    own_data: str = ""  # the name of the data that it is made for, if that is not MNIST
 
 
 # Momentum, a warm-up and smoothed targets reach an accuracy in far fewer epochs than plain descent.
@@ -115,6 +116,20 @@ PRESETS = {
         ),
         {"weight_decay": 5e-4},
     ),
+    "tiny": Preset(
+        "4-3-2 neurons on pictures of 2 x 2 pixels: small enough to do by hand.",
+        Settings(
+            hidden=(3,),  # two can do it, but get stuck from one start in five
+            learning_rate=1,
+            epochs=80,
+            batch_size=1,
+            activation="sigmoid",
+            loss="squared-error",
+            schedule="constant",
+            init="xavier",
+        ),
+        own_data=TINY,
+    ),
 }
 DEFAULT_PRESET = "standard"
 
@@ -128,6 +143,17 @@ FEWEST_STEPS, MOST_EPOCHS = 1000, 200  # a small data set gets more epochs, with
 WATCHED_SHARE = 0.1  # held back for early stopping, by a preset that validates on nothing
 
 
+def data_for(preset: str | None) -> str:
+    """What to load for a preset when no data is named."""
+    return PRESETS[preset or DEFAULT_PRESET].own_data or "mnist"
+
+
+def preset_for(data: DataInfo, otherwise: str = DEFAULT_PRESET) -> str:
+    """The preset that is made for this data, if there is one."""
+    made_for = {each.own_data: name for name, each in PRESETS.items() if each.own_data}
+    return made_for.get(data.source, otherwise)
+
+
 def choose_settings(preset: str, data: DataInfo | None = None, **changes: Any) -> Settings:
     """A preset's settings, suited to the data (MNIST if none), with the user's changes on top."""
     if preset not in PRESETS:
@@ -136,7 +162,7 @@ def choose_settings(preset: str, data: DataInfo | None = None, **changes: Any) -
         raise CNeuralError(f"There is no setting “{min(unknown)}”; there are {', '.join(SPECS)}.")
     recipe = PRESETS[preset].settings
     settings, damping = replace(recipe, **changes), 1.0
-    if data and not data.is_mnist:
+    if data and not data.is_mnist and preset_for(data, otherwise="") != preset:
         recipe = _for_other_data(PRESETS[preset], data, changes)
         settings = _fitted(replace(recipe, **changes), data, changes)
         # A step moves a neuron's sum by η δ ‖x‖², so large or bright images need a lower rate.
