@@ -59,7 +59,12 @@ def open_window(options: Namespace) -> Window:
     def begin(data: Dataset) -> None:
         # The first stays if the flags' settings are refused.
         asked = {name: value for name, value in changes.items() if name in PREPARATION}
-        state.lab.begin(Recipe(preset_for(data.info), asked), data, play=False, then=partial(begin_as_asked, data))
+        state.lab.begin(
+            Recipe(preset_for(data.info), asked),
+            data,
+            play=False,
+            then=partial(begin_as_asked, data),
+        )
 
     def begin_as_asked(data: Dataset) -> None:
         recipe = Recipe(options.preset or preset_for(data.info), changes, options.my_drawings)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox
 
 from cneural.datasets import NAMED_SETS, TINY
@@ -19,7 +18,9 @@ from .preferences import Preferences
 from .state import State
 from .state.autosave import kept_runs, title_of
 from .tabs.bar import TABS
+from .teaching.presenter import Presenter
 from .theme import THEMES, apply_theme
+from .widgets.basics import add_action, menu_text
 from .widgets.dialogs import ask_where_to_save
 from .widgets.figure import Figure
 from .worker import Goal
@@ -29,54 +30,74 @@ MOST_KEPT_LISTED = 30
 
 class Menus:
     def __init__(
-        self, window: QMainWindow, state: State, pad: PadPanel, preferences: Preferences
+        self,
+        window: QMainWindow,
+        state: State,
+        pad: PadPanel,
+        data: QMenu,
+        presenter: Presenter,
+        preferences: Preferences,
     ) -> None:
         self._window, self._state, self._preferences = window, state, preferences
+        self._presenter = presenter
         bar, lab = window.menuBar(), state.lab
 
         file = bar.addMenu("&File")
-        _add(file, "&Open run…", self._open_run, "Ctrl+O")
+        add_action(file, "&Open run…", self._open_run, "Ctrl+O")
         self.recent = file.addMenu("Open &recent")
         self.recent.aboutToShow.connect(self._list_recent)
         self.kept = file.addMenu("Open &kept run")
         self.kept.aboutToShow.connect(self._list_kept)
-        self.data = file.addMenu("Open &data")
-        _add(self.data, "From a &file…", self._open_data_file, "Ctrl+D")
-        _add(self.data, "From a f&older…", self._open_data_folder, "Ctrl+Shift+D")
+        self.data = data
+        file.addMenu(data)
+        add_action(self.data, "From a &file…", self._open_data_file, "Ctrl+D")
+        add_action(self.data, "From a f&older…", self._open_data_folder, "Ctrl+Shift+D")
         self.data.addSeparator()
         for name, named in NAMED_SETS.items():
             title = named.title if name == "mnist" else f"{named.title} (downloads once)"
-            _add(self.data, title, partial(state.library.load_data, name))
-        _add(self.data, "&Tiny: bars of 2 × 2 pixels", partial(state.library.load_data, TINY))
-        _add(file, "Open &picture…", pad.ask_for_picture, "Ctrl+P")
+            add_action(self.data, title, partial(state.library.load_data, name))
+        add_action(self.data, "&Tiny: bars of 2 × 2 pixels", partial(state.library.load_data, TINY))
+        add_action(file, "Open &picture…", pad.ask_for_picture, "Ctrl+P")
         file.addSeparator()
-        _add(file, "&Save run", self._save, "Ctrl+S")
-        _add(file, "Save run &as…", partial(self._save, ask=True), "Ctrl+Shift+S")
+        add_action(file, "&Save run", self._save, "Ctrl+S")
+        add_action(file, "Save run &as…", partial(self._save, ask=True), "Ctrl+Shift+S")
         self.export = file.addMenu("&Export")
         self.export.aboutToShow.connect(self._list_exports)
         file.addSeparator()
-        _add(file, "&Quit", window.close, "Ctrl+Q")
+        add_action(file, "&Quit", window.close, "Ctrl+Q")
 
         edit = bar.addMenu("&Pad")
-        _add(edit, "&Undo stroke", pad.canvas.undo, "Ctrl+Z")
-        _add(edit, "&Clear", pad.canvas.clear, "Esc")
-        _add(edit, "&Paste picture", pad.paste, "Ctrl+V")
+        add_action(edit, "&Undo stroke", pad.canvas.undo, "Ctrl+Z")
+        clear = add_action(edit, "&Clear", pad.canvas.clear, "Esc")
+        presenter.stage.toggled.connect(clear.setDisabled)  # Esc then leaves the stage
+        add_action(edit, "&Paste picture", pad.paste, "Ctrl+V")
 
         train = bar.addMenu("&Train")
-        _add(train, "&Train or pause", lab.toggle, "Ctrl+T")
-        _add(train, "Step one &batch", partial(lab.train, Goal.BATCH), "Ctrl+B")
-        _add(train, "Step one &epoch", partial(lab.train, Goal.EPOCH), "Ctrl+E")
-        _add(train, "&Restart", lab.restart, "Ctrl+R")
-        _add(train, "&More epochs", lab.more_epochs, "Ctrl+M")
+        add_action(train, "&Train or pause", lab.toggle, "Ctrl+T")
+        add_action(train, "Step one &batch", partial(lab.train, Goal.BATCH), "Ctrl+B")
+        add_action(train, "Step one &epoch", partial(lab.train, Goal.EPOCH), "Ctrl+E")
+        add_action(train, "&Restart", lab.restart, "Ctrl+R")
+        add_action(train, "&More epochs", lab.more_epochs, "Ctrl+M")
 
         view = bar.addMenu("&View")
         for number, tab in enumerate(TABS, start=1):
-            _add(view, f"&{tab}", partial(state.focus.tab_wanted.emit, tab), f"Ctrl+{number}")
+            add_action(view, f"&{tab}", partial(state.focus.tab_wanted.emit, tab), f"Ctrl+{number}")
+        view.addSeparator()
+        presenter.add_actions(view)
         view.addSeparator()
         for name in THEMES:
-            _add(view, f"&{name.title()} theme", partial(self._set_theme, name))
+            add_action(view, f"&{name.title()} theme", partial(self._set_theme, name))
 
-        _add(bar.addMenu("&Help"), "&About CNeural", self._about, "F1")
+        add_action(bar.addMenu("&Help"), "&About CNeural", self._about, "F1")
+
+    def offer_figure(self, figure: Figure, menu: QMenu) -> None:
+        stage = self._presenter.stage
+        if figure is stage.figure:
+            add_action(menu, "Back to the window\tEsc", stage.leave)
+        else:
+            add_action(menu, "Enlarge", partial(stage.enlarge, figure))
+        add_action(menu, "Copy picture", partial(self._presenter.copy, figure))
+        add_action(menu, "Export picture…", partial(self.export_figure, figure))
 
     def export_figure(self, figure: Figure) -> None:
         kinds = {f".{kind}": f"{kind.upper()} picture" for kind in figure.formats}
@@ -116,21 +137,26 @@ class Menus:
     def _list_runs(self, menu: QMenu, titles: dict[Path, str], when_empty: str) -> None:
         menu.clear()
         for path, title in titles.items():
-            _add(menu, title.replace("&", "&&"), partial(self._state.library.open_run, path))
+            add_action(menu, menu_text(title), partial(self._state.library.open_run, path))
         if menu.isEmpty():
             menu.addAction(when_empty).setEnabled(False)
 
     def _list_exports(self) -> None:
         self.export.clear()
-        _add(self.export, "Visible runs' &curves as CSV…", self._export_curves)
+        add_action(self.export, "Visible runs' &curves as CSV…", self._export_curves)
         rewound = self._state.runs.rewound
         when = f" at epoch {rewound.epoch:.3g}" if rewound else ""
-        _add(self.export, f"Selected &network{when} as ONNX…", self._export_network)
+        add_action(self.export, f"Selected &network{when} as ONNX…", self._export_network)
+        add_action(self.export, "&Worksheet…", self._export_worksheet)
         self.export.addSeparator()
-        for figure in self._window.findChildren(Figure):
-            if figure.isVisible():
-                title = f"{figure.accessibleName()} as a picture…"
-                _add(self.export, title, partial(self.export_figure, figure))
+        for figure in self._presenter.figures():
+            title = f"{menu_text(figure.accessibleName())} as a picture…"
+            add_action(self.export, title, partial(self.export_figure, figure))
+
+    def _export_worksheet(self) -> None:
+        from .teaching.worksheet_dialog import WorksheetDialog  # for a quick launch
+
+        WorksheetDialog(self._window, self._state).open()
 
     def _export_curves(self) -> None:
         runs = self._state.runs
@@ -162,9 +188,3 @@ class Menus:
 def _write(path: Path, contents: bytes) -> None:
     with replacing(path) as file:
         file.write(contents)
-
-
-def _add(menu: QMenu, text: str, action: Callable[[], object], shortcut: str = "") -> None:
-    item = menu.addAction(text)
-    item.setShortcut(QKeySequence(shortcut))
-    item.triggered.connect(lambda: action())

@@ -36,10 +36,11 @@ class Preferences:
     @property
     def offered_until(self) -> float:
         """The time of the newest kept run that the user has been offered and has answered."""
-        try:
-            return float(str(self._store.value("offered_until")))
-        except ValueError:
-            return 0
+        return self._number("offered_until")
+
+    @property
+    def zoom(self) -> float:
+        return max(1, self._number("zoom"))
 
     def add_recent(self, path: Path) -> None:
         paths = dict.fromkeys([path.absolute(), *self.recent])
@@ -48,3 +49,9 @@ class Preferences:
     def remember(self, name: str, value: str | QByteArray) -> None:
         self._store.setValue(name, value)
         self._store.sync()
+
+    def _number(self, name: str) -> float:
+        try:
+            return float(str(self._store.value(name)))
+        except ValueError:
+            return 0

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 from cneural.datasets import PICTURE_SUFFIXES, Dataset
 from cneural.folders import RESOURCES
@@ -23,7 +23,9 @@ from .panels.transport import TransportPanel
 from .preferences import Preferences
 from .state import Recipe, State
 from .tabs.bar import Tabs
-from .widgets.basics import column, holder, row
+from .teaching.columns import Columns
+from .teaching.presenter import Presenter
+from .widgets.basics import column, holder
 from .widgets.figure import Figure
 
 
@@ -35,16 +37,16 @@ class Window(QMainWindow):
         self.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
         self.setAcceptDrops(True)
 
-        self.pad = PadPanel(state)
-        self.menus = Menus(self, state, self.pad, preferences)
-        self.banner, self.tabs = Banner(state), Tabs(state)
-        transport = TransportPanel(state)
-        controls = ControlsPanel(state, transport, self.menus.data)
+        self.pad, self.banner, self.tabs = PadPanel(state), Banner(state), Tabs(state)
+        transport, data_menu = TransportPanel(state), QMenu("Open &data", self)
         self.offer = Offer(state, preferences)
         centre = column(self.offer, self.banner, (self.tabs, 1))
-        layout = column((row(controls, (centre, 1), self.pad), 1), StatusPanel(state), spacing=4)
+        self.columns = Columns(ControlsPanel(state, transport, data_menu), centre, self.pad)
+        layout = column((self.columns, 1), StatusPanel(state), spacing=4)
         layout.setContentsMargins(8, 4, 8, 4)
         self.setCentralWidget(holder(layout))
+        self.presenter = Presenter(self, self.columns, state, preferences)
+        self.menus = Menus(self, state, self.pad, data_menu, self.presenter, preferences)
         transport.main.setFocus()
 
         if not self.restoreGeometry(preferences.geometry):
@@ -52,6 +54,13 @@ class Window(QMainWindow):
             self.resize(QSize(1360, 820).boundedTo(room))
         state.library.data_loaded.connect(self._preview)
         state.library.file_used.connect(preferences.add_recent)
+
+    def fold(self, left: bool, right: bool) -> None:
+        """Fold away the settings, the pad or both. `columns.folded` says how they were."""
+        self.columns.fold(left, right)
+
+    def offer_figure(self, figure: Figure, menu: QMenu) -> None:
+        self.menus.offer_figure(figure, menu)
 
     def export_figure(self, figure: Figure) -> None:
         self.menus.export_figure(figure)
@@ -62,8 +71,7 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        canvas = self.pad.canvas
-        on_pad = canvas.rect().contains(canvas.mapFrom(self, event.position().toPoint()))
+        on_pad = self.childAt(event.position().toPoint()) is self.pad.canvas
         if not paths:
             self.pad.take(event.mimeData())
         for path in paths:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap, QWheelEvent
+from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPaintEvent, QPixmap, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QFrame,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -55,6 +56,18 @@ def toggle(text: str, tip: str, action: Callable[[], object]) -> QPushButton:
     widget = button(text, tip, action, "quiet")
     widget.setCheckable(True)
     return widget
+
+
+def add_action(menu: QMenu, text: str, action: Callable[[], object], *keys: str) -> QAction:
+    item = menu.addAction(text)
+    item.setShortcuts(list(keys))
+    item.triggered.connect(lambda: action())
+    return item
+
+
+def menu_text(text: str) -> str:
+    """A single & would mark a shortcut."""
+    return text.replace("&", "&&")
 
 
 def number_box(name: str, tip: str) -> QSpinBox:

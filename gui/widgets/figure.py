@@ -2,15 +2,14 @@
 
 from typing import Protocol, runtime_checkable
 
-from PySide6.QtCore import QBuffer, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QContextMenuEvent, QImage, QPaintDevice, QPainter, QPaintEvent
-from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtCore import QPoint, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QContextMenuEvent, QImage, QPainter, QPaintEvent, QRegion
+from PySide6.QtWidgets import QMenu, QScrollBar, QWidget
 
 from ..theme import theme
-from .basics import describe
+from .basics import describe, menu_text
+from .slide import Slide, draw_within, kept
 
-PNG_SCALE = 2
 CENTRE = Qt.AlignmentFlag.AlignCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -43,49 +42,77 @@ class Drawn(QWidget):
 
 
 @runtime_checkable
-class Exporter(Protocol):
-    """A window that can ask where a figure is to go, and write it there."""
+class Host(Protocol):
+    """A window that offers things to do with a figure."""
 
-    def export_figure(self, figure: "Figure") -> None: ...
+    def offer_figure(self, figure: "Figure", menu: QMenu) -> None: ...
 
 
 class Figure(Drawn):
+    """It may draw itself, or hold other widgets and figures, or both.
+
+    For an export it is resized to suit a slide, asked for `export_size`, and drawn at that size.
+    """
+
     formats: tuple[str, ...] = ("png", "svg")
+
+    def draw(self, painter: QPainter) -> None:
+        """A figure that only holds others has nothing of its own to draw."""
 
     def export_size(self) -> QSize:
         return self.size()
 
     def draw_for_export(self, painter: QPainter) -> None:
-        self.draw(painter)
+        with kept(painter):
+            self.draw(painter)
+        _draw_children(painter, self)
+
+    def as_image(self) -> QImage:
+        return Slide(self).image()
 
     def as_file(self, suffix: str) -> bytes:
-        size, buffer = self.export_size(), QBuffer()
-        if suffix.lower() == ".svg":
-            svg = QSvgGenerator()
-            svg.setOutputDevice(buffer)
-            svg.setSize(size)
-            svg.setViewBox(QRect(0, 0, size.width(), size.height()))
-            svg.setResolution(self.logicalDpiX())
-            svg.setTitle(self.accessibleName())
-            svg.setDescription("Exported from CNeural")
-            self._paint_on(svg)
-        else:
-            image = QImage(size * PNG_SCALE, QImage.Format.Format_RGB32)
-            image.setDevicePixelRatio(PNG_SCALE)
-            self._paint_on(image)
-            image.save(buffer, "PNG")  # type: ignore[call-overload]
-        return bytes(buffer.data().data())
+        return Slide(self).svg() if suffix.lower() == ".svg" else Slide(self).png()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        if isinstance(window := self.window(), Exporter):
-            menu = QMenu(self)
+        if isinstance(window := self.window(), Host):
+            menu, figures = QMenu(self), figures_around(self)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            menu.addAction("Export picture…", lambda: window.export_figure(self))
+            for figure in figures:
+                menu.addSeparator()
+                if len(figures) > 1:
+                    menu.addAction(menu_text(figure.accessibleName())).setEnabled(False)
+                window.offer_figure(figure, menu)
             menu.popup(event.globalPos())
 
-    def _paint_on(self, device: QPaintDevice) -> None:
-        size = self.export_size()
-        with QPainter(device) as painter:
-            painter.setFont(self.font())
-            painter.fillRect(0, 0, size.width(), size.height(), QColor(theme().card))
-            self.draw_for_export(painter)
+
+def figures_around(widget: QWidget | None) -> list[Figure]:
+    """The figures that a widget is, or is part of, from the inside out."""
+    if widget is None:
+        return []
+    around = figures_around(widget.parentWidget())
+    return [widget, *around] if isinstance(widget, Figure) else around
+
+
+def outermost_figures(within: QWidget) -> list[Figure]:
+    """Those that can be seen. A folded column is disabled."""
+    shown = [each for each in within.findChildren(Figure) if each.isVisible() and each.isEnabled()]
+    return [each for each in shown if len(figures_around(each)) == 1]
+
+
+def _draw_children(painter: QPainter, parent: QWidget) -> None:
+    """One by one, since a figure draws better for an export than it would on screen."""
+    for child in parent.children():
+        if not isinstance(child, QWidget) or child.isWindow() or not child.isVisibleTo(parent):
+            continue
+        with kept(painter):
+            painter.translate(child.pos())
+            painter.setFont(child.font())
+            if not parent.rect().contains(child.geometry()):
+                visible = parent.rect().translated(-child.pos())
+                painter.setClipRect(visible, Qt.ClipOperation.IntersectClip)
+            if isinstance(child, Figure):
+                draw_within(painter, child, child.rect())
+            elif not isinstance(child, QScrollBar):
+                with kept(painter):
+                    child.render(painter, QPoint(), QRegion(), QWidget.RenderFlag(0))
+                _draw_children(painter, child)

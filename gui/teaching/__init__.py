@@ -1,0 +1,1 @@
+"""For a teacher: presenting in a hall, and the worksheet."""
