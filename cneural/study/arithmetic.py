@@ -186,8 +186,9 @@ class _Pen:
             self.value(cell.of(gradient)),
             self.example.rate,
         )
-        digits = max(DIGITS, digits_to_show(before, rate * slope) - 2)
-        shown = (rounded(before, digits), rounded(rate), rounded(slope))
+        # Both a tiny step and a step that all but cancels the weight must show.
+        digits = max(DIGITS, digits_to_show(before, min(rate * slope, self.value(cell), key=abs)) - 1)
+        shown = (rounded(before, digits), rounded(rate), rounded(slope, digits))
         return worked(
             self.name(cell), "{} − {} × {}", lambda w, r, g: w - r * g, *shown, digits=digits
         )

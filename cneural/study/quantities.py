@@ -85,6 +85,10 @@ class Region:
         """To index its array with."""
         return np.ix_(*(np.arange(r.start, r.stop, r.step) for r in self.ranges))
 
+    def __contains__(self, cell: Cell) -> bool:
+        pairs = zip(cell.at, self.ranges, strict=False)
+        return cell.quantity == self.quantity and all(at in span for at, span in pairs)
+
     def cell(self, number: int) -> Cell:
         within = np.unravel_index(number, [len(r) for r in self.ranges])
         return Cell(self.quantity, tuple(r[i] for r, i in zip(self.ranges, within, strict=True)))

@@ -109,30 +109,27 @@ def _at_the_output(example: WorkedExample) -> Iterator[Step]:
     last, loss, kind = example.layers, type(example.network.loss), example.loss_kind
     named = {"a": Kind.ACTIVATIONS, "y": Kind.TARGET, "slope": Kind.SLOPES}
     arrays = {name: Quantity(each, last) for name, each in named.items()}
-
-    def filled(result: Quantity, parts: tuple[str, ...]) -> Parts:
-        rest: list[Quantity | str] = [arrays.get(part) or part for part in parts]
-        return result, *rest
-
-    cost = filled(Quantity(Kind.LOSS), kind.cost)
-    error = filled(Quantity(Kind.ERRORS, last), kind.error)
+    cost: list[Quantity | str] = [Quantity(Kind.LOSS)]
+    error: list[Quantity | str] = [Quantity(Kind.ERRORS, last)]
+    cost += [arrays.get(part, part) for part in kind.cost]
+    error += [arrays.get(part, part) for part in kind.error]
     sentence = SMOOTHED if example.network.smoothing else kind.cost_sentence
     source: tuple[SourceLine, ...] = (source_line(loss.value, "costs:"),)
-    yield Step("Loss", last, "How wrong the answer is", cost, sentence, source)
+    yield Step("Loss", last, "How wrong the answer is", tuple(cost), sentence, source)
     source = (source_line(Network.backprop, "# BP1"), source_line(loss.output_error))
-    yield Step("BP1", last, "Error at the output", error, kind.error_sentence, source)
+    yield Step("BP1", last, "Error at the output", tuple(error), kind.error_sentence, source)
 
 
 def _backward(example: WorkedExample, layer: int) -> Iterator[Step]:
     delta, pooled = Quantity(Kind.ERRORS, layer), Quantity(Kind.POOLED_ERRORS, layer)
     back, later = Quantity(Kind.TRANSPOSED, layer + 1), Quantity(Kind.ERRORS, layer + 1)
-    gains = ("⊙", Quantity(Kind.GAINS, layer)) if layer in example.gains else ()
+    gains: Parts = ("⊙", Quantity(Kind.GAINS, layer)) if layer in example.gains else ()
     sign, line = "·", source_line(Dense.backward, "# BP2")
     sentence = "Errors flow back along the weights; each neuron takes its share, times its slope."
     if example.has_maps(layer + 1):
         sign, line = "∗", source_line(Convolution.backward, "# BP2")
         sentence = "A cell lay under the filters at many places, and collects error from them all."
-    flow = ("=", back, sign, later, *gains, "⊙", example.slopes_of(layer))
+    flow: Parts = ("=", back, sign, later, *gains, "⊙", example.slopes_of(layer))
     source = (line, source_line(Activation.backward, "# BP2"))
     if not example.has_maps(layer):
         yield Step("BP2", layer, f"Error of layer {layer}", (delta, *flow), sentence, source)

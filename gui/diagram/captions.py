@@ -25,7 +25,9 @@ def paint_captions(painter: QPainter, scene: Scene, whole: QRectF) -> None:
         texts = _titles(scene, layer)
         if has_errors:
             texts = [f"Layer {layer}: errors δ", "errors δ", "δ"]
-        _write_fitting(painter, room, texts, theme().error if has_errors else theme().text)
+        is_here = scene.is_numbered and scene.progress and scene.progress.step.layer == layer
+        ink = theme().error if has_errors else theme().accent if is_here else theme().text
+        _write_fitting(painter, room, texts, ink)
     boxes = [column.grid.box for column in scene.columns]
     for column, room in zip(scene.columns, _rooms(boxes, whole, bottom), strict=True):
         _write_fitting(painter, room, _sizes(scene, column), theme().muted)
@@ -33,7 +35,7 @@ def paint_captions(painter: QPainter, scene: Scene, whole: QRectF) -> None:
 
 def _titles(scene: Scene, layer: int) -> list[str]:
     if not layer:
-        return ["Input", "0"]
+        return ["Input"]
     kind = "convolution" if scene.image.has_maps(layer) else "dense"
     if layer == scene.image.layers:
         return [f"Layer {layer}: outputs", "Outputs", str(layer)]
@@ -56,6 +58,7 @@ def _sizes(scene: Scene, column: Column) -> list[str]:
             f"most active {some}",
             f"top {some}",
             some,
+            f"{count}/{units}",
             "part",
         ]
     if column.form is Form.MAPS:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from PySide6.QtCore import QEvent, QPoint, QRectF, Qt, QVariantAnimation, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap
 
 from cneural.study.forward_pass import ForwardPass
@@ -17,8 +17,8 @@ from ..widgets.imaging import brief
 from ..widgets.readout import Readout
 from .captions import FOOT, HEAD
 from .layout import MOST_OUTPUTS, PADDING, is_numbered, lay_out
-from .numbers import PICTURE
-from .overlays import flow_of, paint_flow, paint_sources
+from .numbers import PICTURE, number_at
+from .overlays import flow_of, paint_flow, paint_operands, paint_sources
 from .painting import paint_scene
 from .scene import ERRORS, Line, Progress, Scene
 
@@ -37,12 +37,13 @@ class Diagram(Figure):
         self.under_pointer: Cell | None = None
         self.readout = Readout(self)
         self._off: Collection[Neuron] = ()
+        self._pointer = QPoint()
         self._still: QPixmap | None = None
         self._flow: list[Line] = []
-        self._time = QVariantAnimation(self, duration=round(PASSES * PASS_MS))
-        self._time.setStartValue(0.0)
-        self._time.setEndValue(PASSES)
-        self._time.valueChanged.connect(lambda: self.update())
+        self.clock = QVariantAnimation(self, duration=round(PASSES * PASS_MS))
+        self.clock.setStartValue(0.0)
+        self.clock.setEndValue(PASSES)
+        self.clock.valueChanged.connect(lambda: self.update())
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(300, 120)
@@ -54,10 +55,10 @@ class Diagram(Figure):
         self.scene, self._off = Scene(image, lay_out(image, self._room(image)), progress), off
         self._still, self._flow = None, flow_of(self.scene)
         if self._flow and progress != before:
-            self._time.stop()
-            self._time.start()
+            self.clock.stop()
+            self.clock.start()
         if self.under_pointer:
-            self._point_at(self.readout.point)
+            self._point_at(self._pointer)
         self.update()
 
     def mark(self, cell: Cell | None) -> None:
@@ -108,11 +109,11 @@ class Diagram(Figure):
         if not self.scene or event.button() != Qt.MouseButton.LeftButton:
             return
         scene, point = self.scene, event.position()
-        cell = scene.cell_at(point)
+        cell = self._cell_at(point)
         for column in scene.columns if cell is None else ():  # between two maps, or on the frame
             if column.grid.box.adjusted(-PADDING, -PADDING, PADDING, PADDING).contains(point):
                 slot = column.grid.index_at(point) or 0
-                cell = scene.cell_at(column.slot(slot).center())
+                cell = self._cell_at(column.slot(slot).center())
         if cell:
             self.chosen.emit(cell)
 
@@ -129,7 +130,7 @@ class Diagram(Figure):
                 if (at := column.grid.index_at(box.center())) is not None:
                     number, slot = (i + across) % len(columns), at + down
         column = columns[number]
-        self.chosen.emit(self.scene.cell_at(column.slot(slot % column.grid.count).center()))
+        self.chosen.emit(self._cell_at(column.slot(slot % column.grid.count).center()))
 
     def _room(self, image: ForwardPass) -> QRectF:
         names = (image.class_names[i] for i in image.most_active(image.layers, MOST_OUTPUTS))
@@ -139,17 +140,27 @@ class Diagram(Figure):
 
     def _draw_overlays(self, painter: QPainter, scene: Scene) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if self._time.state() is QVariantAnimation.State.Running or not scene.is_numbered:
-            paint_flow(painter, scene, self._flow, self._time.currentValue())
+        if self.clock.state() is QVariantAnimation.State.Running or not scene.is_numbered:
+            paint_flow(painter, scene, self._flow, self.clock.currentValue())
+        if scene.is_numbered:
+            if cell := self.under_pointer or self.marked:
+                paint_operands(painter, scene, cell)
+            return
         if self.under_pointer:
             paint_sources(painter, scene, self.under_pointer)
         if box := self.marked and scene.cell_box(self.marked):
             outline(painter, box)
 
+    def _cell_at(self, point: QPointF) -> Cell | None:
+        if self.scene and self.scene.is_numbered:
+            return number_at(self.scene, point)
+        return self.scene.cell_at(point) if self.scene else None
+
     def _point_at(self, point: QPoint) -> None:
-        self.under_pointer = cell = self.scene.cell_at(point.toPointF()) if self.scene else None
+        self.under_pointer = cell = self._cell_at(point.toPointF())
         self.setCursor(Qt.CursorShape.PointingHandCursor if cell else Qt.CursorShape.ArrowCursor)
-        if self.scene and cell:
+        self._pointer = point
+        if self.scene and cell and not self.scene.is_numbered:
             self.readout.point_at(point, None, *_describe(self.scene, cell))
         else:
             self.readout.hide()

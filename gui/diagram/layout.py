@@ -15,7 +15,6 @@ from ..widgets.grid import Grid
 
 SMALLEST_MAP, LARGEST_MAP = 13, 110  # pixels a side
 SMALLEST_CIRCLE, LARGEST_CIRCLE = 9, 30
-NUMBERED_CIRCLE = 42
 POOLED, LATER = 0.7, 0.8  # a map's size against that of its sums, and of the layer before
 THINNEST_BAR = 0.8
 MOST_OUTPUTS = 10
@@ -57,7 +56,7 @@ def is_numbered(image: ForwardPass) -> bool:
 def lay_out(image: ForwardPass, room: QRectF) -> list[Column]:
     """Each column gets a share of the width, and the gaps get whatever the columns leave."""
     if is_numbered(image):
-        return _spread(_numbered(image, room.height()), room)
+        return _spread(_numbered(image, room.width(), room.height()), room)
     blocks = [layer for layer in range(1, image.layers) if image.has_maps(layer)]
     dense = range(len(blocks) + 1, image.layers + 1)
     share = room.width() / (1.3 + 3.7 * len(blocks) + 1.1 * len(dense))
@@ -117,9 +116,10 @@ def _neurons(image: ForwardPass, layer: int, width: float, height: float) -> Col
     return Column(quantity, Form.CIRCLES, units, grid, QSizeF(side, side))
 
 
-def _numbered(image: ForwardPass, height: float) -> list[Column]:
+def _numbered(image: ForwardPass, width: float, height: float) -> list[Column]:
     quantities = [INPUT, *(Quantity(Kind.ACTIVATIONS, i + 1) for i in range(image.layers))]
-    side = min(NUMBERED_CIRCLE * max(1, height / 260), 0.9 * height / MOST_NUMBERED)
+    most = max(image.units(each.layer) for each in quantities[1:])
+    side = min(0.52 * height / most, 0.85 * height / MOST_NUMBERED, width / 4 / len(quantities))
     return [
         Column(each, Form.CIRCLES, n, Grid(n, 1, QRectF(0, 0, side, height)), QSizeF(side, side))
         for each, n in ((each, image.units(each.layer)) for each in quantities)

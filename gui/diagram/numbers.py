@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
-from cneural.study.quantities import INPUT, Cell, Kind, Quantity
+from cneural.study.quantities import INPUT, Cell, Kind, Quantity, Region
 
 from ..theme import theme
 from ..widgets.figure import write
@@ -20,10 +20,10 @@ STAGES = {  # the latest that is known is written
     Kind.BIASES: (Kind.NEW_BIASES, Kind.BIAS_GRADIENT),
 }
 PREFIXES = {
-    Kind.BIASES: "b ",
-    Kind.BIAS_GRADIENT: "∂C/∂b ",
-    Kind.NEW_BIASES: "new b ",
-    Kind.ERRORS: "δ ",
+    Kind.BIASES: "b = ",
+    Kind.BIAS_GRADIENT: "∂C/∂b = ",
+    Kind.NEW_BIASES: "new b = ",
+    Kind.ERRORS: "δ = ",
 }
 BACKWARDS = (Kind.ERRORS, Kind.BIAS_GRADIENT, Kind.WEIGHT_GRADIENT)
 ON_EDGES = {
@@ -36,32 +36,55 @@ ON_EDGES = {
 class Number(NamedTuple):
     cell: Cell
     text: str
-    centre: QPointF
+    box: QRectF
 
 
 def numbers_of(scene: Scene) -> Iterator[Number]:
     """Everything that is written, apart from what is inside the neurons."""
+    metrics = QFontMetricsF(_font(scene))
 
     def number(cell: Cell, centre: QPointF) -> Number:
         text = PREFIXES.get(cell.quantity.kind, "") + brief(scene.image.value(cell))
-        return Number(cell, text, centre)
+        box = QRectF(0, 0, metrics.horizontalAdvance(text) + 7, metrics.height())
+        box.moveCenter(centre)
+        return Number(cell, text, box)
 
     for layer, column in enumerate(scene.columns[1:], start=1):
         weights, biases = (_latest(scene, kind, layer) for kind in STAGES)
         for (target, source), edge in edges(scene, layer):
-            along = 0.2 + 0.6 * (target + 0.5) / column.units  # so that no two meet
-            yield number(Cell(weights, (target, source)), edge.pointAt(along - 0.1))
+            along = 0.8 * (target + 0.6) / column.units  # so that no two meet
+            yield number(Cell(weights, (target, source)), edge.pointAt(along))
+        lift = QPointF(0, (column.tile.height() + metrics.height()) / 2 + 1)
         for unit in range(column.units):
-            box, lift = column.slot(unit), QPointF(0, column.tile.height() / 2 + 9)
-            yield number(Cell(biases, (unit,)), box.center() - lift)
+            centre = column.slot(unit).center()
+            yield number(Cell(biases, (unit,)), centre - lift)
             if scene.knows(Kind.ERRORS, layer):
-                yield number(Cell(Quantity(Kind.ERRORS, layer), (unit,)), box.center() + lift)
+                yield number(Cell(Quantity(Kind.ERRORS, layer), (unit,)), centre + lift)
+
+
+def number_boxes(scene: Scene, region: Region) -> list[QRectF]:
+    """Where the cells of a region are written."""
+    kind, layer = region.quantity
+    if kind is Kind.TRANSPOSED:
+        region = Region(Quantity(Kind.WEIGHTS, layer), region.ranges[::-1])
+    if region.quantity == inside(scene, layer):
+        return scene.boxes(region)
+    return [number.box for number in numbers_of(scene) if number.cell in region]
+
+
+def number_at(scene: Scene, point: QPointF) -> Cell | None:
+    if number := next((each for each in numbers_of(scene) if each.box.contains(point)), None):
+        return number.cell
+    cell = scene.cell_at(point)
+    return cell and cell._replace(quantity=inside(scene, cell.quantity.layer) or cell.quantity)
 
 
 def edges(scene: Scene, layer: int) -> Iterator[tuple[tuple[int, ...], QLineF]]:
     before, own = scene.columns[layer - 1 : layer + 1]
     for target, source in np.ndindex(own.units, before.units):
-        yield (target, source), QLineF(before.slot(source).center(), own.slot(target).center())
+        rim = QPointF(own.tile.width() / 2, 0)
+        ends = before.slot(source).center() + rim, own.slot(target).center() - rim
+        yield (target, source), QLineF(*ends)
 
 
 def paint_numbers(painter: QPainter, scene: Scene) -> None:
@@ -76,17 +99,13 @@ def paint_numbers(painter: QPainter, scene: Scene) -> None:
             colour.setAlpha(130)
             painter.setPen(QPen(colour, 0.8 + 2 * abs(w[index]) / (np.abs(w).max() or 1)))
             painter.drawLine(edge)
-        between = QRectF(scene.frame(layer - 1).bottomRight(), scene.frame(layer).bottomLeft())
+        between = QRectF(scene.frame(layer - 1).topRight(), scene.frame(layer).topLeft())
         kind = _latest(scene, Kind.WEIGHTS, layer).kind
-        write(painter, between.adjusted(0, -12, 0, 2), ON_EDGES[kind], _ink(kind))
+        write(painter, between.adjusted(0, 2, 0, 18), ON_EDGES[kind], _ink(kind))
     painter.save()
-    font = painter.font()
-    font.setPixelSize(round(min(max(scene.columns[0].tile.height() * 0.31, 10), 18)))
-    painter.setFont(font)
+    painter.setFont(_font(scene))
     _paint_neurons(painter, scene)
-    for cell, text, centre in numbers_of(scene):
-        box = QRectF(painter.fontMetrics().boundingRect(text)).adjusted(-4, 0, 4, 0)
-        box.moveCenter(centre)
+    for cell, text, box in numbers_of(scene):
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(theme().card))
         painter.drawRoundedRect(box, 4, 4)
@@ -115,6 +134,12 @@ def _paint_neurons(painter: QPainter, scene: Scene) -> None:
             painter.drawEllipse(column.slot(unit))
             box = column.slot(unit).adjusted(-20, 0, 20, 0)
             write(painter, box, brief(value) if quantity else "?", theme().ink_on(ground))
+
+
+def _font(scene: Scene) -> QFont:
+    font, gap = QFont(), scene.frame(1).left() - scene.frame(0).right()
+    font.setPixelSize(round(max(9, min(scene.columns[0].tile.height() * 0.3, gap / 14, 22))))
+    return font
 
 
 def _latest(scene: Scene, kind: Kind, layer: int) -> Quantity:

@@ -5,11 +5,11 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from cneural.study.quantities import Cell, Kind
-from cneural.study.wiring import receptive_field, winner
+from cneural.study.wiring import as_region, operands, receptive_field, winner
 
 from ..theme import theme
 from ..widgets.grid import outline
-from .numbers import edges
+from .numbers import edges, number_boxes
 from .painting import curve_of, paint_lines
 from .scene import Line, Scene
 
@@ -23,7 +23,7 @@ def paint_sources(painter: QPainter, scene: Scene, cell: Cell) -> None:
         return
     if layer and scene.image.has_maps(layer):
         _paint_field(painter, scene, cell, own)
-    elif layer and not scene.is_numbered and scene.lit(scene.of_layer(layer)[0]):
+    elif layer and scene.lit(scene.of_layer(layer)[0]):
         veil = QColor(theme().card)
         veil.setAlpha(200)
         painter.fillRect(_gap(scene, layer), veil)
@@ -57,6 +57,19 @@ def _paint_field(painter: QPainter, scene: Scene, cell: Cell, own: QRectF) -> No
         painter.drawEllipse(won.center(), 1.5, 1.5)
 
 
+def paint_operands(painter: QPainter, scene: Scene, cell: Cell) -> None:
+    """Of a network whose numbers are written out: a cell, and those that it is worked out from."""
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    is_neuron = not scene.progress and cell.quantity.kind is Kind.ACTIVATIONS  # its sum is unseen
+    sources = operands(scene.image, cell.of(Kind.SUMS) if is_neuron else cell)
+    inks = [(region, theme().error, 1.3) for region in sources]
+    for region, ink, width in (*inks, (as_region(cell), theme().text, 2.2)):
+        painter.setPen(QPen(QColor(ink), width))
+        for box in number_boxes(scene, region):
+            radius = box.height() / 2 if box.width() == box.height() else 4
+            painter.drawRoundedRect(box, radius, radius)
+
+
 def flow_of(scene: Scene) -> list[Line]:
     """The ways along which this step's numbers come. Steps that move nothing have none."""
     if not scene.progress:
@@ -86,7 +99,7 @@ def paint_flow(painter: QPainter, scene: Scene, lines: list[Line], time: float) 
     for line in lines:
         along, size = (way * time) % 1, 2.5 + 2.5 * abs(line.share)
         if scene.is_numbered:
-            place = QLineF(line.start, line.end).pointAt(0.1 + 0.8 * along)
+            place = QLineF(line.start, line.end).pointAt(along)
         else:
             place = curve_of(line).pointAtPercent(along)
         corners = ((way * size, 0), (-way * size, size), (-way * size, -size))

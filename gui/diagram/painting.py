@@ -25,8 +25,8 @@ def paint_scene(painter: QPainter, scene: Scene, whole: QRectF, off: Collection[
     if not scene.is_numbered:
         for layer in layers:
             _paint_funnel(painter, scene, layer)
-    for layer in layers:
-        _paint_frame(painter, scene, layer)
+        for layer in layers:
+            _paint_frame(painter, scene, layer)
     paint_captions(painter, scene, whole)
     if scene.is_numbered:
         paint_numbers(painter, scene)
@@ -151,7 +151,7 @@ def _paint_silence(painter: QPainter, scene: Scene, layer: int) -> None:
         if place:
             wide, high = box.width() / gains.shape[2], box.height() / gains.shape[1]
             box = QRectF(box.left() + place[1] * wide, box.top() + place[0] * high, wide, high)
-        painter.fillRect(box, QColor(theme().muted))
+        painter.fillRect(box, QColor(theme().faint))
 
 
 def _cross_out(painter: QPainter, box: QRectF, colour: str) -> None:

@@ -54,6 +54,10 @@ class Scene:
         hidden = {c.layer: self.image.most_active(c.layer, c.grid.count) for c in self.columns[1:]}
         return {0: np.arange(self.image.units(0))} | hidden
 
+    @property
+    def is_partial(self) -> bool:
+        return any(column.grid.count < column.units for column in self.columns)
+
     def knows(self, kind: Kind, layer: int) -> bool:
         return self.progress is not None and Quantity(kind, layer) in self.progress.known
 

@@ -16,7 +16,9 @@ class _Content(QWidget):
     def heightForWidth(self, width: int) -> int:
         """A scroll area would otherwise give wrapping content all the height that it likes."""
         layout = self.layout()
-        return max(self.minimumSizeHint().height(), layout.minimumHeightForWidth(width) if layout else 0)
+        return max(
+            self.minimumSizeHint().height(), layout.minimumHeightForWidth(width) if layout else 0
+        )
 
 
 class Room(QScrollArea):

@@ -76,7 +76,7 @@ def draw_scale(painter: QPainter, box: QRectF, ends: tuple[str, str]) -> None:
     for i, colour in enumerate(theme().diverging):
         gradient.setColorAt(i / (len(theme().diverging) - 1), colour)
     if bar.width() < 12:
-        write(painter, box, " … ".join(ends))
+        write(painter, box, ends[1].replace("+", "±").lstrip("≥"))
         return
     painter.fillRect(bar, gradient)
     write(painter, box, ends[0], align=LEFT)

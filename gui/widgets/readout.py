@@ -16,12 +16,12 @@ class Readout(Drawn):
         self.setParent(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.hide()
-        self.point = QPoint()
+        self._point = QPoint()
         self._colour: QColor | None = None  # of the ring around the point, if it has one
         self.lines: tuple[str, ...] = ()
 
     def point_at(self, point: QPoint, colour: QColor | None, *lines: str) -> None:
-        self.point, self._colour, self.lines = point, colour, lines
+        self._point, self._colour, self.lines = point, colour, lines
         if parent := self.parentWidget():
             self.setGeometry(parent.rect())
         self.show()
@@ -32,13 +32,13 @@ class Readout(Drawn):
         width = min(max(map(metrics.horizontalAdvance, self.lines)) + 18, self.width() - 2)
         height = len(self.lines) * metrics.height() + 10
         offset = 14 if self._colour is None else -width / 2  # without a ring, it stands aside
-        x = min(max(1, self.point.x() + offset), self.width() - width - 1)
-        y = self.point.y() + (12 if self.point.y() < height + 14 else -height - 12)
+        x = min(max(1, self._point.x() + offset), self.width() - width - 1)
+        y = self._point.y() + (12 if self._point.y() < height + 14 else -height - 12)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setBrush(QColor(theme().card))
         if self._colour is not None:
             painter.setPen(QPen(QColor(self._colour.rgb()), 2))
-            painter.drawEllipse(QPointF(self.point), 4, 4)
+            painter.drawEllipse(QPointF(self._point), 4, 4)
         painter.setPen(QColor(theme().faint))
         painter.drawRoundedRect(QRectF(x, y, width, height), 5, 5)
         for i, line in enumerate(self.lines):

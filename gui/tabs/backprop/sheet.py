@@ -4,7 +4,7 @@ import html
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from cneural.runs.prediction import ceiling
@@ -22,7 +22,7 @@ from ...widgets.rich_text import MONOSPACE, Maths
 from .equation import ArrayEquation
 from .working import Working
 
-WIDE = 2.3  # times its height; the arithmetic then goes beside the arrays
+WIDE = 900  # pixels; in a wide and low sheet, the arithmetic goes beside the arrays
 ROOM_FOR_WORKING = {"Loss": 3, "BP1": 2, "Update": 1}  # against 5 for the arrays
 GIVEN = {
     Kind.TARGET: "Given: 1 for the right class, 0 for the rest.",
@@ -46,12 +46,17 @@ class StepSheet(Figure):
         self.arrays.chosen.connect(self.cell_chosen)
         self._sums = column((self.arrays, 5), (self.working, 4), spacing=4)
         parts = ((self._sums, 9), (update_view, 8), (check_view, 9), self.source)
-        self.setLayout(column(self.equation, self.sentence, *parts, spacing=2))
+        self._parts = column(self.equation, self.sentence, *parts, spacing=2)
+        self.setLayout(self._parts)
 
-    def show_step(self, step: Step, example: WorkedExample, wanted: Cell | None) -> None:
+    def show_step(
+        self, step: Step, example: WorkedExample, wanted: Cell | None, with_arrays: bool
+    ) -> None:
         """With the arithmetic of the cell that is wanted, if it is on screen."""
         self._show_heading(step.equation, step.sentence, is_check=False)
+        self.arrays.setVisible(with_arrays)
         self._update_view.setVisible(step.phase == "Update")
+        self._parts.setStretchFactor(self._sums, 9 if with_arrays else 2)
         self.source.show_html(
             "<br>".join(
                 f"<span style='color: {theme().muted}'>{line.file}:{line.number}</span>&nbsp; "
@@ -75,17 +80,15 @@ class StepSheet(Figure):
     def show_check(self, equation: str, sentence: str) -> None:
         self._show_heading(equation, sentence, is_check=True)
         self._update_view.hide()
+        self.arrays.hide()
 
     def clear(self) -> None:
         self.cell = None
         self.arrays.clear()
 
-    def draw(self, painter: QPainter) -> None:
-        """Its parts paint themselves."""
-
     def resizeEvent(self, event: QResizeEvent) -> None:
         """On a large screen the words grow too, for the back of the room."""
-        is_wide, way = self.width() > WIDE * self.height(), QBoxLayout.Direction
+        is_wide, way = self.width() > max(WIDE, 2.6 * self.height()), QBoxLayout.Direction
         self._sums.setDirection(way.LeftToRight if is_wide else way.TopToBottom)
         zoom = min(max(min(self.height() / 330, self.width() / 700), 1), 1.8)
         for text in (self.equation, self.sentence, self.source):
@@ -96,7 +99,7 @@ class StepSheet(Figure):
     def _show_heading(self, equation: str, sentence: str, is_check: bool) -> None:
         self.equation.show_html(equation)
         self.sentence.show_html(html.escape(sentence))
-        for part in (self.arrays, self.working, self.source):
+        for part in (self.working, self.source):
             part.setVisible(not is_check)
         self._check_view.setVisible(is_check)
 

@@ -26,6 +26,7 @@ from .update_view import UpdateView
 
 CHECK = "Check"
 AUTOPLAY_MS = 3000
+ROOM_FOR_BOTH = 850  # pixels of height
 STAGES = {"Loss": "Forward", "BP1": "BP2"}  # a click on a layer stays within one of these
 
 
@@ -97,10 +98,12 @@ class BackpropPanel(Panel):
         self.sheet.clear()
         self.diagram.clear()
 
+    def resizeEvent(self, event: object) -> None:
+        self._show_step()
+
     def _take(self, example: WorkedExample) -> None:
         self.example, self.steps = example, steps_of(example)
         self.phases.buttons["BP2"].setEnabled(example.layers > 1)
-        self._parts.setStretchFactor(self.diagram, 6 if is_numbered(example) else 3)
         self.moment.tell(example.is_learned)
         self.update_view.study(example)
         self.gradient_view.study(example)
@@ -122,7 +125,11 @@ class BackpropPanel(Panel):
         self.title.setText(f"Step {self.index + 1} of {len(self.steps)}: {step.title}")
         known = frozenset(each.result for each in self.steps[: self.index + 1])
         self.diagram.light(example, Progress(step, known))
-        self.sheet.show_step(step, example, self._cell)
+        # A tiny network's numbers are all on the diagram, which then needs the arrays' room.
+        with_arrays = not is_numbered(example) or self.height() > ROOM_FOR_BOTH
+        share = 10 if not with_arrays and phase != "Update" else 6 if is_numbered(example) else 3
+        self._parts.setStretchFactor(self.diagram, share)
+        self.sheet.show_step(step, example, self._cell, with_arrays)
         self.diagram.mark(self.sheet.cell)
 
     def _choose_cell(self, cell: Cell) -> None:
@@ -141,6 +148,8 @@ class BackpropPanel(Panel):
 
         now, layer = self.steps[self.index], max(1, cell.quantity.layer)
         own = [step for step in self.steps if step.layer == layer and stage(step) == stage(now)]
+        if self.example and is_numbered(self.example):  # a number was clicked, not a layer
+            own = [now, *self.steps]
         step = next((each for each in own if each.result == cell.quantity), own[0])
         self.index, self._cell = self.steps.index(step), cell
         self._show_step()

@@ -33,12 +33,11 @@ class NetworkPanel(Panel):
         self.inspector.moved.connect(self.diagram.mark)
         self.inspector.hide()
         self.diagram.pointed.connect(self.inspector.follow)
-        hint = Caption()
-        hint.setText("Point at anything to see what feeds it; click to open it.")
+        self.hint = Caption()
         picture = card(
             SamplePicker(state, offers_dropout=True),
             (self.diagram, 1),
-            row((hint, 1), ColourKey("each column to its own scale")),
+            row((self.hint, 1), ColourKey("each column to its own scale")),
             spacing=2,
         )
         self.set_content(column((picture, 11), (self.inspector, 9)))
@@ -64,6 +63,12 @@ class NetworkPanel(Panel):
 
     def _show(self, image: ForwardPass) -> None:
         self.diagram.light(image, off=frozenset(self.off))
+        hint = "Point at anything to see what feeds it; click to open it."
+        if image.gains:
+            hint = "Grey or crossed out: silenced by dropout, for one step."
+        elif self.diagram.scene and self.diagram.scene.is_partial:
+            hint = "Of a large layer, only the most active part is shown."
+        self.hint.setText(hint)
         neuron = self.state.focus.neuron
         self.inspector.setVisible(neuron is not None or bool(self.off))
         if neuron is None and self.off:  # it tells what they cost, and can switch them on again
@@ -79,7 +84,7 @@ class NetworkPanel(Panel):
 
     def _choose(self, cell: Cell) -> None:
         if layer := cell.quantity.layer:
-            self._cell = cell
+            self._cell = cell if cell.quantity.kind in (Kind.SUMS, Kind.ACTIVATIONS) else None
             self.state.focus.pick_neuron(Neuron(layer - 1, cell.at[0]))
 
 
