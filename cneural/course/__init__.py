@@ -1,1 +1,1 @@
-"""Lessons: ready-made comparisons that each show one idea."""
+"""Lessons: files of data that set a scene, say something of it, and are held to what they say."""

@@ -1,0 +1,57 @@
+"""A comparison of runs, written as a lesson for a teacher to edit."""
+
+import json
+from typing import Any
+
+from ..errors import CNeuralError
+from ..runs.run import Run
+from ..runs.settings import PREPARATION, SPECS, differences
+from .lesson import PLAIN
+from .reading import MOST_RUNS
+
+HEADER = "# A CNeural lesson. Edit the words, and check it with: cneural lesson THIS_FILE\n"
+
+
+def as_lesson(title: str, runs: list[Run], view: str) -> str:
+    """The last run is the one selected."""
+    if not 1 <= len(runs) <= MOST_RUNS:
+        raise CNeuralError(f"A lesson has 1 to {MOST_RUNS} runs, and {len(runs)} are shown.")
+    for run in runs:
+        if run.made_by or run.drawings or run.start.seen or any(c.epoch for c in run.changes):
+            raise CNeuralError(
+                f"A lesson trains its runs from their settings alone, and “{run.name}” was forked, "
+                "taught, changed on its way or made by other code. Hide it, or restart it."
+            )
+    keyed = {f"run{number}": run for number, run in enumerate(runs, start=1)}
+    own = differences(*(run.settings for run in runs))
+    unusual = {*differences(PLAIN, runs[0].settings), *PREPARATION}
+    shared = [name for name in SPECS if name in unusual and name not in own]
+    tables = [_table("", {"title": title}), _table("[shared]", _values(runs[0], shared))]
+    for key, run in keyed.items():
+        about = {"name": run.name, "data": "mnist" if run.data.is_mnist else run.data.source}
+        tables.append(_table(f"[runs.{key}]", about | _values(run, own)))
+    step = {"runs": list(keyed), "view": view, "text": "Say here what to look for."}
+    tables.append(_table("[[steps]]", step | _outcome(keyed)))
+    return HEADER + "\n".join(tables)
+
+
+def _outcome(runs: dict[str, Run]) -> dict[str, Any]:
+    """The finished runs' scores, and a claim that the best stays ahead of the worst."""
+    scores = {key: run.result for key, run in runs.items() if run.result}
+    measures = {key: f"{key}.{part}_accuracy" for key, (part, _) in scores.items()}
+    plain = str.maketrans("{}*", "()×")  # a name must not be taken for a blank, or for bold
+    lines = [f"{runs[key].name.translate(plain)}: {{{each}}}" for key, each in measures.items()]
+    worst, *_, best = sorted(scores, key=lambda key: scores[key][1]) * 2 or ("", "")
+    is_clear = scores and scores[best][1] > scores[worst][1]
+    claims = [f"{measures[best]} > {measures[worst]}"] if is_clear else []
+    return {"result": "\n\n".join(lines), "claims": claims}
+
+
+def _values(run: Run, names: list[str]) -> dict[str, Any]:
+    return {name: getattr(run.settings, name) for name in names}
+
+
+def _table(heading: str, values: dict[str, Any]) -> str:
+    """JSON's numbers, lists and strings are TOML's too, but for one character."""
+    lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in values.items()]
+    return "\n".join([heading, *lines, ""]).replace("\x7f", "\\u007f")
