@@ -1,54 +1,139 @@
-"""A flat map of the last hidden layer, by principal component analysis."""
+"""A flat map of images as one layer sees them, by t-SNE. It never sees the labels.
+
+Each image is tied to its nearest neighbours in the layer. On the map those ties pull, all dots
+push each other apart, and gradient descent moves the dots until the two balance.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Pixels
+from ..arrays import Floats, Indices, Pixels
+from ..nn.convolution import Convolution
 from ..nn.network import Network
 from ..runs.prediction import forward_in_pieces
+
+IMAGES = 1000  # the work grows with their square
+NEIGHBOURS, PERPLEXITY = 60, 20  # the images that one is tied to; and how many of them count
+STEPS, STEPS_TO_FOLLOW = 240, 45  # for a map of its own; to keep up with a network in training
+MOST_FEATURES = 4096
 
 
 @dataclass(frozen=True, eq=False)
 class Embedding:
-    points: Floats  # images x 2, scaled to a root-mean-square radius of 1
-    centre: Floats
-    axes: Floats  # neurons x 2, with that scale folded in
+    network: Network
+    layer: int  # 0 is the pixels
+    features: Floats  # a row for each image
+    neighbours: Indices  # of each image, its nearest in the layer
+    points: Floats  # images x 2
 
-    def place(self, network: Network, image: Pixels) -> Floats:
-        point: Floats = (_last_hidden(network, image[None])[0] - self.centre) @ self.axes
-        return point
+    def nearest(self, image: Pixels) -> int:
+        """The mapped image that the layer finds most like this one."""
+        own = features_of(self.network, self.layer, image[None])
+        return int(_squared_distances(own, self.features).argmin())
+
+    def agreement(self, labels: Indices) -> tuple[float, float]:
+        """The share of images whose nearest is of their own class: in the layer, and on the map."""
+        on_map = _distances_to_others(self.points).argmin(axis=1)
+        agrees = labels[np.stack([self.neighbours, on_map])] == labels
+        return float(agrees[0].mean()), float(agrees[1].mean())
 
 
-def embed(network: Network, images: Pixels, previous: Embedding | None = None) -> Embedding:
-    """Project onto the plane in which the activations vary most.
+def layer_names(network: Network) -> list[str]:
+    blocks = sum(isinstance(layer, Convolution) for layer in network.weighted)
+    hidden = len(network.weighted) - blocks - 1
+    return [
+        "Pixels",
+        *(f"Convolution {n + 1}" for n in range(blocks)),
+        *(f"Hidden layer {n + 1}" for n in range(hidden)),
+        "Outputs",
+    ]
 
-    Power iteration from the previous plane finds it cheaply. PCA does not say which way up the
-    plane is, so we turn it to match the previous map, which then holds steady.
+
+def embed(
+    network: Network, layer: int, images: Pixels, start: Floats | None = None, steps: int = STEPS
+) -> Embedding:
+    """From the points of an earlier map as `start`, the clusters stay about where they were."""
+    rng = np.random.default_rng(0)
+    features = features_of(network, layer, images)
+    distances = _distances_to_others(features - features.mean(axis=0))
+    # Ties are broken by chance, or images that a layer cannot tell apart would keep their places.
+    distances += 1e-12 * rng.random(distances.shape, np.float32)
+    points = rng.normal(0, 0.01, (len(images), 2)).astype(np.float32)
+    if len(images) > 1:
+        points = _descend(_ties(distances), points if start is None else start + points, steps)
+    return Embedding(network, layer, features, distances.argmin(axis=1), points)
+
+
+def features_of(network: Network, layer: int, images: Pixels) -> Floats:
+    """The layer's activations, a row for each image."""
+    pieces = (a[layer] for _, a in forward_in_pieces(network, images))
+    rows = np.concatenate([_folded(a.reshape(-1, a.shape[-1])).T for a in pieces])
+    return np.nan_to_num(rows).clip(-1e12, 1e12)  # so that their squares are numbers too
+
+
+def _folded(a: Floats) -> Floats:
+    """Adding rows together with random signs keeps distances nearly as they were."""
+    if len(a) <= MOST_FEATURES:
+        return a
+    signs = np.random.default_rng(0).choice(np.float32([-1, 1]), (len(a), 1))
+    padded = np.pad(a * signs, ((0, -len(a) % MOST_FEATURES), (0, 0)))
+    folded: Floats = padded.reshape(-1, MOST_FEATURES, a.shape[1]).sum(axis=0)
+    return folded
+
+
+def _squared_distances(these: Floats, those: Floats) -> Floats:
+    """‖a − b‖² = ‖a‖² + ‖b‖² − 2 a·b, for every row a of these and b of those."""
+    distances: Floats = (-2 * these) @ those.T
+    distances += np.vecdot(these, these)[:, None]
+    distances += np.vecdot(those, those)
+    return distances
+
+
+def _distances_to_others(rows: Floats) -> Floats:
+    distances = _squared_distances(rows, rows)
+    np.fill_diagonal(distances, np.inf)
+    return distances
+
+
+def _ties(distances: Floats) -> Floats:
+    """How strongly each pair of images is tied; all ties add up to 1.
+
+    A tie fades with distance, as quickly as leaves each image `PERPLEXITY` ties that count.
     """
-    activations = np.nan_to_num(_last_hidden(network, images), posinf=0, neginf=0)
-    centre = activations.mean(axis=0)
-    spread = activations - centre
-    spread /= (size := np.abs(spread).max() or 1)
-    if previous and (len(previous.axes), len(previous.points)) != (len(centre), len(images)):
-        previous = None
-    noise = np.random.default_rng(0).standard_normal((len(centre), 2), dtype=np.float32)
-    axes = spread.T @ previous.points + 1e-6 * noise if previous else noise
-    for _ in range(6 if previous else 40):
-        axes = _orthonormal(spread.T @ (spread @ _orthonormal(axes)))
-    points = spread @ axes
-    if previous:
-        u, _, v = np.linalg.svd(points.T @ previous.points)
-        axes, points = axes @ u @ v, points @ u @ v
-    radius = np.sqrt(np.square(points).sum(axis=1).mean()) or 1
-    return Embedding(points / radius, centre, axes / (radius * size))
+    count = min(NEIGHBOURS, len(distances) - 1)
+    nearest = np.argpartition(distances, count - 1)[:, :count]
+    gaps = np.take_along_axis(distances, nearest, axis=1)
+    gaps -= gaps.min(axis=1, keepdims=True)
+    gaps /= gaps.mean(axis=1, keepdims=True) + 1e-30
+    fading, wanted = np.ones_like(gaps[:, :1]), np.log(max(1, count * PERPLEXITY / NEIGHBOURS))
+    for halving in range(10):  # a binary search, on a scale of powers
+        shares = np.exp(-np.minimum(fading * gaps, 40))
+        shares /= shares.sum(axis=1, keepdims=True)
+        entropy = -np.vecdot(shares, np.log(shares))[:, None]
+        fading *= 2.0 ** (np.where(entropy > wanted, 8, -8) / 2**halving)
+    ties = np.zeros_like(distances)
+    np.put_along_axis(ties, nearest, shares, axis=1)
+    return (ties + ties.T) / (2 * len(ties))
 
 
-def _orthonormal(axes: Floats) -> Floats:
-    q = np.linalg.qr(axes).Q
-    return np.pad(q, ((0, 0), (0, 2 - q.shape[1])))  # a single neuron has no second axis
-
-
-def _last_hidden(network: Network, images: Pixels) -> Floats:
-    """What the output layer reads: without hidden layers, that is the pixels."""
-    return np.concatenate([a[-2].T for _, a in forward_in_pieces(network, images)])
+def _descend(ties: Floats, points: Floats, steps: int) -> Floats:
+    """Gradient descent with momentum. At first the dots push less, which gathers the clusters."""
+    velocity, ones = np.zeros_like(points), np.ones_like(points[:, :1])
+    closeness, force = np.empty_like(ties), np.empty_like(ties)
+    for step in range(steps):
+        squares = np.vecdot(points, points)[:, None]
+        left, right = (
+            np.hstack([points, squares, ones]),
+            np.hstack([-2 * points, ones, squares + 1]),
+        )
+        np.reciprocal(np.matmul(left, right.T, out=closeness), out=closeness)  # 1 / (1 + distance²)
+        np.fill_diagonal(closeness, 0)
+        push = 0.15 if step < steps // 3 else 0.7
+        np.multiply(closeness, -push / (closeness @ ones).sum(), out=force)
+        force += ties
+        force *= closeness
+        velocity = 0.85 * velocity + len(points) * (force @ points - force @ ones * points)
+        points = points + velocity
+    centred: Floats = points - points.mean(axis=0)
+    return centred

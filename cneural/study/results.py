@@ -9,6 +9,7 @@ from ..arrays import Floats, Indices
 from ..datasets import Split
 from ..nn.network import Network
 from ..runs.prediction import outputs
+from ..training.division import Division
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,3 +46,9 @@ def evaluate(network: Network, split: Split) -> Results:
     answers, classes = a.argmax(axis=1), a.shape[1]
     cells = np.bincount(split.labels * classes + answers, minlength=classes**2)
     return Results(split, answers, a.max(axis=1), cells.reshape(classes, classes))
+
+
+def some_held_out(division: Division, count: int) -> tuple[Indices, Split]:
+    """Always the same ones, with their positions. At random, as the file may be sorted by class."""
+    positions = np.random.default_rng(0).permutation(division.count(division.held_out))[:count]
+    return positions, division.take(division.held_out, positions)

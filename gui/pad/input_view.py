@@ -1,16 +1,14 @@
-"""The pixels that the network gets, with or without the saliency for its answer."""
+"""The pixels that the network gets."""
 
-import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from cneural.arrays import Floats, Pixels
+from cneural.arrays import Pixels
 
 from ..widgets.figure import Drawn
-from ..widgets.imaging import colour_image, grey_image
+from ..widgets.imaging import grey_image
 
 SIDE = 84
-FOR, AGAINST = np.array([40, 130, 255]), np.array([255, 130, 10])
 
 
 class InputView(Drawn):
@@ -19,16 +17,8 @@ class InputView(Drawn):
         self.image = QImage()
         self.setFixedSize(SIDE, SIDE)
 
-    def show_input(self, pixels: Pixels | None, saliency: Floats | None) -> None:
-        if pixels is None:
-            image = QImage()
-        elif saliency is None:
-            image = grey_image(pixels)
-        else:
-            strength = np.minimum(1, 1.4 * np.abs(saliency))[..., None]
-            tint = np.where(saliency[..., None] > 0, FOR, AGAINST)
-            blend = (1 - strength) * 0.8 * pixels[..., None] + strength * tint
-            image = colour_image(blend.astype(np.uint8))
+    def show_input(self, pixels: Pixels | None) -> None:
+        image = QImage() if pixels is None else grey_image(pixels)
         if image != self.image:
             self.image = image
             self.update()

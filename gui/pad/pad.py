@@ -51,9 +51,9 @@ class PadPanel(Panel):
         self._undo = button(
             "Undo", "Take back the last stroke (Ctrl+Z).", self.canvas.undo, "quiet"
         )
-        clear = button("Clear", "Empty the pad (Esc).", self.canvas.clear, "quiet")
+        self._clear = button("Clear", "Empty the pad (Esc).", self.canvas.clear, "quiet")
         picture = button("Open…", "Read a photo or picture file.", self.ask_for_picture, "quiet")
-        heading = row(label("Pad", "title"), STRETCH, picture, self._undo, clear, spacing=0)
+        heading = row(label("Pad", "title"), STRETCH, picture, self._undo, self._clear, spacing=0)
         self.setLayout(
             column(
                 card(
@@ -120,6 +120,7 @@ class PadPanel(Panel):
     def _read(self) -> None:
         content, way = self.canvas.content, self._way
         self._undo.setEnabled(self.canvas.can_undo)
+        self._clear.setEnabled(bool(content))
         if not way or (content, way) == self._found_in:
             return
         self._found_in, rows = (content, way), []

@@ -1,4 +1,4 @@
-"""What the network makes of the pad: its answer, its reasons, and the way to correct it."""
+"""What the network makes of the pad: its answer, and the way to correct it."""
 
 from dataclasses import replace
 
@@ -7,16 +7,17 @@ from PySide6.QtCore import Qt, Signal
 
 from cneural.kinds import LossKind, loss_kind
 from cneural.nn.network import Network
-from cneural.runs.prediction import Prediction, ceiling, predict, read_together, saliency
+from cneural.runs.prediction import Prediction, ceiling, predict, read_together
 
 from ..panels.panel import Panel
 from ..state import Entry, State
 from ..theme import theme
 from ..widgets.bars import Bars
-from ..widgets.basics import Caption, Choice, button, column, holder, label, row, toggle
+from ..widgets.basics import Caption, Choice, button, column, holder, label, row
 from ..widgets.figure import CENTRE
 from .canvas import Mark
 from .drawings_dialog import DrawingsDialog
+from .examples import ExamplesPanel, has_examples
 from .input_view import InputView
 from .likeness import LikenessPanel
 
@@ -47,8 +48,9 @@ class ReadingPanel(Panel):
         self.outputs = Bars("Outputs", tip)
         self.likeness = LikenessPanel(state)
         self.likeness.judged.connect(self._follow_pen)
-        tip = "Colour the pixels whose ink would speak for (blue) or against (orange) the answer."
-        self.why = toggle("Why?", tip, self.refresh_soon)
+        tip = "See which pixels speak for this answer, and try to fool the network."
+        self.why = button("Why?", tip, self._ask_why)
+        self.why.setAccessibleName("Why this answer?")
         self.truth = Choice("What it was", "The right answer for what is on the pad.")
         self.truth.setPlaceholderText("?")
         self.truth.currentIndexChanged.connect(self._offer_teaching)
@@ -63,37 +65,38 @@ class ReadingPanel(Panel):
         self._undoing = holder(row((self._taught, 1), undo, spacing=4))
         self._undoing.hide()
         answer = column(self.prediction, self.verdict, spacing=0)
-        self.setLayout(
+        self._answer = holder(
             column(
                 row(self.input, (answer, 1), spacing=6),
                 row((self._size, 1), self.why),
                 (self.outputs, 1),
                 self.likeness,
-                row(label("This was"), (self.truth, 1), self.teach, kept, spacing=4),
-                self._undoing,
                 spacing=4,
             )
         )
+        self._teaching = holder(row(label("This was"), (self.truth, 1), self.teach, spacing=4))
+        self.examples = ExamplesPanel(state)
+        self._invitation = Caption()
+        self._invitation.setText("Click one to look closer.")
+        foot = row((self._teaching, 1), (self._invitation, 1), kept, spacing=4)
+        parts = (self._answer, 1), (self.examples, 1), foot, self._undoing
+        self.setLayout(column(*parts, spacing=4))
+        self._make_way(for_examples=True)
         state.focus.changed.connect(self._follow_pen)
 
     def refresh(self, entry: Entry) -> None:
         data, focus, shape = entry.run.data, self.state.focus, entry.run.preparation.shape
-        network, image, answer, reasons = (
-            self.state.runs.snapshot.network,
-            focus.drawing,
-            None,
-            None,
-        )
+        network, image, answer = self.state.runs.snapshot.network, focus.drawing, None
         if image is not None and image.shape != shape:
             image = None  # the pad has yet to catch up with a change of data
+        self._make_way(for_examples=image is None and has_examples(entry))
         answers = self._read_all(network, data.class_names) if image is not None else []
         if image is None:
             self.likeness.look_at(None, 0)
         else:
             answer = answers[focus.chosen]
-            if self.why.isChecked():
-                reasons = np.nan_to_num(saliency(network, image, int(answer.outputs.argmax())))
-        self.input.show_input(image, reasons)
+        self.input.show_input(image)
+        self.why.setEnabled(answer is not None)
         kind, ticks = loss_kind(network), None
         caption = f"{shape[1]} × {shape[0]} input"
         if answer and network.smoothing:
@@ -102,7 +105,7 @@ class ReadingPanel(Panel):
         self.outputs.wording = kind.show
         self.outputs.show_values(data.class_names, answer.outputs if answer else None, ticks)
         self._show_answers(answers, kind)
-        self._size.setText(caption if reasons is None else "blue: for · orange: against")
+        self._size.setText(caption)
         # What one drawing was says nothing of the next, so each needs a choice of its own.
         if self.is_new((image is not None and image.tobytes(), data.class_names)):
             self.truth.offer(data.class_names, current=-1)
@@ -115,6 +118,18 @@ class ReadingPanel(Panel):
     def show_kept(self) -> None:
         if entry := self.state.runs.selected:
             DrawingsDialog(self, self.state, entry.run.data).open()
+
+    def _make_way(self, for_examples: bool) -> None:
+        """One set is hidden before the other is shown, or the window would grow to hold both."""
+        sets = [(self._answer, self._teaching), (self.examples, self._invitation)]
+        for widget in sets[not for_examples]:
+            widget.hide()
+        for widget in sets[for_examples]:
+            widget.show()
+
+    def _ask_why(self) -> None:
+        self.state.focus.pick("pad")
+        self.state.focus.tab_wanted.emit("Results/Why?")
 
     def _follow_pen(self) -> None:
         if entry := self.state.runs.selected:

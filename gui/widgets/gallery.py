@@ -1,12 +1,14 @@
 """Small images in rows, with a caption each; as many as fit."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
 from cneural.arrays import Pixels
 
+from ..theme import theme
 from .figure import Drawn, write
 from .grid import Grid, outline
 from .imaging import grey_image
@@ -22,7 +24,10 @@ class Gallery(Drawn):
         self.images: Sequence[Pixels] | Pixels = []
         self.captions: Sequence[tuple[str, ...]] = []
         self.when_empty = ""
+        self.cell_width: int | None = None  # None: as wide as the captions need
+        self.are_wrong: Sequence[bool] = []  # such images are framed in orange
         self._side = side
+        self._first = 0  # the number by which the first image is known
         self._selected: int | None = None
         self.setMinimumSize(side + 4, side + 4)
         if clickable:
@@ -30,19 +35,39 @@ class Gallery(Drawn):
             self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def show_images(
-        self, images: Sequence[Pixels] | Pixels, captions: Sequence[tuple[str, ...]] = ()
+        self,
+        images: Sequence[Pixels] | Pixels,
+        captions: Sequence[tuple[str, ...]] = (),
+        are_wrong: Sequence[bool] = (),
     ) -> None:
-        self.images, self.captions = images, captions
+        self.images, self.captions, self.are_wrong = images, captions, are_wrong
         self.update()
 
-    def grid(self) -> Grid:
-        texts = [text for caption in self.captions for text in caption]
+    def height_with(self, lines: int) -> int:
+        """Of one row, whose captions have so many lines."""
+        return self._side + 4 + LINE * lines
+
+    def cell_height(self) -> int:
+        return self.height_with(max(map(len, self.captions), default=0))
+
+    def width_for(self, texts: Iterable[str]) -> int:
         widest = max(map(self.fontMetrics().horizontalAdvance, texts), default=0)
-        width = min(max(self._side, widest + 4), 3 * self._side) + 4
-        height = self._side + 4 + LINE * max(map(len, self.captions), default=0)
-        columns = max(1, self.width() // width)
-        count = min(len(self.images), columns * max(1, self.height() // height))
-        return Grid(count, columns, QRectF(0, 0, self.width(), -(-count // columns) * height))
+        return min(max(self._side, widest + 4), 3 * self._side) + 4
+
+    def room(self) -> int:
+        """The width that the images may take."""
+        return self.width()
+
+    def capacity(self) -> tuple[int, int]:
+        """The columns and rows that fit."""
+        width = self.cell_width or self.width_for(chain.from_iterable(self.captions))
+        return max(1, self.room() // width), max(1, self.height() // self.cell_height())
+
+    def grid(self) -> Grid:
+        columns, rows = self.capacity()
+        count = min(len(self.images), columns * rows)
+        height = -(-count // columns) * self.cell_height()
+        return Grid(count, columns, QRectF(0, 0, self.room(), height))
 
     def draw(self, painter: QPainter) -> None:
         if not len(self.images):
@@ -55,12 +80,15 @@ class Gallery(Drawn):
                 cell.center().x() - size.width() / 2, cell.top() + 2, size.width(), size.height()
             )
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            ink = None
+            if self.are_wrong and self.are_wrong[i]:
+                ink = QColor(theme().negative)
+                painter.fillRect(box.adjusted(-2, -2, 2, 2), ink)
             painter.drawImage(box, image)
             for n, text in enumerate(self.captions[i] if self.captions else ()):
-                write(
-                    painter, QRectF(cell.left(), box.bottom() + n * LINE, cell.width(), LINE), text
-                )
-            if i == self._selected and self.hasFocus():
+                line = QRectF(cell.left(), box.bottom() + 1 + n * LINE, cell.width(), LINE)
+                write(painter, line, text, ink)
+            if self._first + i == self._selected and self.hasFocus():
                 outline(painter, box)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -74,6 +102,6 @@ class Gallery(Drawn):
 
     def _choose(self, index: int | None) -> None:
         if index is not None:
-            self._selected = index
+            self._selected = self._first + index
             self.update()
-            self.chosen.emit(index)
+            self.chosen.emit(self._selected)

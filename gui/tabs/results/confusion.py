@@ -1,7 +1,7 @@
 """The confusion matrix, with each class's accuracy beside its row."""
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
 from cneural.study.results import Results
@@ -9,10 +9,11 @@ from cneural.study.results import Results
 from ...theme import theme
 from ...widgets.figure import LEFT, RIGHT, Figure, write
 from ...widgets.grid import Grid, outline
-from ...widgets.imaging import sheet_image
+from ...widgets.imaging import draw_scale, sheet_image
 from ...widgets.readout import Readout
 
-SIDE = 52
+SIDE, FOOT = 52, 22
+WORST = 0.1  # the share of a class, all read as one other, that gets the full orange
 
 
 class ConfusionMatrix(Figure):
@@ -27,7 +28,7 @@ class ConfusionMatrix(Figure):
         self._readout = Readout(self)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumSize(230, 180)
+        self.setMinimumSize(230, 200)
 
     def show_results(self, results: Results | None, names: tuple[str, ...]) -> None:
         self._results, self._names = results, names
@@ -38,19 +39,21 @@ class ConfusionMatrix(Figure):
         widest = max(map(self.fontMetrics().horizontalAdvance, self._names[:60]), default=0)
         names = min(widest + 2, 76)
         head = 18 + (names + 2 if names > 20 else 15)  # long names stand upright
-        return Grid(count * count, count, QRectF(self.rect()).adjusted(22 + names, head, -SIDE, -2))
+        return Grid(
+            count * count, count, QRectF(self.rect()).adjusted(22 + names, head, -SIDE, -FOOT)
+        )
 
     def draw(self, painter: QPainter) -> None:
         if not self._results:
             return
         counts, grid = self._results.confusion, self.grid()
         box, cell = grid.box, grid.cell(0)
-        # Right answers (blue) and mistakes (orange) need a scale each, or no mistake would show.
-        right = np.eye(len(counts), dtype=bool)
-        errors = np.where(right, 0, counts)
         shares = counts / np.maximum(1, counts.sum(axis=1, keepdims=True))
-        shades = np.where(right, 0.55 * shares, -0.8 * np.sqrt(errors / max(12, errors.max())))
+        shades = np.where(np.eye(len(counts), dtype=bool), shares, -np.minimum(1, shares / WORST))
         painter.drawImage(box, sheet_image(shades[None], 1, 1, 0))
+        scale = QRectF(0, 0, min(box.width(), 400), 16)
+        scale.moveCenter(QPointF(box.center().x(), box.bottom() + 13))
+        draw_scale(painter, scale, (f"≥{WORST:.0%} of a row wrong", "100% of a row right"))
         write(painter, QRectF(box.left(), 0, box.width(), 15), "read as")
         write(painter, QRectF(box.right(), box.top() - 17, SIDE, 16), "correct", align=RIGHT)
         painter.save()

@@ -1,29 +1,26 @@
 """The confusion matrix, and the images behind it."""
 
-from PySide6.QtWidgets import QWidget
-
-from cneural.arrays import Indices
+from cneural.arrays import Indices, Pixels
 from cneural.kinds import loss_kind
 from cneural.study.results import Results, evaluate
 
 from ...panels.panel import Panel
 from ...state import Entry, State
 from ...widgets.basics import Caption, button, card, column, label, row
-from ...widgets.gallery import Gallery
+from ...widgets.scrolling_gallery import ScrollingGallery
 from .confusion import ConfusionMatrix
-
-MOST_SHOWN = 120
 
 
 class ResultsPanel(Panel):
     interval = 0.4
     needs = "data"
 
-    def __init__(self, state: State, beside: QWidget) -> None:
+    def __init__(self, state: State) -> None:
         super().__init__(state)
         self.matrix = ConfusionMatrix()
         self.matrix.chosen.connect(self._filter)
-        self.gallery = Gallery("Mistakes", "Click an image to put it on the pad.", 44)
+        tip = "Each with its true class → the answer, and that output. Click one to put it on the pad."
+        self.gallery = ScrollingGallery("Misread images", tip, 44, lines=2)
         self.gallery.chosen.connect(self._send_to_pad)
         self.score, self._title = Caption(), Caption("text")
         self._all = button("All mistakes", "Let go of the chosen cell.", self._unfilter, "quiet")
@@ -37,8 +34,7 @@ class ResultsPanel(Panel):
         gallery = card(
             row((self._title, 1), self._all, study, spacing=0), (self.gallery, 1), spacing=2
         )
-        gallery.setMinimumHeight(130)
-        self.set_content(column((row((matrix, 6), (beside, 5)), 5), (gallery, 3)))
+        self.set_content(column((matrix, 8), (gallery, 7)))
 
     def refresh(self, entry: Entry) -> None:
         network = self.state.runs.snapshot.network
@@ -55,7 +51,7 @@ class ResultsPanel(Panel):
     def forget(self) -> None:
         self._results = self.matrix.cell = None
         self.matrix.show_results(None, ())
-        self.gallery.show_images([])
+        self.gallery.show_all(0, lambda _: ([], []))
         self.gallery.when_empty = ""
         self.score.setText("")
         self._title.setText("")
@@ -65,21 +61,29 @@ class ResultsPanel(Panel):
             return
         results, names = self._results, entry.run.data.class_names
         self.gallery.when_empty = "No such images."
+        if cell != self.matrix.cell:
+            self.gallery.bar.setValue(0)
         self.matrix.cell = cell
         self.matrix.update()
         self._all.setVisible(cell is not None)
         positions = results.in_cell(*cell) if cell else results.mistakes()
         what = f"images of {names[cell[0]]} read as {names[cell[1]]}" if cell else "mistakes"
         self._title.setText(f"{len(positions):,} {what}, the most confident first")
-        self._positions = positions[:MOST_SHOWN]
-        captions = [
-            (
-                f"{names[results.split.labels[i]]} → {names[results.answers[i]]}",
-                loss_kind(entry.run.network).show(results.confidence[i], 0),
-            )
-            for i in self._positions
-        ]
-        self.gallery.show_images(results.split.images[self._positions], captions)
+        self._positions, kind = positions, loss_kind(entry.run.network)
+
+        def fetch(page: slice) -> tuple[Pixels, list[tuple[str, str]]]:
+            captions = [
+                (
+                    f"{names[results.split.labels[i]]} → {names[results.answers[i]]}",
+                    kind.show(results.confidence[i], 0),
+                )
+                for i in positions[page]
+            ]
+            return results.split.images[positions[page]], captions
+
+        longest = max(names, key=len)
+        self.gallery.cell_width = self.gallery.width_for([f"{longest} → {longest}"])
+        self.gallery.show_all(len(positions), fetch)
 
     def _unfilter(self) -> None:
         self._filter(None)

@@ -1,18 +1,24 @@
-"""Hundreds of dots in classes. Painted directly, which is several times faster than a plot."""
+"""A dot for each image, in its class's colour. Painted directly, which is faster than a plot."""
+
+from time import perf_counter
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF
+from PySide6.QtCore import QEasingCurve, QPointF, QRectF, QSize, QSizeF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPolygonF
 
 from cneural.arrays import Floats, Indices
+from cneural.datasets import Split
 
 from ...theme import theme
-from ...widgets.figure import RIGHT, Figure, write
+from ...widgets.figure import Figure, write
+from ...widgets.grid import Grid
+from ...widgets.imaging import grey_image
 from ...widgets.legend import Key, draw_keys, lay_out
 
-REACH = 2.3  # of each axis, on either side of 0
 MOST_NAMES = 12  # that are written among the dots
-STAR = [(np.sin(t * np.pi / 5) * r, -np.cos(t * np.pi / 5) * r) for t, r in enumerate([12, 5] * 5)]
+GLIDE, FRAME = 0.5, 33  # seconds; milliseconds
+MARGIN, REACH, PREVIEW = 14, 12, 56  # pixels
+STAR = [(np.sin(t * np.pi / 5) * r, -np.cos(t * np.pi / 5) * r) for t, r in enumerate([13, 5] * 5)]
 
 
 class Scatter(Figure):
@@ -20,90 +26,139 @@ class Scatter(Figure):
 
     def __init__(self, name: str, tip: str) -> None:
         super().__init__(name, tip)
-        self.keys: list[Key] = []
-        self.star: Floats | None = None
-        self._points: Floats = np.zeros((0, 2))
-        self._classes: dict[int, Indices] = {}
+        self._began = 0.0
+        self.gliding = QTimer(self, interval=FRAME)
+        self.gliding.timeout.connect(self._glide)
+        self.clear()
         self.setMinimumSize(170, 150)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
-    def show_points(self, points: Floats, labels: Indices, names: tuple[str, ...]) -> None:
-        self._points = points
-        self._classes = {
-            each: np.flatnonzero(labels == each) for each in np.unique(labels).tolist()
-        }
-        self.keys = [
-            Key(names[each], theme().of_series(each, 200), None, "o") for each in self._classes
-        ]
+    def clear(self) -> None:
+        self.keys: list[Key] = []
+        self.star: int | None = None
+        self._pointed_at: int | None = None
+        self._split: Split | None = None
+        self._classes: dict[int, Indices] = {}
+        self._points: Floats = np.zeros((0, 2))  # in the unit square
+        self._from = self._to = self._points
         self.update()
 
-    def show_star(self, point: Floats | None) -> None:
-        self.star = point
-        self.update()
+    def show_images(self, split: Split, names: tuple[str, ...]) -> None:
+        self._split, labels = split, split.labels
+        self._classes = {c: np.flatnonzero(labels == c) for c in np.unique(labels).tolist()}
+        self.keys = [Key(names[c], theme().of_series(c, 210), None, "o") for c in self._classes]
 
-    def on_screen(self, points: Floats) -> Floats:
-        box = self._box()
-        scale = np.array([box.width(), -box.height()]) / (2 * REACH)
-        places: Floats = points.clip(-REACH, REACH) * scale + box.center().toTuple()
+    def glide_to(self, points: Floats) -> None:
+        self._to = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-9)
+        if len(self._points) != len(points):
+            self._points = self._to
+        self._from, self._began = self._points, perf_counter()
+        self.gliding.start()
+
+    def show_star(self, index: int | None) -> None:
+        if index != self.star:
+            self.star = index
+            self.update()
+
+    def places(self) -> Floats:
+        """Of the dots, on screen."""
+        places: Floats = MARGIN + self._points * (np.array(self.size().toTuple()) - 2 * MARGIN)
         return places
 
     def draw(self, painter: QPainter) -> None:
-        self._draw_axes(painter)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        places = self.on_screen(self._points)
+        places, width = self.places(), max(4.5, min(self.size().toTuple()) / 85)
         for key, members in zip(self.keys, self._classes.values(), strict=True):
-            painter.setPen(QPen(key.colour, 4))
-            painter.drawPointsNp(*np.ascontiguousarray(places[members].T, float))
+            painter.setPen(QPen(key.colour, width, c=Qt.PenCapStyle.RoundCap))
+            painter.drawPoints(_polygon(places[members]))
         self._draw_names(painter, places)
         if self.star is not None:
             painter.setPen(QPen(QColor(theme().card), 1.5))
             painter.setBrush(QColor(theme().text))
-            painter.drawPolygon(QPolygonF([QPointF(*p) for p in self.on_screen(self.star) + STAR]))
+            painter.drawPolygon(_polygon(places[self.star] + STAR))
+        if self._pointed_at is not None:
+            self._draw_preview(painter, self._pointed_at, QPointF(*places[self._pointed_at]))
 
     def export_size(self) -> QSize:
-        boxes = lay_out(self.keys, self.fontMetrics(), self.width(), self.width())
+        boxes = self._key_boxes()
         return self.size() + QSize(0, round(boxes[-1].bottom()) + 4 if boxes else 0)
 
     def draw_for_export(self, painter: QPainter) -> None:
         self.draw(painter)
         painter.translate(0, self.height())
-        draw_keys(
-            painter, self.keys, lay_out(self.keys, self.fontMetrics(), self.width(), self.width())
-        )
+        draw_keys(painter, self.keys, self._key_boxes())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        distances = np.hypot(*(self.places() - event.position().toTuple()).T)
+        self._point_at(int(distances.argmin()) if distances.min(initial=REACH) < REACH else None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        distances = np.hypot(*(self.on_screen(self._points) - event.position().toTuple()).T)
-        if event.button() == Qt.MouseButton.LeftButton and distances.min(initial=99) < 12:
-            self.chosen.emit(int(distances.argmin()))
+        self.mouseMoveEvent(event)
+        if event.button() == Qt.MouseButton.LeftButton and self._pointed_at is not None:
+            self.chosen.emit(self._pointed_at)
 
-    def _box(self) -> QRectF:
-        return QRectF(self.rect()).adjusted(36, 6, -4, -34)
+    def leaveEvent(self, event: object) -> None:
+        self._point_at(None)
 
-    def _draw_axes(self, painter: QPainter) -> None:
-        box = self._box()
-        for tick in (-2, 0, 2):
-            x, y = self.on_screen(np.array([tick, tick], float))
-            painter.setPen(QColor(theme().line))
-            painter.drawLine(QPointF(x, box.top()), QPointF(x, box.bottom()))
-            painter.drawLine(QPointF(box.left(), y), QPointF(box.right(), y))
-            text = str(tick).replace("-", "−")
-            write(painter, QRectF(x - 15, box.bottom(), 30, 16), text)
-            write(painter, QRectF(0, y - 8, box.left() - 3, 16), text, align=RIGHT)
-        write(painter, QRectF(box.left(), box.bottom() + 16, box.width(), 16), "principal axis 1")
-        painter.save()
-        painter.rotate(-90)
-        write(painter, QRectF(-box.bottom(), 0, box.height(), 15), "principal axis 2")
-        painter.restore()
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        index = Grid(len(self._points), 1, QRectF()).neighbour(self._pointed_at, event.key())
+        if index is not None:
+            self._point_at(index)
+        elif event.key() == Qt.Key.Key_Space and self._pointed_at is not None:
+            self.chosen.emit(self._pointed_at)
+        else:
+            event.ignore()
+
+    def _point_at(self, index: int | None) -> None:
+        if index != self._pointed_at:
+            self._pointed_at = index
+            self.update()
+
+    def _glide(self) -> None:
+        done = min(1, (perf_counter() - self._began) / GLIDE)
+        eased = QEasingCurve(QEasingCurve.Type.InOutQuad).valueForProgress(done)
+        self._points = self._from + eased * (self._to - self._from)
+        if done == 1:
+            self.gliding.stop()
+        self.update()
+
+    def _key_boxes(self) -> list[QRectF]:
+        return lay_out(self.keys, self.fontMetrics(), self.width(), self.width())
 
     def _draw_names(self, painter: QPainter, places: Floats) -> None:
         """Each at the middle of its class, unless another is in the way."""
         taken: list[QRectF] = []
-        ground = QColor(theme().card)
-        ground.setAlpha(200)
+        ground, font = QColor(theme().card), painter.font()
+        ground.setAlpha(215)
+        font.setBold(True)
+        painter.save()
+        painter.setFont(font)
+        painter.setBrush(ground)
         for key, members in zip(self.keys[:MOST_NAMES], self._classes.values(), strict=False):
-            box = QRectF(0, 0, min(painter.fontMetrics().horizontalAdvance(key.name), 90) + 6, 14)
-            box.moveCenter(QPointF(*places[members].mean(axis=0)))
+            box = QRectF(0, 0, min(painter.fontMetrics().horizontalAdvance(key.name), 90) + 12, 20)
+            box.moveCenter(QPointF(*np.median(places[members], axis=0)))
             if not any(box.intersects(other) for other in taken):
                 taken.append(box)
-                painter.fillRect(box, ground)
+                painter.setPen(key.colour)
+                painter.drawRoundedRect(box, 10, 10)
                 write(painter, box, key.name, theme().text)
+        painter.restore()
+
+    def _draw_preview(self, painter: QPainter, index: int, dot: QPointF) -> None:
+        assert self._split
+        image = grey_image(self._split.images[index])
+        size = QSizeF(image.size()).scaled(PREVIEW, PREVIEW, Qt.AspectRatioMode.KeepAspectRatio)
+        left = min(max(2, dot.x() - size.width() / 2), self.width() - size.width() - 2)
+        top = dot.y() + (10 if dot.y() < PREVIEW + 12 else -10 - size.height())
+        box = QRectF(QPointF(left, top), size)
+        painter.drawImage(box, image)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setPen(QPen(theme().of_series(int(self._split.labels[index])), 2))
+        painter.drawRect(box)
+        painter.drawEllipse(dot, 6, 6)
+
+
+def _polygon(points: Floats) -> QPolygonF:
+    return QPolygonF([QPointF(x, y) for x, y in points.tolist()])

@@ -1,0 +1,143 @@
+"""The loss as a landscape over a plane of weights, with the paths that runs took across it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats, as_inputs
+from ..datasets import Split
+from ..nn.network import Network
+from ..runs.architecture import Plan, count_multiplications, plan_layers
+from ..runs.run import Run
+from ..runs.settings import PREPARATION, differences
+from ..runs.snapshot import Snapshot
+from ..training.division import Division
+from .plane import Plane, fit_plane, parameters
+
+# Runs that differ in one of these have different losses at the same weights.
+LANDSCAPE = {"activation", "loss", "label_smoothing", "validation", "train_images", *PREPARATION}
+FEWEST_IMAGES, MOST_IMAGES = 8, 500
+MULTIPLICATIONS, FIRST_SUMS = 100_000_000, 4_000_000  # the most for the loss at one point
+MOST_SNAPSHOTS = 300  # over all paths
+COARSE, FINE, FINEST = 13, 25, 49  # points along each side of the grid
+MARGINS = np.array([0.15, 0.3])  # around the paths, as shares of their width and height
+
+
+class Terrain:
+    """The mean loss of some images, at any point of a plane.
+
+    The first layer's sums are linear in its weights. So they are worked out only for the plane's
+    start and two directions, and then mixed, which saves most of a dense network's work.
+    """
+
+    def __init__(self, plane: Plane, split: Split) -> None:
+        networks = (plane.start, plane.across, plane.up)
+        x = np.ascontiguousarray(as_inputs(split.images)).reshape(*plane.start.input_shape, -1)
+        self._sums = np.array([each.layers[0].forward(x, None)[0] for each in networks])
+        self._rest = Plane(*(replace(each, layers=each.layers[1:]) for each in networks))
+        self._y = plane.start.targets(split.labels)
+
+    @np.errstate(all="ignore")
+    def loss_at(self, x: float, y: float) -> float:
+        signal = np.tensordot(np.array([1, x, y], self._sums.dtype), self._sums, 1)
+        rest = self._rest.network_at(x, y)
+        for layer in rest.layers:
+            signal, _ = layer.forward(signal, None)
+        return float(rest.loss.value(signal, self._y).mean())
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One run's way through the valley, with an entry for each of its snapshots."""
+
+    epochs: Floats
+    points: Floats
+    true_losses: Floats
+    plane_losses: Floats  # at `points`, on the same images
+    share_held: float
+
+    def index_at(self, epoch: float) -> int:
+        """The last snapshot by then."""
+        return max(0, int(np.searchsorted(self.epochs, epoch, side="right")) - 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Valley:
+    tracks: list[Track]
+    images: int
+    corners: Floats  # the lowest x and y, and the highest
+    losses: Floats  # on a grid between the corners: a row for each y
+    finest: int
+    terrain: Terrain | None  # let go once the grid is at its finest, since it can be large
+
+    def sharpened(self) -> "Valley":
+        """With a new point of the grid between every two."""
+        assert self.terrain
+        side = 2 * len(self.losses) - 1
+        known = np.full((side, side), np.nan)
+        known[::2, ::2] = self.losses
+        losses = _filled(known, self.corners, self.terrain)
+        return replace(self, losses=losses, terrain=self.terrain if side < self.finest else None)
+
+
+def share_a_valley(one: Run, other: Run) -> bool:
+    """Whether they began at the same weights, and the same loss leads them from there."""
+    ours, theirs = parameters(one.start.network), parameters(other.start.network)
+    return (
+        one.data.fingerprint == other.data.fingerprint
+        and not LANDSCAPE.intersection(differences(one.settings, other.settings))
+        and len(ours) == len(theirs)
+        and all(map(np.array_equal, ours, theirs))
+    )
+
+
+def survey(run: Run, division: Division, paths: Sequence[Sequence[Snapshot]]) -> Valley | None:
+    """A coarse valley for the paths of runs that share `run`'s; None if they span no plane yet."""
+    paths = [_thinned(path, max(3, MOST_SNAPSHOTS // len(paths))) for path in paths]
+    if not (fitted := fit_plane([[snapshot.network for snapshot in path] for path in paths])):
+        return None
+    (plane, shadows), plans = fitted, plan_layers(run.settings, run.data)
+    split = images_for(plans, division)
+    terrain, x = Terrain(plane, split), as_inputs(split.images)
+    y = plane.start.targets(split.labels)
+
+    @np.errstate(all="ignore")
+    def true_loss(network: Network) -> float:
+        return float(network.loss.value(network.forward(x)[0][-1], y).mean())
+
+    tracks = [
+        Track(
+            np.array([snapshot.epoch for snapshot in path]),
+            shadow.points,
+            np.array([true_loss(snapshot.network) for snapshot in path]),
+            np.array([terrain.loss_at(*point) for point in shadow.points.tolist()]),
+            shadow.share_held,
+        )
+        for path, shadow in zip(paths, shadows, strict=True)
+    ]
+    points = np.vstack([track.points for track in tracks])
+    margins = MARGINS * np.ptp(points, axis=0)
+    corners = np.stack([points.min(axis=0) - margins, points.max(axis=0) + margins])
+    losses = _filled(np.full((COARSE, COARSE), np.nan), corners, terrain)
+    is_cheap = not run.settings.conv and count_multiplications(plans[1:]) < 20_000
+    return Valley(tracks, len(split), corners, losses, FINEST if is_cheap else FINE, terrain)
+
+
+def images_for(plans: list[Plan], division: Division) -> Split:
+    """Training images, unvaried. The larger the network, the fewer."""
+    first_sums = plans[0].shape[0] * plans[0].positions
+    count = min(MULTIPLICATIONS // count_multiplications(plans), FIRST_SUMS // first_sums)
+    order = np.random.default_rng(0).permutation(division.count("training"))
+    return division.take("training", order[: min(max(count, FEWEST_IMAGES), MOST_IMAGES)])
+
+
+def _thinned(path: Sequence[Snapshot], most: int) -> list[Snapshot]:
+    return [path[round(i)] for i in np.linspace(0, len(path) - 1, min(most, len(path))).tolist()]
+
+
+def _filled(losses: Floats, corners: Floats, terrain: Terrain) -> Floats:
+    xs, ys = np.linspace(*corners, len(losses)).T.tolist()
+    for row, column in np.argwhere(np.isnan(losses)).tolist():
+        losses[row, column] = terrain.loss_at(xs[column], ys[row])
+    return losses
