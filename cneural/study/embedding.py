@@ -15,7 +15,7 @@ from ..runs.prediction import forward_in_pieces
 
 IMAGES = 1000  # the work grows with their square
 NEIGHBOURS, PERPLEXITY = 60, 20  # the images that one is tied to; and how many of them count
-STEPS, STEPS_TO_FOLLOW = 240, 45  # for a map of its own; to keep up with a network in training
+STEPS, STEPS_TO_FOLLOW = 240, 36  # for a map of its own; to keep up with a network in training
 MOST_FEATURES = 4096
 
 
@@ -29,8 +29,8 @@ class Embedding:
 
     def nearest(self, image: Pixels) -> int:
         """The mapped image that the layer finds most like this one."""
-        own = features_of(self.network, self.layer, image[None])
-        return int(_squared_distances(own, self.features).argmin())
+        gaps = self.features - features_of(self.network, self.layer, image[None])
+        return int(np.vecdot(gaps, gaps).argmin())
 
     def agreement(self, labels: Indices) -> tuple[float, float]:
         """The share of images whose nearest is of their own class: in the layer, and on the map."""
@@ -69,29 +69,24 @@ def features_of(network: Network, layer: int, images: Pixels) -> Floats:
     """The layer's activations, a row for each image."""
     pieces = (a[layer] for _, a in forward_in_pieces(network, images))
     rows = np.concatenate([_folded(a.reshape(-1, a.shape[-1])).T for a in pieces])
-    return np.nan_to_num(rows).clip(-1e12, 1e12)  # so that their squares are numbers too
+    tame: Floats = np.nan_to_num(rows).clip(-1e12, 1e12)  # so that their squares are numbers too
+    return tame
 
 
 def _folded(a: Floats) -> Floats:
     """Adding rows together with random signs keeps distances nearly as they were."""
     if len(a) <= MOST_FEATURES:
         return a
-    signs = np.random.default_rng(0).choice(np.float32([-1, 1]), (len(a), 1))
+    signs = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), (len(a), 1))
     padded = np.pad(a * signs, ((0, -len(a) % MOST_FEATURES), (0, 0)))
     folded: Floats = padded.reshape(-1, MOST_FEATURES, a.shape[1]).sum(axis=0)
     return folded
 
 
-def _squared_distances(these: Floats, those: Floats) -> Floats:
-    """‖a − b‖² = ‖a‖² + ‖b‖² − 2 a·b, for every row a of these and b of those."""
-    distances: Floats = (-2 * these) @ those.T
-    distances += np.vecdot(these, these)[:, None]
-    distances += np.vecdot(those, those)
-    return distances
-
-
 def _distances_to_others(rows: Floats) -> Floats:
-    distances = _squared_distances(rows, rows)
+    """Squared: ‖a − b‖² = ‖a‖² + ‖b‖² − 2 a·b, for every two rows a and b."""
+    squares = np.vecdot(rows, rows)
+    distances: Floats = squares[:, None] + squares - 2 * (rows @ rows.T)
     np.fill_diagonal(distances, np.inf)
     return distances
 

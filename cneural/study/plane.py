@@ -27,7 +27,10 @@ class Plane:
 
     def network_at(self, x: float, y: float) -> Network:
         def mixed(start: Floats, across: Floats, up: Floats) -> Floats:
-            return start + x * across + y * up
+            array = x * across
+            array += y * up
+            array += start
+            return array
 
         return self.start.with_parameters(
             map(mixed, self.start.weights, self.across.weights, self.up.weights),

@@ -137,7 +137,7 @@ def _thinned(path: Sequence[Snapshot], most: int) -> list[Snapshot]:
 
 
 def _filled(losses: Floats, corners: Floats, terrain: Terrain) -> Floats:
-    xs, ys = np.linspace(*corners, len(losses)).T.tolist()
+    xs, ys = np.linspace(corners[0], corners[1], len(losses)).T.tolist()
     for row, column in np.argwhere(np.isnan(losses)).tolist():
         losses[row, column] = terrain.loss_at(xs[column], ys[row])
     return losses

@@ -34,7 +34,6 @@ class ExamplesPanel(Panel):
         self._what, self.score = Caption(), Caption("text")
         self._shown: dict[Gallery, Indices] = {}  # positions among the held-out images
         for gallery in (self.first, self.wrong):
-            gallery.cell_width = CELL
             gallery.chosen.connect(partial(self._send_to_pad, gallery))
         title = label("Meanwhile, it reads", "title")
         parts = title, self._what, (self.first, 1), self.score, self.wrong
@@ -71,6 +70,7 @@ class ExamplesPanel(Panel):
                 for i in chosen.tolist()
             ]
             self._shown[gallery] = positions[chosen]
+            gallery.cell_width = CELL if max(map(len, names)) == 1 else 2 * CELL
             gallery.show_images(results.split.images[chosen], captions, is_wrong[chosen].tolist())
 
     def _send_to_pad(self, gallery: Gallery, index: int) -> None:

@@ -78,7 +78,7 @@ class PadPanel(Panel):
         self.canvas.setFixedSize(side, side)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(260, 560)  # whatever size the canvas has grown to
+        return QSize(260, 540)  # whatever size the canvas has grown to
 
     def ask_for_picture(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in PICTURE_SUFFIXES)

@@ -14,6 +14,7 @@ from .grid import Grid, outline
 from .imaging import grey_image
 
 LINE = 15
+COARSE = 12  # pixels across; such an image's few pixels are left sharp
 
 
 class Gallery(Drawn):
@@ -79,7 +80,7 @@ class Gallery(Drawn):
             box = QRectF(
                 cell.center().x() - size.width() / 2, cell.top() + 2, size.width(), size.height()
             )
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, image.width() > COARSE)
             ink = None
             if self.are_wrong and self.are_wrong[i]:
                 ink = QColor(theme().negative)

@@ -1,11 +1,13 @@
-"""Several digits on the pad, the training images most like one, and the preview of data."""
+"""The empty pad, several digits on it, the training images most like one, and the data preview."""
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from cneural.runs.prediction import predict
 from gui.pad.reading import ReadingPanel
 from gui.panels.data_dialog import DataDialog
+from gui.panels.timeline import TimelinePanel
 from gui.tabs.backprop.walkthrough import BackpropPanel
 
 SEVEN = [(0.1, 0.3), (0.25, 0.3), (0.4, 0.3), (0.3, 0.5), (0.2, 0.7)]
@@ -64,3 +66,31 @@ def test_the_preview_shows_the_preparation_and_takes_the_users_word(trained, few
     trained.press("Use this data")
     trained.settle()
     assert trained.run.preparation.light_background and not trained.run.settings.invert
+
+
+def test_the_empty_pad_shows_held_out_images_being_read(trained):
+    reading, held_out = trained.see(ReadingPanel), trained.runs.selected.held_out
+    examples = reading.examples
+    assert examples.isVisible() and not reading.teach.isVisible()
+
+    def count_wrong():
+        answers = predict(trained.runs.snapshot.network, examples.first.images, tuple("0123456789"))
+        assert [text[0] for (text,) in examples.first.captions] == [a.label for a in answers]
+        return sum(examples.first.are_wrong)
+
+    at_the_end, images = count_wrong(), examples.first.images
+    trained.see(TimelinePanel).slider.setValue(0)
+    trained.settle()
+    assert count_wrong() > 2 * at_the_end and np.array_equal(examples.first.images, images)
+
+    image, (caption,) = examples.wrong.images[1], examples.wrong.captions[1]
+    trained.click(examples.wrong, examples.wrong.grid().cell(1).center())
+    sample = trained.state.focus.sample
+    assert caption == f"{trained.named('prediction').text()}, not {sample.label}"
+    assert np.array_equal(held_out.images[sample.position], image) and not examples.isVisible()
+
+    trained.press("Clear")
+    assert examples.isVisible()
+    QTest.mousePress(trained.named("pad"), Qt.MouseButton.LeftButton)
+    assert reading.outputs.isVisible() and not examples.isVisible()
+    QTest.mouseRelease(trained.named("pad"), Qt.MouseButton.LeftButton)

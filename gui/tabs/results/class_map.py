@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+from PySide6.QtGui import QShowEvent
+
 from cneural.arrays import Indices
 from cneural.datasets import Split
 from cneural.study.embedding import IMAGES, STEPS, STEPS_TO_FOLLOW, Embedding, embed, layer_names
@@ -30,7 +32,6 @@ class Mapped:
 
 
 class ClassMapPanel(Panel):
-    interval = 1.0
     needs = "data"
 
     def __init__(self, state: State) -> None:
@@ -74,7 +75,7 @@ class ClassMapPanel(Panel):
             self.mapped = mapped
             self.scatter.show_images(mapped.split, entry.run.data.class_names)
             self.scatter.glide_to(mapped.embedding.points)
-            self._legend.show_keys(self.scatter.keys[:50])
+            self._legend.show_keys(self.scatter.keys)
             when = f"at epoch {mapped.epoch:.2f}" if layer else "which training never changes"
             self._what.setText(f"{len(mapped.split):,} {entry.division.held_out} images, {when}")
             self.agreement.setText(
@@ -83,7 +84,6 @@ class ClassMapPanel(Panel):
             )
             self._place_drawing()
 
-        self._place_drawing()  # it may have changed while the map was hidden
         if not previous:
             self._what.setText("placing the dots…")
         self.compute((snapshot.network, layer, steps) if layer else "pixels", work, show)
@@ -93,6 +93,10 @@ class ClassMapPanel(Panel):
         self.scatter.clear()
         self._legend.show_keys([])
         self.agreement.setText("")
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._place_drawing()
 
     def _place_drawing(self) -> None:
         if self.mapped and self.isVisible():

@@ -16,6 +16,7 @@ from ...widgets.imaging import colour_image
 from ...widgets.plot import Plot
 
 BANDS = 12
+FLOOR_DETAIL = 0.6  # at 1, each band's loss would be the same multiple of the last one's
 SIDE = 800  # pixels
 DARKEST, LINE = 0.75, 0.3  # shares of the way from the card's colour to the faint one
 DEEPEST = 1e-4  # of the highest loss; lower ones share the last band
@@ -29,27 +30,30 @@ class Contours:
 
 
 def contours_of(losses: Floats) -> Contours:
-    """Each band is the same multiple of the one before, so the valley's floor has detail too."""
+    """The bands are closest in loss near the valley's floor, so that it has detail too."""
     from PIL import Image  # slow to import
 
     heights = np.log(np.nan_to_num(losses, nan=np.inf).clip(SMALLEST, 1 / SMALLEST))
     high = heights.max()
     low = min(max(heights.min(), high + np.log(DEEPEST)), high - 1e-5)
-    grid = Image.fromarray(((heights - low) / (high - low) * BANDS).astype(np.float32))
+    grid = Image.fromarray(((heights - low) / (high - low)).astype(np.float32))
     centres = (0.5, 0.5, grid.width - 0.5, grid.height - 0.5)
     smooth = np.asarray(grid.resize((SIDE, SIDE), Image.Resampling.BICUBIC, centres))
+    smooth = BANDS * smooth.clip(0, 1) ** FLOOR_DETAIL
     slope = np.sqrt(sum(np.square(each) for each in np.gradient(smooth))) + 1e-9
     pixels_from_line = np.abs(smooth - smooth.round().clip(1, BANDS - 1)) / slope
     shades = np.floor(smooth).clip(0, BANDS - 1) * (DARKEST / (BANDS - 1))
     shades += LINE * (1.2 - pixels_from_line).clip(0, 1)
-    palette = np.array([_shade(n / 200).getRgb()[:3] for n in range(256)], np.uint8)
+    palette = np.array([_shade(n / 200) for n in range(256)], np.uint8)
     image = colour_image(palette.take((200 * shades).astype(np.uint8), axis=0))
-    return Contours(image, np.exp(np.linspace(low, high, BANDS + 1)))
+    edges = np.linspace(0, 1, BANDS + 1) ** (1 / FLOOR_DETAIL)
+    return Contours(image, np.exp(low + (high - low) * edges))
 
 
-def _shade(share: float) -> QColor:
-    low, high = (np.array(QColor(name).getRgb()[:3]) for name in (theme().card, theme().faint))
-    return QColor(*(low + share * (high - low)).astype(int).tolist())
+def _shade(share: float) -> list[int]:
+    """Red, green and blue."""
+    low, high = (np.array(list(bytes.fromhex(name[1:]))) for name in (theme().card, theme().faint))
+    return [round(each) for each in low + share * (high - low)]
 
 
 class Scale(Drawn):
@@ -66,7 +70,7 @@ class Scale(Drawn):
         width = bar.width() / BANDS
         for band in range(BANDS):
             box = QRectF(bar.left() + band * width, bar.top(), width + 0.5, bar.height())
-            painter.fillRect(box, _shade(band * DARKEST / (BANDS - 1)))
+            painter.fillRect(box, QColor(*_shade(band * DARKEST / (BANDS - 1))))
         painter.setPen(QColor(theme().faint))
         painter.drawRect(bar)
         digits = int(np.clip(2.5 - np.log10(np.log(self.levels[-1] / self.levels[0])), 2, 6))

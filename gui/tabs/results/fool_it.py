@@ -1,6 +1,7 @@
 """Changes an image, step by step, until the network calls it something else."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QTimer, Signal
@@ -18,6 +19,7 @@ from ...widgets.basics import STRETCH, Choice, button, card, column, label, row
 from .picture import Picture
 
 FRAME = 50  # milliseconds for each step
+ALREADY = "It already reads this as {}. Choose another class."
 INVITATION = (
     "The weights stay as they are. Every pixel is nudged along its gradient, again and again, "
     "until the answer changes."
@@ -50,11 +52,15 @@ class FoolPanel(Panel):
         self.verdict.setMinimumHeight(2 * self.fontMetrics().height() + 2)
         self.playing = QTimer(self, interval=FRAME)
         self.playing.timeout.connect(self._advance)
-        self.forget()
+        self._scene: object = None  # the image and the moment that a request is for
+        self._chosen: int | None = None  # until the user chooses, the runner-up
+        self._request: Request | None = None
+        self._attempts: list[Attempt] = []
+        self._step = 0
         heading = row(label("Make it say", "title"), self.choice, self._start, STRETCH)
         pictures = (self.original, 1), label("+"), (self.change, 1), label("="), (self.result, 1)
-        sum_ = row(*pictures, (self.outputs, 1), spacing=6)
-        self.setLayout(column(card(heading, (sum_, 1), self.verdict, spacing=4)))
+        equation = row(*pictures, (self.outputs, 1), spacing=6)
+        self.setLayout(column(card(heading, (equation, 1), self.verdict, spacing=4)))
         state.focus.changed.connect(self.refresh_soon)
 
     @property
@@ -70,8 +76,8 @@ class FoolPanel(Panel):
             self._scene = scene
             self._reset()
         if request := self._request:
-            network = request.snapshot.network
-            self.compute(request, lambda: fool(network, request.image, request.target), self._play)
+            work = partial(fool, request.snapshot.network, request.image, request.target)
+            self.compute(request, work, partial(self._play, request))
             self._show_step()
             return
         now = outputs(runs.snapshot.network, sample.image[None])[0]
@@ -84,19 +90,15 @@ class FoolPanel(Panel):
         self._attempts, self._step = [Attempt(self.target, sample.image, sample.image, now)], 0
         self._show_step()
         self._start.setEnabled(self.target != answer)
-        already = f"It already reads this as {names[answer]}. Choose another class."
-        self.verdict.setText(already if self.target == answer else INVITATION)
+        self.verdict.setText(ALREADY.format(names[answer]) if self.target == answer else INVITATION)
 
     def forget(self) -> None:
-        self._scene: object = None
-        self._chosen: int | None = None  # until the user chooses, the runner-up
+        self._scene = self._chosen = None
         self._reset()
 
     def _reset(self) -> None:
         self.playing.stop()
-        self._request: Request | None = None
-        self._attempts: list[Attempt] = []
-        self._step = 0
+        self._request, self._attempts, self._step = None, [], 0
 
     def _choose(self, index: int) -> None:
         self._chosen = index
@@ -113,9 +115,8 @@ class FoolPanel(Panel):
             self.verdict.setText("Following the gradient…")
             self.refresh_soon()
 
-    def _play(self, attempts: list[Attempt]) -> None:
-        request, first = self._request, attempts[0]
-        if request and first.original is request.image and first.target == request.target:
+    def _play(self, request: Request, attempts: list[Attempt]) -> None:
+        if request is self._request:
             self._attempts, self._step = attempts, 0
             self.playing.start()
             self._show_step()
@@ -140,20 +141,22 @@ class FoolPanel(Panel):
         self.outputs.show_values(names, now.outputs)
         if not (request := self._request):
             self.change.clear("change", first.image.shape)
-            self.result.clear("result", first.image.shape)
+            self.result.clear("result", first.image.shape, "press Fool it")
             return
         limit = max(1, self._attempts[-1].largest_change)
         self.change.show_values("change", now.change, limit, (f"−{limit}", f"+{limit}"))
         self.result.show_image("result", now.image, reading(now))
-        verdict = f"Step {self._step}." if self.playing.isActive() else _outcome(now, names)
+        verdict = f"Step {self._step}." if self.playing.isActive() else _outcome(first, now, names)
         if request.snapshot.network is not self.state.runs.snapshot.network:
             verdict += f" This was at epoch {request.snapshot.epoch:.2f}."
         self.verdict.setText(verdict)
 
 
-def _outcome(last: Attempt, names: tuple[str, ...]) -> str:
+def _outcome(first: Attempt, last: Attempt, names: tuple[str, ...]) -> str:
     target = names[last.target]
-    if not last.largest_change and not last.has_fooled:
+    if first.has_fooled:  # training has changed its mind since the class was chosen
+        return ALREADY.format(target)
+    if not last.largest_change:
         return f"It was not fooled: no pixel has a gradient that leads towards {target}."
     size = (
         f"Pixels moved by {np.abs(last.change).mean():.1f} of 255 grey levels on average, and by "

@@ -19,7 +19,7 @@ class ResultsPanel(Panel):
         super().__init__(state)
         self.matrix = ConfusionMatrix()
         self.matrix.chosen.connect(self._filter)
-        tip = "Each with its true class → the answer, and that output. Click one to put it on the pad."
+        tip = "True class → answer, and that answer's output. Click one to put it on the pad."
         self.gallery = ScrollingGallery("Misread images", tip, 44, lines=2)
         self.gallery.chosen.connect(self._send_to_pad)
         self.score, self._title = Caption(), Caption("text")

@@ -21,18 +21,18 @@ class Picture(Figure):
         self.setMinimumSize(70, 70 + 2 * LINE)
         self.clear()
 
-    def clear(self, heading: str = "", shape: tuple[int, ...] = (1, 1)) -> None:
+    def clear(self, heading: str = "", shape: tuple[int, ...] = (1, 1), foot: str = "") -> None:
         """An empty frame."""
         self.values: Floats | Pixels | None = None
-        self.heading, self.foot, self._shape = heading, "", shape
+        self.heading, self.foot, self._shape = heading, foot, shape
         self._image = QImage()
         self._ends: tuple[str, str] | None = None
         self._outline: list[QLineF] = []
         self.update()
 
     def show_image(self, heading: str, image: Pixels, foot: str) -> None:
-        self.clear(heading, image.shape)
-        self.values, self.foot, self._image = image, foot, grey_image(image)
+        self.clear(heading, image.shape, foot)
+        self.values, self._image = image, grey_image(image)
 
     def show_values(
         self, heading: str, values: Floats, limit: float, ends: tuple[str, str]

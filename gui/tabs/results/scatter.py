@@ -15,7 +15,7 @@ from ...widgets.grid import Grid
 from ...widgets.imaging import grey_image
 from ...widgets.legend import Key, draw_keys, lay_out
 
-MOST_NAMES = 12  # that are written among the dots
+MOST_NAMED, CLUSTER = 20, 8  # classes; and the fewest dots on which a name is written
 GLIDE, FRAME = 0.5, 33  # seconds; milliseconds
 MARGIN, REACH, PREVIEW = 14, 12, 56  # pixels
 STAR = [(np.sin(t * np.pi / 5) * r, -np.cos(t * np.pi / 5) * r) for t, r in enumerate([13, 5] * 5)]
@@ -40,15 +40,20 @@ class Scatter(Figure):
         self.star: int | None = None
         self._pointed_at: int | None = None
         self._split: Split | None = None
+        self._names: tuple[str, ...] = ()
         self._classes: dict[int, Indices] = {}
         self._points: Floats = np.zeros((0, 2))  # in the unit square
-        self._from = self._to = self._points
+        self._from: Floats = self._points
+        self._to: Floats = self._points
         self.update()
 
     def show_images(self, split: Split, names: tuple[str, ...]) -> None:
-        self._split, labels = split, split.labels
+        self._split, self._names, labels = split, names, split.labels
         self._classes = {c: np.flatnonzero(labels == c) for c in np.unique(labels).tolist()}
-        self.keys = [Key(names[c], theme().of_series(c, 210), None, "o") for c in self._classes]
+        self.keys = [Key(names[c], theme().of_series(c), None, "o") for c in self._classes]
+        if len(self.keys) > MOST_NAMED:
+            note = f"{len(self.keys)} classes share the colours"
+            self.keys = [Key(note, QColor(theme().faint), None, "o")]
 
     def glide_to(self, points: Floats) -> None:
         self._to = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-9)
@@ -70,10 +75,13 @@ class Scatter(Figure):
     def draw(self, painter: QPainter) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         places, width = self.places(), max(4.5, min(self.size().toTuple()) / 85)
-        for key, members in zip(self.keys, self._classes.values(), strict=True):
-            painter.setPen(QPen(key.colour, width, c=Qt.PenCapStyle.RoundCap))
+        for each, members in self._classes.items():
+            painter.setPen(QPen(theme().of_series(each, 210), width, c=Qt.PenCapStyle.RoundCap))
             painter.drawPoints(_polygon(places[members]))
-        self._draw_names(painter, places)
+        taken: list[QRectF] = []
+        for each, members in self._classes.items():
+            if len(self._classes) <= MOST_NAMED and len(members) >= CLUSTER:
+                self._draw_name(painter, each, QPointF(*np.median(places[members], axis=0)), taken)
         if self.star is not None:
             painter.setPen(QPen(QColor(theme().card), 1.5))
             painter.setBrush(QColor(theme().text))
@@ -127,37 +135,33 @@ class Scatter(Figure):
     def _key_boxes(self) -> list[QRectF]:
         return lay_out(self.keys, self.fontMetrics(), self.width(), self.width())
 
-    def _draw_names(self, painter: QPainter, places: Floats) -> None:
-        """Each at the middle of its class, unless another is in the way."""
-        taken: list[QRectF] = []
-        ground, font = QColor(theme().card), painter.font()
-        ground.setAlpha(215)
-        font.setBold(True)
-        painter.save()
-        painter.setFont(font)
-        painter.setBrush(ground)
-        for key, members in zip(self.keys[:MOST_NAMES], self._classes.values(), strict=False):
-            box = QRectF(0, 0, min(painter.fontMetrics().horizontalAdvance(key.name), 90) + 12, 20)
-            box.moveCenter(QPointF(*np.median(places[members], axis=0)))
-            if not any(box.intersects(other) for other in taken):
-                taken.append(box)
-                painter.setPen(key.colour)
-                painter.drawRoundedRect(box, 10, 10)
-                write(painter, box, key.name, theme().text)
-        painter.restore()
+    def _draw_name(self, painter: QPainter, label: int, at: QPointF, taken: list[QRectF]) -> None:
+        """Unless another is in the way."""
+        name = self._names[label]
+        box = QRectF(0, 0, min(painter.fontMetrics().horizontalAdvance(name), 110) + 13, 20)
+        box.moveCenter(at)
+        box.moveLeft(min(max(1, box.left()), self.width() - box.width() - 1))
+        if not any(box.intersects(other) for other in taken):
+            taken.append(box)
+            painter.setBrush(QColor(theme().card))
+            painter.setPen(QPen(theme().of_series(label), 1.5))
+            painter.drawRoundedRect(box, 10, 10)
+            write(painter, box, name, theme().text)
 
     def _draw_preview(self, painter: QPainter, index: int, dot: QPointF) -> None:
         assert self._split
-        image = grey_image(self._split.images[index])
+        image, label = grey_image(self._split.images[index]), int(self._split.labels[index])
         size = QSizeF(image.size()).scaled(PREVIEW, PREVIEW, Qt.AspectRatioMode.KeepAspectRatio)
         left = min(max(2, dot.x() - size.width() / 2), self.width() - size.width() - 2)
-        top = dot.y() + (10 if dot.y() < PREVIEW + 12 else -10 - size.height())
+        top = dot.y() + (10 if dot.y() < PREVIEW + 36 else -10 - size.height())
         box = QRectF(QPointF(left, top), size)
         painter.drawImage(box, image)
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.setPen(QPen(theme().of_series(int(self._split.labels[index])), 2))
+        painter.setPen(QPen(theme().of_series(label), 2))
         painter.drawRect(box)
         painter.drawEllipse(dot, 6, 6)
+        beyond = box.bottom() + 12 if top > dot.y() else top - 12
+        self._draw_name(painter, label, QPointF(box.center().x(), beyond), [])
 
 
 def _polygon(points: Floats) -> QPolygonF:

@@ -22,7 +22,10 @@ from ...widgets.plot import Plot, Series
 from .contours import ContourPlot, Contours, contours_of
 
 DASHED = Qt.PenStyle.DashLine
-NO_PATH = "There is no path to draw until this run has taken a few steps. Press Train."
+NO_PATH = (
+    "The valley is drawn around the path of learning, which takes at least three snapshots on the "
+    "timeline. Train, or take a few steps."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +37,6 @@ class Surveyed:
 
 
 class ValleyPanel(Panel):
-    interval = 1.0
     needs = "data"
 
     def __init__(self, state: State) -> None:
@@ -53,6 +55,7 @@ class ValleyPanel(Panel):
         self.losses.label_axes("epoch", "loss")
         self.losses.set_logarithmic(y=True)
         self.surveyed: Surveyed | None = None
+        self._scene: object = None  # what the lines were last drawn for
         self._what, self._legend, self._kinds = Caption(), Legend(), Legend()
         self.reading, self.holding = label(wrap=True), label("", "muted", wrap=True)
         self._waiting = label("", "muted", wrap=True)
@@ -75,8 +78,9 @@ class ValleyPanel(Panel):
 
         def begin() -> Surveyed | None:
             ids = [key for key, (run, _) in paths.items() if share_a_valley(own, run)]
-            valley = survey(own, entry.division, [paths[key][1] for key in ids])
-            return valley and Surveyed((subject, theme()), ids, valley, contours_of(valley.losses))
+            if not (valley := survey(own, entry.division, [paths[key][1] for key in ids])):
+                return None
+            return Surveyed((subject, theme()), ids, valley, contours_of(valley.losses))
 
         def sharpen() -> Surveyed:
             assert shown
@@ -87,10 +91,12 @@ class ValleyPanel(Panel):
             self.compute(subject, begin, self._take)
         elif shown.valley.terrain and not self.state.player.playing:
             self.compute(shown, sharpen, self._take)
-        self._draw(entry)
+        if (scene := (shown, runs.rewound, [each.name for each in rivals])) != self._scene:
+            self._scene = scene
+            self._draw(entry)
 
     def forget(self) -> None:
-        self.surveyed = None
+        self.surveyed = self._scene = None
         self._waiting.setText("")
         self._stack.setCurrentIndex(0)
 
@@ -112,8 +118,8 @@ class ValleyPanel(Panel):
         epochs = min(t.epochs[0] for t in tracks), max(t.epochs[-1] for t in tracks)
         self.losses.set_home(epochs, (round_down(losses.min()), round_up(1.01 * losses.max())))
         if not self.state.player.playing:
-            self.refresh_soon()  # to draw the paths, and sharpen
-        elif self.state.runs.selected:
+            self.refresh_soon()  # to sharpen it
+        if self.state.runs.selected:
             self._draw(self.state.runs.selected)
 
     def _draw(self, selected: Entry) -> None:
