@@ -19,6 +19,7 @@ from cneural.runs.snapshot import Snapshot
 from cneural.training.trainer import Trainer
 
 FRAME = 1 / 32  # seconds between reports
+WATCHABLE = 0.1  # seconds; batches at least this far apart can be looked at one by one
 
 
 class Goal(Enum):
@@ -35,6 +36,7 @@ class Report:
     commands_done: int
     busy: bool
     just_diverged: bool = False
+    before_step: Snapshot | None = None  # one batch before the run's latest, if that was watched
 
 
 @dataclass
@@ -59,6 +61,7 @@ class Worker(QThread):
         self._held: Held | None = None
         self._trainer: Trainer | None = None  # made when the held run is to train
         self._snapshots: deque[Snapshot] = deque(maxlen=16)
+        self._before_step: Snapshot | None = None
         self._stop_at = 0.0  # the image count at which to rest
         self._pause = 0.0  # seconds from one batch to the next, in slow motion
         self._next_batch = self._next_report = 0.0
@@ -140,7 +143,7 @@ class Worker(QThread):
             self._stop_at = (trainer.seen // trainer.epoch_size + 1) * trainer.epoch_size
         elif goal is Goal.BATCH:
             self._stop_at = 0
-            trainer.advance()  # at once, so that two quick clicks are two steps
+            self._take_watched_step(trainer)  # at once, so that two quick clicks are two steps
 
     def _change(self, learning_rate: float | None, epochs: int | None) -> None:
         """Only here is it known how far the run has come: the window sees it a frame late."""
@@ -162,8 +165,18 @@ class Worker(QThread):
         trainer, idle, stop_at = self._trainer, self._commands.empty, self._stop_at
         now = perf_counter()
         self._next_batch = now + self._pause
+        if self._pause >= WATCHABLE:
+            self._take_watched_step(trainer)
+            return
+        self._before_step = None
         until = now if self._pause else max(self._next_report, now + 0.004)
         trainer.advance(lambda: idle() and trainer.seen < stop_at and perf_counter() < until)
+
+    def _take_watched_step(self, trainer: Trainer) -> None:
+        before = trainer.run().latest
+        trainer.advance()
+        if trainer.seen > before.seen:
+            self._before_step = before
 
     def _report(self) -> None:
         if not (held := self._held):
@@ -179,12 +192,11 @@ class Worker(QThread):
         was_due = min(began, max(self._next_report, began - FRAME / 2))
         self._next_report = max(was_due + FRAME, began + 10 * (perf_counter() - began))
         self._screen_ready.clear()
-        self.reported.emit(
-            Report(held.run_id, held.run, snapshots, self._commands_done, self._busy, diverged)
-        )
+        progress = (self._commands_done, self._busy, diverged, self._before_step)
+        self.reported.emit(Report(held.run_id, held.run, snapshots, *progress))
 
     def _drop_trainer(self) -> None:
         if self._trainer:
             self._trainer.close()
-        self._trainer = None
+        self._trainer = self._before_step = None
         self._snapshots.clear()

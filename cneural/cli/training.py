@@ -5,6 +5,7 @@ import sys
 from argparse import Namespace
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ..api import Diverged, carry_on
@@ -12,18 +13,19 @@ from ..datasets import Dataset
 from ..errors import CNeuralError
 from ..files import check_writable
 from ..handwriting.drawings import KeptDrawings, drawings_to_train_on
-from ..runs.architecture import check_feasible, preparation_for
+from ..runs.architecture import preparation_for
 from ..runs.describing import early_stop, how_prepared, trained_on
 from ..runs.presets import DEFAULT_PRESET, choose_settings
 from ..runs.run import Run, load_run
 from ..runs.settings import SPECS, Settings, show
+from ..study.sweep import followers, plan_sweep
 from ..training.division import division_of, is_prepared, prepared
 from ..training.references import with_references
 from ..training.starting import new_run
 from .options import AddCommand, add_data_flag, add_settings_flags, complain, given_settings
 from .progress import Bar, EpochPrinter, epoch_json, epoch_line, load_with_bar
 
-SWEPT = {"lr": "learning_rate", "hidden": "hidden"}
+SWEPT = {"lr": "learning_rate"} | {name.replace("_", "-"): name for name in SPECS}
 
 
 def add_commands(add: AddCommand) -> None:
@@ -39,8 +41,17 @@ def add_commands(add: AddCommand) -> None:
 
     parser = add("sweep", help="train once for each of a few values of one setting")
     parser.set_defaults(command=sweep)
-    parser.add_argument("swept", choices=SWEPT, help="the setting to vary")
+    parser.add_argument(
+        "swept",
+        choices=SWEPT,
+        type=lambda text: text.replace("_", "-"),
+        metavar="SETTING",
+        help="the setting to vary, named as its flag is: lr, hidden, batch-size, ...",
+    )
     parser.add_argument("values", nargs="+", metavar="VALUE", help="0.01 0.1 1, or 16 64 128,64")
+    parser.add_argument(
+        "--seeds", type=int, default=1, metavar="N", help="repeat each value with N seeds"
+    )
     add_data_flag(parser, "mnist")
     parser.add_argument("--json", action="store_true", help="print a JSON object a run")
     add_settings_flags(parser)
@@ -95,27 +106,46 @@ def sweep(options: Namespace) -> None:
         raise CNeuralError(f"--{options.swept} is what this sweep varies; leave the flag out.")
     values = [value for text in options.values for value in SPECS[name].parse_several(text)]
     data, preset = _load(options.data or "mnist"), options.preset or DEFAULT_PRESET
-    plan = [choose_settings(preset, data.info, **given, **{name: v}) for v in values]
-    for settings in plan:
-        check_feasible(settings, data.info, len(data.train))
-    for value, settings in zip(values, plan, strict=True):
-        run = _new_run(f"{options.swept} {show(value)}", data, settings, options)
-        with closing(EpochPrinter(run, None)) as printer:
-            try:
-                run = carry_on(run, data, watch=printer)
-            except Diverged as error:
-                run = error.run
-        validation = run.epochs[-1].validation if run.test else None
-        parts = {"validation": validation, "test": run.test}
-        scores = {part: score.accuracy for part, score in parts.items() if score}
-        if options.json:
-            fields = {f"{part}_accuracy": accuracy for part, accuracy in scores.items()}
-            fields |= {"train_seconds": run.latest.seconds, "diverged": run.diverged}
-            print(json.dumps({name: value} | fields | {"remarks": run.remarks}))
-        else:
-            told = [f"{part} accuracy: {accuracy:.2%}" for part, accuracy in scores.items()]
-            print(f"{run.name:<16}", "   ".join(told) or "diverged: the rate is too high")
-            _print_remarks(run.remarks)
+    choose = partial(choose_settings, preset, data.info, **given)
+    plan = plan_sweep(name, values, options.seeds, choose, data.info)
+    if along := followers(name, [trials[0].settings for trials in plan.values()]):
+        complain(f"These follow the swept setting unless you give them: {', '.join(along)}.")
+    for value, trials in plan.items():
+        title, results = f"{options.swept} {show(value)}", []
+        for trial in trials:
+            run_name = f"{title}, seed {trial.settings.seed}" if len(trials) > 1 else title
+            run = _to_its_end(_new_run(run_name, data, trial.settings, options), data)
+            _print_trial(run, name, options.json)
+            results += [run.result] if run.result else []
+        if len(results) > 1 and not options.json:
+            accuracies = [accuracy for _, accuracy in results]
+            print(
+                f"{title:<16} mean {results[0][0]} accuracy of {len(results)} seeds: "
+                f"{sum(accuracies) / len(results):.2%}, "
+                f"from {min(accuracies):.2%} to {max(accuracies):.2%}"
+            )
+
+
+def _to_its_end(run: Run, data: Dataset) -> Run:
+    with closing(EpochPrinter(run, None)) as printer:
+        try:
+            return carry_on(run, data, watch=printer)
+        except Diverged as error:
+            return error.run
+
+
+def _print_trial(run: Run, swept: str, as_json: bool) -> None:
+    parts = {"validation": run.epochs[-1].validation if run.test else None, "test": run.test}
+    scores = {part: score.accuracy for part, score in parts.items() if score}
+    if as_json:
+        fields = {name: getattr(run.settings, name) for name in (swept, "seed")}
+        fields |= {f"{part}_accuracy": accuracy for part, accuracy in scores.items()}
+        fields |= {"train_seconds": run.latest.seconds, "diverged": run.diverged}
+        print(json.dumps(fields | {"remarks": run.remarks}))
+    else:
+        told = [f"{part} accuracy: {accuracy:.2%}" for part, accuracy in scores.items()]
+        print(f"{run.name:<16}", "   ".join(told) or "diverged: the rate is too high")
+        _print_remarks(run.remarks)
 
 
 def _saved_run(options: Namespace) -> tuple[Run, Dataset]:
@@ -123,6 +153,8 @@ def _saved_run(options: Namespace) -> tuple[Run, Dataset]:
     if options.preset or options.my_drawings or given.keys() - {"epochs", "learning_rate"}:
         raise CNeuralError("A resumed run keeps its settings; only --epochs and --lr may change.")
     run = load_run(options.resume)
+    if run.made_by:
+        raise CNeuralError(f"{options.resume} was trained by {run.made_by}, and cannot be resumed.")
     if run.latest.finished and given.get("epochs", 0) <= (done := round(run.latest.epoch)):
         raise CNeuralError(f"{options.resume} has finished. For more, give --epochs above {done}.")
     with closing(Bar("loading")) as bar:

@@ -26,6 +26,7 @@ class Plan:
 
     shape: tuple[int, ...]  # of its weights
     positions: int = 1  # at which they are used in one image
+    pooled: tuple[int, int] | None = None  # the height and width of a convolution's final maps
 
 
 def preparation_for(settings: Settings, data: DataInfo) -> Preparation:
@@ -57,7 +58,7 @@ def plan_layers(settings: Settings, data: DataInfo) -> list[Plan]:
                 f"pooling need {size + 1} x {size + 1}. Use fewer blocks or smaller filters."
             )
         height, width = height - size + 1, width - size + 1
-        plans.append(Plan((filters, maps, size, size), height * width))
+        plans.append(Plan((filters, maps, size, size), height * width, (height // 2, width // 2)))
         maps, height, width = filters, height // 2, width // 2
     inputs = maps * height * width
     for neurons in (*settings.hidden, len(data.class_names)):

@@ -11,6 +11,7 @@ from ..nn.losses import LOSSES
 from ..nn.optimizers import OPTIMIZERS
 
 MAX_LAYERS = 12
+SWITCH = {"on": True, "true": True, "off": False, "false": False}
 PREPARATION = ("fit_and_centre", "invert", "white")  # the settings that decide it
 
 
@@ -30,14 +31,17 @@ class Spec:
             if self.kind is tuple:
                 sizes = text.lower().replace(",", " ").split() or [""]
                 return self.check([] if sizes == ["none"] else [int(size) for size in sizes])
-            return self.check(self.kind(text.strip().lower()))
-        except ValueError:
+            word = text.strip().lower()
+            return self.check(SWITCH[word] if self.kind is bool else self.kind(word))
+        except (ValueError, KeyError):
             raise self._refusal(text) from None
 
     def parse_several(self, text: str) -> list[Any]:
         """Values apart by spaces. A bare comma joins layers, as in "16, 64, 128,64"."""
         parts = [part.strip(",") for part in text.split()]
-        if self.kind is float:  # "0.1,1" is a list, but "0,1" may be a decimal comma
+        if self.kind in (str, bool):
+            parts = [p for part in parts for p in part.split(",")]
+        elif self.kind is float:  # "0.1,1" is a list, but "0,1" may be a decimal comma
             parts = [p for part in parts for p in (part.split(",") if "." in part else [part])]
         return [self.parse(part) for part in parts if part]
 

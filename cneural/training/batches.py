@@ -26,6 +26,8 @@ class DataLoader:
         self._division, self._settings, self._drawings = division, settings, drawings
         self._epoch_size = division.count("training")
         self._order: tuple[int, Indices] = (-1, np.arange(self._epoch_size))
+        size, image = settings.batch_size, division.preparation
+        self._block_size = size * max(1, BLOCK_PIXELS // (image.height * image.width) // size)
         self._augmenter = None
         if settings.augments:
             from ..handwriting.augmentation import Augmenter  # plain runs start sooner without it
@@ -39,12 +41,10 @@ class DataLoader:
 
     def batches(self, seen: int, network: Network) -> Generator[tuple[Pixels, Floats], None, None]:
         """Endless batches of images and the network's targets, from image number `seen` on."""
-        size, image = self._settings.batch_size, self._division.preparation
-        block_size = size * max(1, BLOCK_PIXELS // (image.height * image.width) // size)
+        size, block_size = self._settings.batch_size, self._block_size
 
         def prepare(epoch: int, offset: int) -> tuple[Pixels, Floats]:
-            done = offset % block_size
-            block = self._block(epoch, offset - done, block_size).take(slice(done, None))
+            block = self._rest_of_block(epoch, offset)
             return block.images, network.targets(block.labels)
 
         epoch, offset = divmod(seen, self._epoch_size)
@@ -59,10 +59,19 @@ class DataLoader:
                 for first in range(0, len(images), size):
                     yield images[first : first + size], y[:, first : first + size]
 
+    def batch_at(self, seen: int) -> Split:
+        """The very batch that training gets after `seen` images."""
+        block = self._rest_of_block(*divmod(seen, self._epoch_size))
+        return block.take(slice(self._settings.batch_size))
+
     def vary(self, batch: Split, rng: np.random.Generator) -> Split:
         if self._augmenter is None:
             return batch
         return Split(self._augmenter(batch.images, batch.labels, rng), batch.labels)
+
+    def _rest_of_block(self, epoch: int, offset: int) -> Split:
+        done = offset % self._block_size
+        return self._block(epoch, offset - done, self._block_size).take(slice(done, None))
 
     def _block(self, epoch: int, first: int, size: int) -> Split:
         block = self._division.take("training", self._epoch_order(epoch)[first : first + size])

@@ -24,7 +24,7 @@ class AugmentationPreview(Panel):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        tip = "Training images as the network gets them. Held-out images are never varied."
+        tip = "Training images as the settings below vary them. Held-out images are never varied."
         self.gallery = Gallery("Augmentation preview", tip, 30, clickable=False)
         self.gallery.setFixedHeight(68)
         self.setLayout(column(self.gallery))
@@ -36,7 +36,7 @@ class AugmentationPreview(Panel):
         self.refresh_soon()
 
     def refresh(self, entry: Entry) -> None:
-        data, settings = entry.data, replace(entry.run.settings, **self._tried)
+        data, settings = entry.data, replace(entry.next_settings, **self._tried)
         if not is_digits(settings, entry.run.data):
             settings = replace(settings, pen_styles=0)
         if data:

@@ -1,13 +1,13 @@
-"""The settings: a few in plain sight, and the rest folded away."""
+"""The settings: a few in plain sight, and the rest folded away. Pending edits are marked."""
 
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
+from PySide6.QtWidgets import QCheckBox, QLayout, QMenu, QWidget
 
 from cneural.runs.describing import trained_on
 from cneural.runs.presets import PRESETS
-from cneural.runs.settings import SPECS, show
+from cneural.runs.settings import SPECS, differences
 from cneural.runs.snapshot import Snapshot
 
 from ..state import Entry, State
@@ -15,6 +15,7 @@ from ..widgets.basics import (
     STRETCH,
     Caption,
     Choice,
+    Item,
     button,
     card,
     column,
@@ -25,9 +26,11 @@ from ..widgets.basics import (
     scrolled,
     toggle,
 )
-from ..widgets.fields import RATES, SIZES, Field, SliderField
+from ..widgets.fields import INSET, RATES, SIZES, Editable, Field, SliderField
 from .augmentation import AugmentationPreview
+from .layers import LayersPanel
 from .panel import Panel
+from .pending import PendingPanel
 
 WIDTH = 246
 STRENGTHS = [step / 10 for step in range(21)]
@@ -46,10 +49,11 @@ class ControlsPanel(Panel):
         self._preset.textActivated.connect(self._choose_preset)
         for chooser in (self._data, self._preset):
             chooser.setFixedWidth(150)
+        self._preset_row = Editable()
+        self._preset_row.setLayout(row(label("Preset"), STRETCH, self._preset))
         self._rate = SliderField("learning_rate", RATES, live=True)
         self._effective_rate = Caption()
         hidden = SliderField("hidden", SIZES)
-        self._before_hidden = Caption()
         self._trained_on = label("", "muted", wrap=True)
         self.remarks = label("", "remark", wrap=True)
         self.remarks.hide()
@@ -71,43 +75,53 @@ class ControlsPanel(Panel):
         self._drawings = QCheckBox("Use my drawings")
         describe(self._drawings, "Use my drawings", "Mix the drawings you taught into a new run.")
         self._drawings.clicked.connect(self._use_drawings)
+        self._drawings_row = Editable()
+        self._drawings_row.setLayout(row(self._drawings))
 
         title = label("Augmentation", "title")
-        self._folded = holder(column(*others, self._drawings, title, self.preview, *augmenting))
+        self._folded = holder(
+            column(*others, self._drawings_row, _inset(title, self.preview), *augmenting, spacing=4)
+        )
         self._folded.hide()
         self.unfold = toggle("More settings", "Show or hide every other setting.", self._fold)
-        area = scrolled(
-            card(
-                row(label("Data"), STRETCH, self._data),
-                row(label("Preset"), STRETCH, self._preset),
-                column(self._rate, self._effective_rate, spacing=0),
-                column(hidden, self._before_hidden, spacing=0),
-                transport,
-                self.remarks,
-                self._trained_on,
-                self.unfold,
-                self._folded,
-                STRETCH,
-                spacing=10,
-            )
+        settings = card(
+            _inset(row(label("Data"), STRETCH, self._data)),
+            self._preset_row,
+            LayersPanel(state),
+            hidden,
+            column(self._rate, _inset(self._effective_rate), spacing=0),
+            _inset(transport, self.remarks, self._trained_on, self.unfold),
+            self._folded,
+            STRETCH,
+            spacing=3,
         )
-        self.setLayout(column(area))
+        if layout := settings.layout():
+            layout.setContentsMargins(12 - INSET, 9, 12 - INSET, 10)
+        self.setLayout(column((scrolled(settings), 1), PendingPanel(state), spacing=0))
         self.setFixedWidth(WIDTH)
 
     def refresh(self, entry: Entry) -> None:
         name = self.fontMetrics().elidedText(entry.run.data.name, Qt.TextElideMode.ElideRight, 110)
         self._data.setText(name.replace("&", "&&"))
         self._trained_on.setText(f"Learning from {trained_on(entry.run)}.")
-        recipe, settings = entry.recipe, entry.run.settings
-        self._drawings.setChecked(entry.run.drawings is not None)
-        self._preset.place(recipe.preset)
+        (preset, drawings), (own_preset, own_drawings) = entry.next_recipe.basis, entry.recipe.basis
+        self._preset.place(preset)
+        self._preset_row.mark_pending(preset != own_preset)
+        self._drawings.setChecked(drawings)
+        self._drawings_row.mark_pending(drawings != own_drawings)
+        shown, about_rate = entry.next_settings, _rate_now(self.state.runs.snapshot)
+        rate = entry.run.settings.learning_rate
+        if shown.learning_rate != rate and entry.can_go_on and not entry.untouched:
+            about_rate += f"; next run {shown.learning_rate:g}"
+            shown = replace(shown, learning_rate=rate)  # the field stays with the live rate
+        elif shown.learning_rate != rate:
+            about_rate = f"this run has {rate:g}"
+        self._effective_rate.setText(about_rate)
         if self.state.player.is_answered:  # until then, what the user has just chosen stays
-            shown = replace(settings, learning_rate=entry.next_rate or settings.learning_rate)
+            pending = differences(shown, entry.run.settings)
             for field in self.fields.values():
                 field.show_value(getattr(shown, field.name))
-        self._effective_rate.setText(_rate_now(self.state.runs.snapshot))
-        self._before_hidden.setText(f"after convolution with {show(settings.conv)} filters")
-        self._before_hidden.setVisible(bool(settings.conv))
+                field.mark_pending(field.name in pending)
         remarks = () if self.state.runs.rewound else entry.run.remarks
         self.remarks.setText(" ".join(remarks))
         self.remarks.setVisible(bool(remarks))
@@ -121,13 +135,21 @@ class ControlsPanel(Panel):
 
     def _choose_preset(self, preset: str) -> None:
         if entry := self.state.runs.selected:
-            self.state.lab.begin(replace(entry.recipe, preset=preset, changes={}))
+            self.state.lab.propose(replace(entry.next_recipe, preset=preset, changes={}))
         self.refresh_soon()
 
     def _use_drawings(self, wanted: bool) -> None:
         if entry := self.state.runs.selected:
-            self.state.lab.begin(replace(entry.recipe.without_drawings(), with_drawings=wanted))
+            plain = entry.next_recipe.without_drawings()
+            self.state.lab.propose(replace(plain, with_drawings=wanted))
         self.refresh_soon()
+
+
+def _inset(*items: Item) -> QLayout:
+    """In line with the fields."""
+    layout = column(*items)
+    layout.setContentsMargins(INSET, 0, INSET, 2)
+    return layout
 
 
 def _rate_now(snapshot: Snapshot) -> str:

@@ -1,5 +1,7 @@
 """Chooses the run that every panel follows."""
 
+from PySide6.QtGui import QIcon
+
 from ..state import Entry, State
 from ..theme import theme
 from ..widgets.basics import Choice, row, swatch
@@ -18,7 +20,14 @@ class RunPicker(Panel):
 
     def refresh(self, entry: Entry) -> None:
         entries = self.state.runs.all
-        if self.is_new([(each.name, each.colour) for each in entries]):
+        if self.is_new([(each.id, each.name, each.colour) for each in entries]):
             self.choice.offer([each.name for each in entries], entries.index(entry))
             for i, each in enumerate(entries):
-                self.choice.setItemIcon(i, swatch(theme().of_series(each.colour)))
+                self.choice.setItemIcon(i, run_icon(each))
+
+
+def run_icon(entry: Entry) -> QIcon:
+    """A dot of the run's colour. Left to itself, Qt would tint it in a selected row."""
+    icon = swatch(theme().of_series(entry.colour))
+    icon.addPixmap(icon.pixmap(icon.availableSizes()[0]), QIcon.Mode.Selected)
+    return icon

@@ -1,23 +1,23 @@
-"""Turns runs into the lines, marks and ranges of the loss and accuracy plots."""
+"""Turns runs into the lines and marks of the loss and accuracy plots."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt
 
 from cneural.arrays import Floats
-from cneural.runs.describing import loss_name
 from cneural.runs.run import Run
 from cneural.training.recorder import score_since_last_point
 
 from ..state import Entry
 from ..theme import Theme
-from ..widgets.axis import round_down, round_up
+from ..widgets.axis import round_up
 from ..widgets.plot import Note, Range, Series
+from .bands import merged
 
-Style = Qt.PenStyle
-DIMMED = 150  # the opacity of runs other than the selected one
+WIDTH, SELECTED_WIDTH = 1.9, 2.3  # of lines, in pixels
 MOST_MARKED = 40  # validation points; more would run into one another
 MOST_DRAWN = 1500  # points of one line
 
@@ -25,18 +25,20 @@ MOST_DRAWN = 1500  # points of one line
 class Look(NamedTuple):
     """All that decides how a run's curves are drawn. While it stays equal, they are reused."""
 
-    run: Run
+    runs: tuple[Run, ...]  # one, or repeats that are drawn as one
     name: str
     colour: int
     selected: bool
-    other_loss: bool  # than that of the selected run
     along: str  # "epoch" or "seconds"
     theme: Theme
 
     @classmethod
-    def of(cls, entry: Entry, selected: Entry, along: str, theme: Theme) -> "Look":
-        other_loss = loss_name(entry.run) != loss_name(selected.run)
-        return cls(entry.run, entry.name, entry.colour, entry is selected, other_loss, along, theme)
+    def of(cls, group: list[Entry], selected: Entry, along: str, theme: Theme) -> "Look":
+        first, runs = group[0], tuple(entry.run for entry in group)
+        name = first.name
+        if first.repeats and len(group) > 1:
+            name = f"{first.repeats.name}, {len(group)} seeds"
+        return cls(runs, name, first.colour, selected in group, along, theme)
 
 
 @dataclass(frozen=True)
@@ -50,45 +52,73 @@ def curves_of(look: Look, earlier: Curves | None) -> Curves:
     """Parts that have not changed since `earlier` stay the same objects, and are not redrawn."""
     if earlier and earlier.look == look:
         return earlier
-    reusable = earlier if earlier and earlier.look._replace(run=look.run) == look else None
+    if len(look.runs) > 1:
+        repeats = [_curves(look, _parts(run, look.along), None) for run in look.runs]
+        losses, accuracies = [each.loss for each in repeats], [each.accuracy for each in repeats]
+        curves = Curves(look, merged(losses), merged(accuracies))
+    else:
+        (run,) = look.runs
+        is_alike = earlier and earlier.look._replace(runs=look.runs) == look
+        # Between points, the line is led on by the images seen since the last one.
+        with_tip = not earlier or len(earlier.look.runs[0].curve) == len(run.curve)
+        parts = _parts(run, look.along)
+        parts |= _in_two_pieces(parts["training"], run, look.along, with_tip)
+        curves = _curves(look, parts, earlier if is_alike else None)
+    _mark_best(curves.loss, np.argmin, earlier.loss if earlier else {})
+    _mark_best(curves.accuracy, np.argmax, earlier.accuracy if earlier else {})
+    return curves
+
+
+def _curves(look: Look, parts: dict[str, Floats], reusable: Curves | None) -> Curves:
     curves = Curves(look, {}, {})
-    # Between points, the line is led on by the images seen since the last one.
-    with_tip = not earlier or len(earlier.look.run.curve) == len(look.run.curve)
-    for part, (x, loss, accuracy) in _parts(look.run, look.along, with_tip).items():
+    for part, points in parts.items():
+        x, loss, accuracy = _thinned(points)
         before = reusable and reusable.loss.get(part)
         if reusable and before and np.array_equal(before.x, x) and np.array_equal(before.y, loss):
             curves.loss[part], curves.accuracy[part] = before, reusable.accuracy[part]
         elif len(x):
-            curves.loss[part] = _series(look, part, x, loss, dotted=look.other_loss)
-            curves.accuracy[part] = _series(look, part, x, 100 * accuracy, dotted=False)
+            curves.loss[part] = _series(look, part, x, loss)
+            curves.accuracy[part] = _series(look, part, x, 100 * accuracy)
     return curves
 
 
-def _parts(run: Run, along: str, with_tip: bool) -> dict[str, Floats]:
+def _parts(run: Run, along: str) -> dict[str, Floats]:
     """For each part of the run's curves, three rows: x, loss and accuracy."""
-    latest, now = run.latest, getattr(run.latest, along)
-    points = np.stack([run.curve[along], run.curve["loss"], run.curve["accuracy"]])
-    # Only the short, newest piece of the line is redrawn on most frames.
-    settled = max(0, points.shape[1] - 1) // 32 * 32
-    newest = points[:, settled:]
-    if (
-        with_tip
-        and (pending := score_since_last_point(latest)).images >= 32
-        and pending.loss < np.inf
-    ):
-        newest = np.column_stack([newest, (now, pending.loss, pending.accuracy)])
     validation = [
         (each.epoch + 1 if along == "epoch" else each.seconds, held.loss, held.accuracy)
         for each in run.epochs
         if (held := each.validation)
     ]
-    test = [(now, run.test.loss, run.test.accuracy)] if run.test else []
+    test = [(getattr(run.latest, along), run.test.loss, run.test.accuracy)] if run.test else []
     return {
-        "training": _thinned(points[:, : settled + bool(settled)]),
-        "newest training": newest,
+        "training": np.stack([run.curve[along], run.curve["loss"], run.curve["accuracy"]]),
         "validation": np.array(validation).reshape(-1, 3).T,
         "test": np.array(test).reshape(-1, 3).T,
     }
+
+
+def _in_two_pieces(points: Floats, run: Run, along: str, with_tip: bool) -> dict[str, Floats]:
+    """Only the short, newest piece of the training line is redrawn on most frames."""
+    settled = max(0, points.shape[1] - 1) // 32 * 32
+    newest = points[:, settled:]
+    if with_tip and (tip := score_since_last_point(run.latest)).images >= 32 and tip.loss < np.inf:
+        newest = np.column_stack([newest, (getattr(run.latest, along), tip.loss, tip.accuracy)])
+    return {"training": points[:, : settled + bool(settled)], "newest training": newest}
+
+
+def _mark_best(
+    parts: dict[str, Series], best_of: Callable[[Floats], Any], earlier: dict[str, Series]
+) -> None:
+    """A ring round the best point of the validation line."""
+    if not (line := parts.get("validation")) or len(line.x) < 2:
+        return
+    if earlier.get("validation") is line:
+        parts["best validation"] = earlier["best validation"]
+        return
+    best = [best_of(line.y)]
+    parts["best validation"] = Series(
+        f"best {line.name}", line.x[best], line.y[best], line.colour, None, "ring", 15, line.layer
+    )
 
 
 def _thinned(points: Floats) -> Floats:
@@ -99,17 +129,18 @@ def _thinned(points: Floats) -> Floats:
     return np.hstack([points[:, :200], points[:, later]])
 
 
-def _series(look: Look, part: str, x: Floats, y: Floats, dotted: bool) -> Series:
-    colour = look.theme.of_series(look.colour, 255 if look.selected else DIMMED)
-    series = Series(f"{part.split()[-1]} · {look.name}", x, y, colour, layer=3 * look.selected)
+def _series(look: Look, part: str, x: Floats, y: Floats) -> Series:
+    name, colour = f"{part.split()[-1]} · {look.name}", look.theme.of_series(look.colour)
+    width = SELECTED_WIDTH if look.selected else WIDTH
+    series = Series(name, x, y, colour, size=width, layer=3 * look.selected)
     if part == "test":
-        return replace(series, line=None, symbol="d", size=11, layer=series.layer + 2)
+        return replace(series, line=None, symbol="d", size=13, layer=series.layer + 2)
     if part == "validation":
         marked = len(x) == 1 or (look.selected and len(x) <= MOST_MARKED)
-        line = Style.DashDotLine if dotted else Style.DashLine
-        return replace(series, line=line, symbol="o" if marked else None, size=1.3)
-    line = Style.DotLine if dotted else Style.SolidLine
-    return replace(series, line=line, size=1.6 if look.selected else 1.2)
+        return replace(
+            series, line=Qt.PenStyle.DashLine, symbol="o" if marked else None, size=WIDTH
+        )
+    return series
 
 
 def x_range(runs: list[Run], along: str) -> Range:
@@ -119,26 +150,6 @@ def x_range(runs: list[Run], along: str) -> Range:
     if along == "epoch":
         return 0, min(end, max(run.settings.epochs for run in runs))
     return 0, round_up(max(reached, 0.1), (1, 1.5, 2, 3, 5, 7, 10))
-
-
-def loss_range(series: list[Series], x_end: float, logarithmic: bool) -> Range:
-    if logarithmic:
-        values = np.concatenate([each.y for each in series] or [np.array([0.1, 1])])
-        return round_down(max(values.min(), 1e-6)), round_up(values.max() * 1.01, (1, 2, 5, 10))
-    return 0, round_up(
-        max(_past_the_start(series, x_end).max(initial=0) * 1.05, 0.01), (1, 1.5, 2.5, 4, 6, 10)
-    )
-
-
-def accuracy_range(series: list[Series], x_end: float) -> Range:
-    lowest = _past_the_start(series, x_end).min(initial=100)
-    return next((floor for floor in (95, 90, 80, 70, 50) if floor < lowest), 0), 100
-
-
-def _past_the_start(series: list[Series], x_end: float) -> Floats:
-    """The first plunge may leave the plot once it is a mere sliver, so that the rest has room."""
-    values = [each.y[each.x >= min(0.025 * x_end * (x_end > 1), each.x[-1])] for each in series]
-    return np.concatenate([[], *values])
 
 
 def change_marks(run: Run, along: str, x_end: float) -> list[Note]:

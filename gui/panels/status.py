@@ -56,8 +56,10 @@ class StatusPanel(Panel):
             parts += [f"took {run.latest.seconds:.1f} s", f"test accuracy {run.test.accuracy:.2%}"]
             if run.latest.stopped_early:
                 parts.append(early_stop(run))
-        else:
+        elif run.diverged or not run.made_by:
             parts.append("diverged" if run.diverged else "paused")
+        if run.made_by:
+            parts.append(f"trained by {run.made_by}")
         if not run.test and run.epochs and (held := run.epochs[-1].validation):
             parts.append(f"validation {held.accuracy:.2%}")
         self.text.setText("  ·  ".join(parts))

@@ -34,6 +34,7 @@ class TimelinePanel(Panel):
         runs = self.state.runs
         self._when.setText(f"epoch {runs.snapshot.epoch:.{3 if runs.snapshot.epoch < 1 else 2}f}")
         self._now.setEnabled(runs.rewound is not None)
+        self._fork.setEnabled(not entry.run.made_by)
         if not self.slider.isSliderDown():  # the ground must not shift under a drag
             self._snapshots = runs.snapshots()
             place = sum(snapshot.seen < runs.snapshot.seen for snapshot in self._snapshots)

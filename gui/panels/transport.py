@@ -27,12 +27,20 @@ class TransportPanel(Panel):
             lab.more_epochs,
         )
         self._steps = (
-            button("Step batch", "Learn from one batch, then pause.", self._step(Goal.BATCH)),
+            button(
+                "Step batch",
+                "Learn from one batch, and show what that changed.",
+                self._step(Goal.BATCH),
+            ),
             button(
                 "Step epoch", "Learn to the end of this epoch, then pause.", self._step(Goal.EPOCH)
             ),
         )
-        self._restart = button("Restart", "Start again from the first weights.", lab.restart)
+        self._restart = button(
+            "Restart",
+            "Start a new run from the first weights, with any waiting edits.",
+            lab.restart,
+        )
         self._pace = Slider("Speed", "Slow training down to watch single steps.", len(PACES))
         self._pace_text = Caption(align=Qt.AlignmentFlag.AlignRight)
         self._pace.valueChanged.connect(self._set_pace)
@@ -50,12 +58,11 @@ class TransportPanel(Panel):
 
     def refresh(self, entry: Entry) -> None:
         playing = self.state.player.playing
-        at_rest = "Train again" if entry.ended else "Train" if entry.untouched else "Resume"
-        self.main.setText("Pause" if playing else at_rest)
+        self.main.setText("Pause" if playing else _invitation(entry))
         self.main.setAccessibleName(self.main.text())
-        self._more.setEnabled(entry.ended)
+        self._more.setEnabled(entry.ended and not entry.run.made_by)
         for step in self._steps:
-            step.setEnabled(not entry.ended)
+            step.setEnabled(entry.can_go_on)
 
     def _step(self, goal: Goal) -> Callable[[], None]:
         return lambda: self.state.lab.train(goal)
@@ -65,3 +72,9 @@ class TransportPanel(Panel):
         batches = "1 batch" if pace == 1 else f"{pace} batches"
         self._pace_text.setText("full" if pace == math.inf else f"{batches} a second")
         self.state.player.worker.set_pace(pace)
+
+
+def _invitation(entry: Entry) -> str:
+    if entry.can_go_on:
+        return "Train" if entry.untouched else "Resume"
+    return "Train a new run" if entry.draft or entry.run.made_by else "Train again"

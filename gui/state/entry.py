@@ -8,11 +8,19 @@ from pathlib import Path
 from cneural.datasets import DataInfo, Dataset, Split
 from cneural.runs.parking import Parked
 from cneural.runs.run import Run
+from cneural.runs.settings import Settings
 from cneural.training.division import Division, division_of
 
 from .recipe import Recipe
 
 PRECIOUS_SECONDS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Repeats:
+    """Shared by runs that differ only in their seed. They have one colour, and make one band."""
+
+    name: str
 
 
 @dataclass(eq=False)
@@ -24,6 +32,8 @@ class Entry:
     colour: int = 0
     visible: bool = True
     next_rate: float | None = None  # chosen after the run's end, for whatever follows it
+    draft: Recipe | None = None  # edits that wait for the user to start a new run
+    repeats: Repeats | None = None
     path: Path | None = None
     saved_at: int | None = None  # the images it had seen when last saved or opened
     autosave: Path | None = None
@@ -38,6 +48,18 @@ class Entry:
         return self.origin.changing(**{k: v for k, v in live.items() if v != getattr(began, k)})
 
     @property
+    def next_recipe(self) -> Recipe:
+        return self.draft or self.recipe
+
+    @property
+    def next_settings(self) -> Settings:
+        """This run's own, with whatever edits wait."""
+        if self.draft:
+            return self.draft.settings(self.run.data)
+        own = self.run.settings
+        return replace(own, learning_rate=self.next_rate) if self.next_rate else own
+
+    @property
     def named_run(self) -> Run:
         return replace(self.run, name=self.name)
 
@@ -46,9 +68,15 @@ class Entry:
         return self.run.latest.finished
 
     @property
+    def can_go_on(self) -> bool:
+        """Our trainer never carries on what other code has trained."""
+        return not (self.ended or self.run.made_by)
+
+    @property
     def untouched(self) -> bool:
         run = self.run
-        return not (run.latest.seen or run.taught or run.diverged or self.saved_at is not None)
+        has_history = run.latest.seen or run.taught or run.diverged or run.made_by
+        return not has_history and self.saved_at is None
 
     @property
     def precious(self) -> bool:
@@ -56,6 +84,9 @@ class Entry:
         if self.saved_at == self.run.latest.seen:
             return False
         return self.run.taught or self.run.latest.seconds > PRECIOUS_SECONDS
+
+    def drop_edits(self) -> None:
+        self.draft = self.next_rate = None
 
     def uses(self, data: DataInfo) -> bool:
         """Whether these are the run's very images and classes, wherever they were found."""

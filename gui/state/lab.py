@@ -1,35 +1,29 @@
-"""The ways in which runs come about: from the controls, or as forks, sweeps and lessons."""
+"""The ways in which runs come about: from the controls, or as forks, sweeps and comparisons."""
 
 from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec
 
 from PySide6.QtCore import QObject
 
-from cneural.course.lessons import Lesson
-from cneural.datasets import Dataset, Progress
-from cneural.datasets.progress import unwatched
+from cneural.datasets import Dataset
 from cneural.errors import CNeuralError
-from cneural.runs.architecture import check_feasible, count_parameters, plan_layers, preparation_for
+from cneural.runs.architecture import check_feasible
 from cneural.runs.describing import listing
-from cneural.runs.parking import park
 from cneural.runs.settings import SPECS, Settings, differences
 from cneural.runs.snapshot import Snapshot
-from cneural.training.division import is_prepared, prepared
-from cneural.training.starting import fork, new_run
+from cneural.study.sweep import plan_sweep
+from cneural.training.starting import fork
 
-from ..jobs import Job, Jobs
+from ..jobs import Jobs
 from ..worker import Goal
-from .entry import Entry
-from .memory import bytes_in_memory, use_parked
+from .entry import Entry, Repeats
+from .making import Maker
 from .notices import Notices
 from .player import Player
 from .recipe import Recipe
-from .runs import BUDGET, Runs
+from .runs import Runs
 
-QUICK_TO_MAKE = 2_000_000  # parameters; drawing more random numbers would freeze the window
-QUICK_TO_DIVIDE = 300_000  # images, over all the runs
-MOST_IN_A_SWEEP = 20
-
+MOST_IN_A_SWEEP = 60  # runs
 
 Arguments = ParamSpec("Arguments")
 
@@ -51,10 +45,11 @@ class Lab(QObject):
 
     def __init__(self, runs: Runs, player: Player, jobs: Jobs, notices: Notices) -> None:
         super().__init__()
-        self._runs, self._player, self._jobs, self.notices = runs, player, jobs, notices
+        self._runs, self._player, self.notices = runs, player, notices
+        self._maker = Maker(jobs, notices)
+        self._compared: list[Entry] = []
         self.swept: tuple[str, list[Entry]] = ("learning_rate", [])
-        self._making: Job | None = None
-        player.too_late.connect(self._begin_shorter)
+        player.too_late.connect(self._draft_shorter)
 
     @refusable
     def begin(
@@ -64,33 +59,32 @@ class Lab(QObject):
         play: bool | None = None,
         then: Callable[[], object] | None = None,
     ) -> None:
-        """Start a new run. Unless told, it trains if the user had got the last one going."""
+        """Make a new run. Unless told, it trains at once, but not if the user has paused."""
 
         def start(entries: list[Entry]) -> None:
             previous, (entry,) = self._runs.selected, entries
-            is_spare = previous and previous.untouched and previous not in self.swept[1]
-            was_going = self._player.playing or not is_spare
-            if previous and is_spare:
-                self._discard(previous)
+            is_paused = not (self._player.playing or (previous and previous.ended))
+            if previous and previous.untouched and previous not in self._compared:
+                self.discard(previous)
             self.notices.problem.emit("")
             self._runs.add(entry)
-            if play or (play is None and was_going):
+            if play or (play is None and not is_paused):
                 self._player.train(entry)
             else:
                 self._player.pause()
             if then:
                 then()
 
-        self._make([recipe], data or self.selected_with_data()[1], start)
+        self._maker.make([recipe], data or self.selected_with_data()[1], start)
 
     @refusable
     def train(self, goal: Goal = Goal.END) -> None:
-        """Carry the selected run on or, if it has ended, start it afresh."""
+        """Carry the selected run on. If it cannot, or gives way to edits, start a new one."""
         entry, _ = self.selected_with_data()
-        if entry.ended or entry.run.made_by:
-            self.begin(entry.recipe, play=True)
+        if not entry.can_go_on or (entry.draft and entry.untouched):
+            self._follow(entry, entry.next_recipe, False, lambda: self._carry_on(goal))
         else:
-            self._carry_on(entry, goal)
+            self._carry_on(goal)
 
     def toggle(self) -> None:
         if self._player.playing:
@@ -98,65 +92,102 @@ class Lab(QObject):
         else:
             self.train()
 
-    def restart(self) -> None:
+    def restart(self, play: bool | None = None) -> None:
+        """A new run like the selected one, with any edits that wait."""
         if entry := self._runs.selected:
-            self.begin(entry.recipe, play=self._player.playing or entry.ended)
+            self._follow(entry, entry.next_recipe, play)
 
+    @refusable
     def more_epochs(self) -> None:
-        if entry := self._runs.selected:
-            planned = round(entry.run.latest.epoch) if entry.ended else entry.run.settings.epochs
-            self.change("epochs", planned + self.MORE_EPOCHS)
+        entry, _ = self.selected_to_carry_on()
+        planned = round(entry.run.latest.epoch) if entry.ended else entry.run.settings.epochs
+        epochs, had_ended = SPECS["epochs"].check(planned + self.MORE_EPOCHS), entry.ended
+        rate, entry.next_rate = entry.next_rate, None
+        self._player.change(entry, rate, epochs)
+        if had_ended:
+            self._carry_on(Goal.END)
 
     @refusable
     def change(self, name: str, value: Any) -> None:
-        """The rate and length change in the run itself; any other setting needs a new one."""
+        """The rate applies at once. So do length and hidden size, unless other edits wait."""
         entry, _ = self.selected_with_data()
         value = SPECS[name].check(value)
-        if entry.run.made_by:  # our trainer cannot carry it on
-            self.begin(entry.recipe.changing(**{name: value}))
-        elif name == "learning_rate" and entry.ended:
-            entry.next_rate = value
-            self._runs.changed.emit()
-        elif name == "learning_rate":
-            self._player.change(entry, learning_rate=value)
-        elif name == "epochs" and not entry.ended:
+        if name == "learning_rate" and not entry.run.made_by:
+            self._change_rate(entry, value)
+        elif name == "epochs" and entry.can_go_on and not entry.draft:
             self._player.change(entry, epochs=value)
-        elif name == "epochs" and value > entry.run.latest.epoch:
-            rate, entry.next_rate = entry.next_rate, None
-            self._player.change(entry, rate, value)
-            self._carry_on(entry, Goal.END)
-        elif value != getattr(entry.run.settings, name):
-            self.begin(entry.recipe.changing(**{name: value}))
+        elif name == "hidden" and not entry.draft and value != entry.run.settings.hidden:
+            self._follow(entry, entry.recipe.changing(hidden=value))
+        else:
+            self.propose(entry.next_recipe.changing(**{name: value}))
 
-    def delete(self, entry: Entry) -> None:
-        self._discard(entry)
-        if not self._runs.all and entry.data:
-            self.begin(entry.recipe.without_drawings(), entry.data, play=False)
+    @refusable
+    def propose(self, draft: Recipe) -> None:
+        """Keep these edits for the next run. The selected one stays as it is."""
+        entry, data = self.selected_with_data()
+        settings, recipe = draft.settings(data.info), entry.recipe
+        check_feasible(settings, data.info, epoch_size=1)
+        is_same = draft.basis == recipe.basis and settings == recipe.settings(data.info)
+        entry.draft = None if is_same else draft
+        self._runs.changed.emit()
+
+    def drop_draft(self) -> None:
+        if entry := self._runs.selected:
+            entry.drop_edits()
+            self._runs.changed.emit()
 
     def fork(self, parent: Entry, snapshot: Snapshot, settings: Settings) -> None:
-        self.selected_with_data()  # refuses a run without its data
-        changed = listing(settings, differences(snapshot.settings, settings))
-        name = f"fork at epoch {snapshot.epoch:.3g}" + (f", {changed}" if changed else "")
+        self.selected_to_carry_on()
+        changed = differences(snapshot.settings, settings)
+        name = f"fork at epoch {snapshot.epoch:.3g}"
+        if len(changed) == 1:
+            name += f", {listing(settings, changed)}"
         run = fork(name, parent.run, snapshot, settings)
         self._player.train(self._runs.add(Entry(name, run, parent.data, Recipe.of(run))))
 
     @refusable
-    def sweep(self, name: str, values: list[Any]) -> None:
-        if not 2 <= len(values) <= MOST_IN_A_SWEEP:
-            raise CNeuralError(f"A sweep takes 2 to {MOST_IN_A_SWEEP} values, apart by spaces.")
+    def sweep(self, name: str, values: list[Any], seeds: int = 1) -> None:
+        """Compare these values, with the other settings as the controls show them."""
+        if not 2 <= (count := len(set(values)) * seeds) <= MOST_IN_A_SWEEP:
+            raise CNeuralError(
+                f"A sweep makes 2 to {MOST_IN_A_SWEEP} runs: its values, apart by spaces, times "
+                f"its seeds. This one would make {count}."
+            )
         base, data = self.selected_with_data()
+        recipe, info = base.next_recipe, data.info
+        plan = plan_sweep(
+            name, values, seeds, lambda **c: recipe.changing(**c).settings(info), info
+        )
 
         def start(entries: list[Entry]) -> None:
-            for entry in entries:
-                entry.name = listing(entry.run.settings, [name])
+            for first in range(0, len(entries), seeds):
+                title = listing(entries[first].run.settings, [name])
+                repeats = Repeats(title) if seeds > 1 else None
+                for entry in entries[first : first + seeds]:
+                    entry.name = f"{title}, seed {entry.run.settings.seed}" if repeats else title
+                    entry.repeats = repeats
+            base.drop_edits()
             self.swept = (name, entries)
-            self._compare(entries)
+            self.compare(entries)
 
-        self._make([base.recipe.changing(**{name: value}) for value in values], data, start)
+        trials = [trial for repeats in plan.values() for trial in repeats]
+        self._maker.make([recipe.changing(**trial.changes) for trial in trials], data, start)
 
-    def give_lesson(self, lesson: Lesson, mnist: Dataset) -> None:
-        runs = [new_run(name, mnist, settings) for name, settings in lesson.runs.items()]
-        self._compare([Entry(run.name, run, mnist, Recipe.of(run)) for run in runs])
+    def compare(self, entries: list[Entry]) -> None:
+        """Show just these, under the names given, and train in turn those that can go on."""
+        self._maker.cancel()
+        self._player.queue = [each for each in self._player.queue if each not in entries]
+        self.cancel_queue()
+        self.notices.problem.emit("")
+        self._compared = list(entries)
+        self._runs.show_only(entries)
+        for entry in entries:
+            if entry not in self._runs.all:
+                self._runs.add(entry, select=False, keep_name=True)
+        waiting = [entry for entry in entries if entry.can_go_on]
+        self._runs.select((waiting or entries)[0])
+        if waiting:
+            self._player.train_in_turn(waiting)
 
     def cancel_queue(self) -> None:
         self._player.pause()
@@ -165,6 +196,20 @@ class Lab(QObject):
             if entry.untouched:
                 self.delete(entry)
 
+    def delete(self, entry: Entry) -> None:
+        """Discard a run. If it was the last, an untrained one takes its place."""
+        self.discard(entry)
+        if not self._runs.all and entry.data:
+            self.begin(entry.recipe.without_drawings(), entry.data, play=False)
+
+    def discard(self, entry: Entry) -> None:
+        """Stop a run and remove it without asking, if it is still there."""
+        self.swept = (self.swept[0], [other for other in self.swept[1] if other is not entry])
+        self._compared = [other for other in self._compared if other is not entry]
+        if entry in self._runs.all:
+            self._player.forget(entry)
+            self._runs.remove(entry)
+
     def selected_with_data(self) -> tuple[Entry, Dataset]:
         entry = self._runs.selected
         if not entry or not entry.data:
@@ -172,52 +217,41 @@ class Lab(QObject):
             raise CNeuralError(f"That needs the run's data. Choose File > Open data{source}")
         return entry, entry.data
 
-    def _carry_on(self, entry: Entry, goal: Goal) -> None:
+    def selected_to_carry_on(self) -> tuple[Entry, Dataset]:
+        entry, data = self.selected_with_data()
+        if maker := entry.run.made_by:
+            raise CNeuralError(f"This run was trained by {maker}, so CNeural cannot carry it on.")
+        return entry, data
+
+    def _follow(
+        self,
+        entry: Entry,
+        recipe: Recipe,
+        play: bool | None = None,
+        then: Callable[[], object] = tuple,
+    ) -> None:
+        """Begin the run that `entry`'s edits were for. They wait on if it cannot be made."""
+
+        def begun() -> None:
+            entry.drop_edits()
+            then()
+
+        self.begin(recipe, play=play, then=begun)
+
+    def _carry_on(self, goal: Goal) -> None:
         self.notices.problem.emit("")
         self._runs.rewind(None)
-        self._player.train(entry, goal)
+        self._player.train(self.selected_with_data()[0], goal)
 
-    def _begin_shorter(self, entry: Entry, epochs: int) -> None:
-        self.begin(entry.recipe.changing(epochs=epochs), entry.data)
-
-    def _make(
-        self, recipes: list[Recipe], data: Dataset, then: Callable[[list[Entry]], None]
-    ) -> None:
-        """Small runs are there at once. Large ones are made on another thread, and parked."""
-        info, parameters = data.info, 0
-        for settings in (recipe.settings(info) for recipe in recipes):
-            check_feasible(settings, info, epoch_size=1)
-            parameters += count_parameters(plan_layers(settings, info))
-        drawings, preparation = recipes[0].drawings(info), preparation_for(settings, info)
-
-        def make(progress: Progress) -> list[Entry]:
-            entries: list[Entry] = []
-            prepared(data, preparation, progress)
-            for recipe in recipes:
-                progress(len(entries) / len(recipes))
-                run = new_run(recipe.title(info), data, recipe.settings(info), drawings)
-                entries.append(Entry(run.name, run, data, recipe))
-                if len(entries) > 1 and sum(map(bytes_in_memory, entries)) > BUDGET / 4:
-                    use_parked(entries[-1], park(run))
-            return entries
-
-        if self._making:
-            self._making.cancel()  # the user has since asked for something else
-        is_small = parameters <= QUICK_TO_MAKE and len(data.train) * len(recipes) <= QUICK_TO_DIVIDE
-        if is_small and is_prepared(data, preparation):
-            then(make(unwatched))
+    def _change_rate(self, entry: Entry, rate: float) -> None:
+        if entry.ended:
+            entry.next_rate = rate
         else:
-            self._making = self._jobs.start(make, then, self.notices.report, "Preparing")
+            self._player.change(entry, learning_rate=rate)
+        if entry.draft:
+            entry.draft = entry.draft.changing(learning_rate=rate)
+        self._runs.changed.emit()
 
-    def _compare(self, entries: list[Entry]) -> None:
-        self.cancel_queue()
-        self.notices.problem.emit("")
-        self._runs.hide_all()
-        for entry in entries:
-            self._runs.add(entry, select=entry is entries[0])
-        self._player.train_in_turn(entries)
-
-    def _discard(self, entry: Entry) -> None:
-        self.swept = (self.swept[0], [other for other in self.swept[1] if other is not entry])
-        self._player.forget(entry)
-        self._runs.remove(entry)
+    def _draft_shorter(self, entry: Entry, epochs: int) -> None:
+        entry.draft = entry.next_recipe.changing(epochs=epochs)
+        self._runs.changed.emit()

@@ -4,6 +4,7 @@ from PySide6.QtCore import QObject, Signal
 
 from cneural.runs.describing import divergence
 from cneural.runs.record import AlreadyPassed
+from cneural.runs.snapshot import Snapshot
 
 from ..worker import Goal, Report, Worker
 from .entry import Entry
@@ -13,6 +14,7 @@ from .runs import Runs
 
 class Player(QObject):
     changed = Signal()
+    stepped = Signal()  # the user has asked for one batch
     too_late = Signal(object, object)  # an entry, and the number of epochs that it had passed
 
     def __init__(self, runs: Runs, notices: Notices) -> None:
@@ -21,6 +23,7 @@ class Player(QObject):
         self.active: Entry | None = None  # the run that the worker holds
         self.playing = False
         self.queue: list[Entry] = []  # to train when the active run ends
+        self._before_step: tuple[int, Snapshot] | None = None  # with its run's id
         self.worker = Worker()
         self._answered = 0  # the commands that the latest report knew of
         self.worker.reported.connect(self.take_report)
@@ -33,12 +36,19 @@ class Player(QObject):
         """Whether the active run is shown as it is after the latest command."""
         return not self.active or self._answered >= self.worker.commands_sent
 
+    def before_step(self, entry: Entry) -> Snapshot | None:
+        """The run as it was one batch ago, if that batch was stepped or in slow motion."""
+        run_id, snapshot = self._before_step or (None, None)
+        return snapshot if run_id == entry.id else None
+
     def train(self, entry: Entry, goal: Goal = Goal.END) -> None:
-        assert entry.data
+        assert entry.data and not entry.run.made_by
         self.queue = [waiting for waiting in self.queue if waiting is not entry]
         self.active, self.playing = entry, goal is not Goal.BATCH
         self.worker.take_up(entry.id, entry.data, entry.run)
         self.worker.train(goal)
+        if goal is Goal.BATCH:
+            self.stepped.emit()
         self.changed.emit()
 
     def train_in_turn(self, entries: list[Entry]) -> None:
@@ -66,12 +76,13 @@ class Player(QObject):
     def forget(self, entry: Entry) -> None:
         self.queue = [waiting for waiting in self.queue if waiting is not entry]
         if entry is self.active:
-            self.active, self.playing = None, False
+            self.active, self.playing, self._before_step = None, False, None
             self.worker.release()
         self.changed.emit()
 
     def take_report(self, report: Report) -> None:
         self._answered = report.commands_done
+        self._before_step = (report.run_id, report.before_step) if report.before_step else None
         entry = self._runs.record(report.run_id, report.run, report.snapshots)
         self.worker.screen_is_ready()
         if entry and report.just_diverged:

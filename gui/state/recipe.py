@@ -40,6 +40,11 @@ class Recipe:
             recipe = recipe.changing(**{name: getattr(run.settings, name) for name in names})
         return recipe
 
+    @property
+    def basis(self) -> tuple[str, bool]:
+        """What the settings do not say: the preset, and whether drawings are mixed in."""
+        return self.preset, self.with_drawings or self.inherited_drawings is not None
+
     def settings(self, data: DataInfo) -> Settings:
         return _chosen(self.preset, data, **self.changes)
 
@@ -63,9 +68,15 @@ class Recipe:
             self.preset, {k: v for k, v in self.changes.items() if k not in FROM_THE_DATA}
         )
 
+    def edits(self, before: Settings, data: DataInfo) -> list[str]:
+        """The user's own changes that make a difference from `before`, the newest first."""
+        differing = differences(before, self.settings(data))
+        return [name for name in self.changes if name in differing]
+
     def title(self, data: DataInfo) -> str:
-        settings = self.settings(data)
-        differing = differences(Recipe(self.preset).settings(data), settings)
-        changed = listing(settings, [name for name in self.changes if name in differing])
+        """Short, whatever has changed: such as "batch size 10, … (classic)"."""
         basis = self.preset if data.is_mnist else f"{self.preset} on {data.name}"
-        return f"{changed} ({basis})" if changed else basis
+        if not (edits := self.edits(Recipe(self.preset).settings(data), data)):
+            return basis
+        more = ", …" if len(edits) > 1 else ""
+        return f"{listing(self.settings(data), edits[:1])}{more} ({basis})"

@@ -55,12 +55,12 @@ class Runs(QObject):
     def with_id(self, run_id: int) -> Entry | None:
         return next((entry for entry in self.all if entry.id == run_id), None)
 
-    def add(self, entry: Entry, select: bool = True) -> Entry:
-        taken = {other.name for other in self.all}
+    def add(self, entry: Entry, select: bool = True, keep_name: bool = False) -> Entry:
+        """A name that is taken gets a number, unless it is to be kept."""
+        taken = set() if keep_name else {other.name for other in self.all}
         names = (f"{entry.name} ({n})" if n > 1 else entry.name for n in count(1))
         entry.name = next(name for name in names if name not in taken)
-        uses = Counter(other.colour for other in self.all if other.visible)
-        entry.colour = min(range(COLOURS), key=uses.__getitem__)
+        entry.colour = self._colour_for(entry)
         if timeline := entry.run.timeline:  # from here on the history has it, within its budget
             entry.run = replace(entry.run, timeline=())
             for snapshot in timeline:
@@ -98,8 +98,12 @@ class Runs(QObject):
         self.changed.emit()
 
     def hide_all(self) -> None:
+        self.show_only([])
+
+    def show_only(self, entries: list[Entry]) -> None:
         for entry in self.all:
-            entry.visible = False
+            entry.visible = entry in entries
+        self.changed.emit()
 
     def record(self, run_id: int, run: Run, snapshots: list[Snapshot]) -> Entry | None:
         """Take in what training has done, unless the run has been deleted meanwhile."""
@@ -117,3 +121,12 @@ class Runs(QObject):
     def loaded_data(self, wanted: DataInfo) -> Dataset | None:
         """The data set with these very images and classes, if some run has it in memory."""
         return next((e.data for e in self.all if e.data and e.uses(wanted)), None)
+
+    def _colour_for(self, entry: Entry) -> int:
+        """A run keeps its colour for good, so those of hidden runs are avoided too."""
+        for other in self.all:
+            if entry.repeats and other.repeats is entry.repeats:
+                return other.colour
+        shown = Counter(other.colour for other in self.all if other.visible)
+        used = Counter(other.colour for other in self.all)
+        return min(range(COLOURS), key=lambda colour: (shown[colour], used[colour]))

@@ -39,7 +39,7 @@ class Teacher(QObject):
     def teach(self, image: Pixels, label: int) -> None:
         """The drawing is kept whether or not the run can learn it, but not if the user cancels."""
         with self._notices.refusals():
-            parent, data = self._lab.selected_with_data()
+            parent, data = self._lab.selected_to_carry_on()
             run, snapshot = parent.run, self._runs.snapshot
 
             def add(taught: Run) -> None:

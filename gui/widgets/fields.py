@@ -4,12 +4,14 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from cneural.errors import CNeuralError
 from cneural.runs.settings import SPECS, show
 
+from ..theme import theme
 from .basics import STRETCH, Choice, Slider, column, describe, label, row
 
 RATES = [
@@ -18,10 +20,34 @@ RATES = [
     for step in (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8)
 ] + [10.0]
 SIZES = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 1024, 2048, 4096]
+INSET = 5  # pixels at each side of a control, for the mark of a pending edit
 SETTLE_MS = 500  # after the last key press on a slider, until its value counts as meant
 
 
-class Field(QWidget):
+class Editable(QWidget):
+    """Tinted while it shows an edit that the run does not have."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.is_pending = False
+        self.setContentsMargins(INSET, 3, INSET, 3)
+
+    def mark_pending(self, is_pending: bool) -> None:
+        if is_pending != self.is_pending:
+            self.is_pending = is_pending
+            self.setAccessibleDescription("For the next run" if is_pending else "")
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.is_pending:
+            with QPainter(self) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QPen(QColor(theme().accent), 1, Qt.PenStyle.DashLine))
+                painter.setBrush(QColor(theme().tint))
+                painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
+
+
+class Field(Editable):
     committed = Signal(str, object)
     refused = Signal(object)
 

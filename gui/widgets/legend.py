@@ -6,6 +6,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen, QPolygonF
 
 from .figure import LEFT, Drawn, write
+from .series import RING_WIDTH, band_colour
 
 ROW = 17
 MARK = 22
@@ -17,7 +18,7 @@ class Key:
     name: str
     colour: QColor
     line: Qt.PenStyle | None = Qt.PenStyle.SolidLine
-    symbol: str | None = None  # "o" or "d", as in pyqtgraph
+    symbol: str | None = None  # "o" or "d", as in pyqtgraph; "ring" or "band"
 
 
 def lay_out(keys: list[Key], metrics: QFontMetrics, width: float, longest: float) -> list[QRectF]:
@@ -36,15 +37,21 @@ def draw_keys(painter: QPainter, keys: list[Key], boxes: list[QRectF]) -> None:
     for key, box in zip(keys, boxes, strict=False):
         x, y = box.left() + 8.5, box.center().y()
         if key.line:
-            painter.setPen(QPen(key.colour, 1.8, key.line, Qt.PenCapStyle.FlatCap))
+            painter.setPen(QPen(key.colour, 2, key.line, Qt.PenCapStyle.FlatCap))
             painter.drawLine(QLineF(x - 8.5, y, x + 8.5, y))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(key.colour)
         if key.symbol == "d":
             corners = [(x - 4, y), (x, y - 5), (x + 4, y), (x, y + 5)]
             painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in corners]))
+        elif key.symbol == "band":
+            painter.fillRect(QRectF(x - 8.5, y - 5, 17, 10), band_colour(key.colour))
+        elif key.symbol == "ring":
+            painter.setPen(QPen(key.colour, RING_WIDTH))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawEllipse(QPointF(x, y), 5, 5)
         elif key.symbol:
-            painter.drawEllipse(QPointF(x, y), 3.5, 3.5)
+            painter.drawEllipse(QPointF(x, y), 4.5, 4.5)
         write(painter, box.adjusted(MARK, 0, 0, 0), key.name, align=LEFT)
 
 

@@ -1,15 +1,14 @@
 """A pyqtgraph plot that is told what to show, and redraws only what has changed."""
 
-import math
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QFrame, QGraphicsItem, QSizePolicy
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from cneural.arrays import Floats
 
@@ -19,22 +18,16 @@ from .basics import button, column
 from .figure import Figure
 from .legend import Key, draw_keys, lay_out
 from .readout import Readout
+from .remark import Remark
+from .series import CACHED, UNCACHED, Drawing, Series
+
+__all__ = ["Note", "Plot", "Range", "Series"]
 
 Range = tuple[float, float]
-_CACHED, _UNCACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache, QGraphicsItem.CacheMode.NoCache
 REACH = 30  # pixels within which the pointer finds a point
-
-
-@dataclass(frozen=True, eq=False)
-class Series:
-    name: str  # for the readout
-    x: Floats
-    y: Floats
-    colour: QColor
-    line: Qt.PenStyle | None = Qt.PenStyle.SolidLine
-    symbol: str | None = None
-    size: float = 1.6  # a line's width, or a symbol's if there is no line
-    layer: int = 0
+EXPORTED = QSize(620, 330)  # wide enough for a legend in a row or two, whatever the size on screen
+MARGIN = 10
+LONGEST_EXPORTED_NAME = 280
 
 
 @dataclass(frozen=True)
@@ -47,12 +40,15 @@ class Note:
 
 
 class Plot(Figure):
+    resized = Signal()
+
     def __init__(self, name: str, tip: str, read: Callable[[float, float], str]) -> None:
         """`read` puts a point's x and y into words."""
         super().__init__(name, f"{tip} Drag to pan and scroll to zoom; right-click to export.")
         self.keys: list[Key] = []  # for the legend of an export
+        self.padding = 0.015  # beyond each end of an axis, as a share of its range
         self._read = read
-        self._series: dict[Hashable, tuple[Series, list[Any]]] = {}
+        self._series: dict[Hashable, Drawing] = {}
         self._notes: dict[Note, Any] = {}
         self._home: tuple[Range, Range] | None = None
         self.axes = {side: Axis(side) for side in ("bottom", "left")}
@@ -61,13 +57,15 @@ class Plot(Figure):
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.view.hideButtons()
-        self.view.plotItem.layout.setContentsMargins(0, 7, 10, 0)
+        self.view.plotItem.layout.setContentsMargins(0, 7, 10, 3)
         self._box = self.view.getViewBox()
         self._box.disableAutoRange()
         self.view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setLayout(column(self.view))
         self.setMinimumSize(150, 110)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self._remark = Remark(self._box)
+        self._box.sigResized.connect(self.resized)
         self._readout = Readout(self)
         self._reset = button("Reset zoom", "Show the whole plot again.", self.reset_zoom)
         self._reset.setParent(self)
@@ -78,6 +76,10 @@ class Plot(Figure):
         self.view.scene().sigMouseMoved.connect(self._hover)
         self._restyle()
 
+    @property
+    def series(self) -> dict[Hashable, Series]:
+        return {key: drawing.series for key, drawing in self._series.items()}
+
     def label_axes(self, x: str, y: str) -> None:
         self.axes["bottom"].name(x)
         self.axes["left"].name(y)
@@ -86,8 +88,8 @@ class Plot(Figure):
         if (x, y) != (self.axes["bottom"].logMode, self.axes["left"].logMode):
             self.axes["bottom"].setLogMode(x)
             self.axes["left"].setLogMode(y)
-            for series, items in self._series.values():
-                self._fill(series, items)
+            for drawing in self._series.values():
+                drawing.fill(drawing.series, self._scaled)
             self._home = None
             self._reset.hide()
 
@@ -102,20 +104,38 @@ class Plot(Figure):
         self._reset.hide()
         if self._home:
             x, y = self._scaled(*map(np.array, self._home))
-            self._box.setRange(xRange=tuple(x), yRange=tuple(y), padding=0.015)
+            self._box.setRange(xRange=tuple(x), yRange=tuple(y), padding=self.padding)
 
     def show_series(self, wanted: Mapping[Any, Series]) -> None:
         """A series that is the very object shown before costs nothing."""
-        for key in list(self._series):
-            old, new = self._series[key][0], wanted.get(key)
-            if new is None or (new is not old and _look(new) != _look(old)):
-                for item in self._series.pop(key)[1]:
+        for key, drawing in list(self._series.items()):
+            old, new = drawing.series, wanted.get(key)
+            if new is None or (new is not old and new.look != old.look):
+                for item in self._series.pop(key).items:
                     self._box.removeItem(item)
         for key, series in wanted.items():
-            shown, items = self._series.get(key) or (None, self._make_items(series))
-            if shown is not series:
-                self._series[key] = (series, items)
-                self._fill(series, items)
+            if key not in self._series:
+                self._series[key] = Drawing(series, self.devicePixelRatioF())
+                for item in self._series[key].items:
+                    self._box.addItem(item, ignoreBounds=True)
+            elif self._series[key].series is series:
+                continue
+            self._series[key].fill(series, self._scaled)
+
+    def remark(self, lines: list[str]) -> bool:
+        """Write in the lower right corner, and say so; but not if that would cover a line."""
+        self._remark.set_lines(lines)
+        if not lines:
+            return True
+        self._box.updateMatrix()
+        place = self._remark.mapRectToParent(self._remark.boundingRect())
+        corner = self._box.childGroup.mapRectFromParent(place)
+        is_clear = self._box.boundingRect().contains(place)
+        for series in self.series.values():
+            x, y = self._scaled(series.x, series.y)
+            is_clear = is_clear and not np.any((x > corner.left()) & (y < corner.bottom()))
+        self._remark.setVisible(is_clear)
+        return bool(is_clear)
 
     def show_notes(self, notes: list[Note]) -> None:
         for note in self._notes.keys() - set(notes):
@@ -133,19 +153,24 @@ class Plot(Figure):
 
     def export_size(self) -> QSize:
         boxes = self._key_boxes()
-        return self.size() + QSize(20, 24 + (round(boxes[-1].bottom()) if boxes else 0))
+        return EXPORTED + QSize(
+            2 * MARGIN, 2 * MARGIN + (round(boxes[-1].bottom()) if boxes else 0)
+        )
 
     def draw_for_export(self, painter: QPainter) -> None:
-        cached = [item for item in self.view.scene().items() if item.cacheMode() == _CACHED]
+        painter.translate(MARGIN, MARGIN)
+        options = {"antialias": True, "resolutionScale": painter.worldTransform().m11()}
+        on_screen = self.view.plotItem.geometry()
+        self._prepare(QRectF(QPointF(), EXPORTED), painter.deviceTransform().m11(), options)
+        cached = [item for item in self.view.scene().items() if item.cacheMode() == CACHED]
         for item in cached:
-            item.setCacheMode(_UNCACHED)  # or an SVG would hold bitmaps
-            item.setExportMode(True, {"antialias": True})
-        painter.translate(10, 10)
-        self.view.scene().render(painter, QRectF(self.rect()), self.view.sceneRect())
+            item.setCacheMode(UNCACHED)  # or an SVG would hold bitmaps
+        area = self.view.plotItem.geometry()
+        self.view.scene().render(painter, area, area)
+        self._prepare(on_screen, self.devicePixelRatioF(), None)
         for item in cached:
-            item.setCacheMode(_CACHED)
-            item.setExportMode(False)
-        painter.translate(0, self.height() + 4)
+            item.setCacheMode(CACHED)
+        painter.translate(0, EXPORTED.height() + 2)
         draw_keys(painter, self.keys, self._key_boxes())
 
     def event(self, event: QEvent) -> bool:
@@ -160,39 +185,28 @@ class Plot(Figure):
         self._readout.hide()
 
     def _key_boxes(self) -> list[QRectF]:
-        return lay_out(self.keys, self.fontMetrics(), self.width(), math.inf)
+        return lay_out(self.keys, self.fontMetrics(), EXPORTED.width(), LONGEST_EXPORTED_NAME)
 
     def _restyle(self) -> None:
         self.view.setBackground(theme().card)
         self.show_notes([])
+        self._remark.update()
         for axis in self.axes.values():
             axis.restyle()
 
-    def _make_items(self, series: Series) -> list[Any]:
-        items = []
-        if series.line:
-            width = series.size * self.devicePixelRatioF()
-            pen = pg.mkPen(series.colour, width=width, style=series.line)
-            items.append(pg.PlotCurveItem(pen=pen, antialias=True))
-        if series.symbol:
-            size = 4 * series.size if series.line else series.size
-            style = {"symbol": series.symbol, "size": size, "brush": series.colour, "pen": None}
-            items.append(pg.ScatterPlotItem(antialias=True, **style))
-        for item in items:
-            item.setZValue(series.layer)
-            self._box.addItem(item, ignoreBounds=True)
-        return items
-
-    def _fill(self, series: Series, items: list[Any]) -> None:
-        x, y = self._scaled(series.x, series.y)
-        for item in items:
-            item.setData(x=x, y=y, skipFiniteCheck=True)
-            _renew_picture(item)
+    def _prepare(self, area: QRectF, pixel_ratio: float, export: dict[str, Any] | None) -> None:
+        """Lay the plot out for a device: the screen, or with `export` options a file."""
+        with QSignalBlocker(self):
+            self.view.plotItem.setGeometry(area)
+            self.view.plotItem.layout.activate()
+            self._box.updateMatrix()
+        for drawing in self._series.values():
+            drawing.set_pens(pixel_ratio)
+            drawing.set_exporting(export)
 
     def _renew_pictures(self) -> None:
-        for _, items in self._series.values():
-            for item in items:
-                _renew_picture(item)
+        for drawing in self._series.values():
+            drawing.renew_picture()
 
     def _scaled(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         return self.axes["bottom"].scaled(x), self.axes["left"].scaled(y)
@@ -202,7 +216,7 @@ class Plot(Figure):
             return None
         target, (wide, high) = self._box.mapSceneToView(place), self._box.viewPixelSize()
         best, found = float(REACH), None
-        for key, (series, _) in self._series.items():
+        for key, series in self.series.items():
             x, y = self._scaled(series.x, series.y)
             distances = np.hypot((x - target.x()) / wide, (y - target.y()) / high)
             if len(distances) and distances.min() < best:
@@ -213,18 +227,8 @@ class Plot(Figure):
         if not (found := self._nearest(place)):
             self._readout.hide()
             return
-        series, index = self._series[found[0]][0], found[1]
+        series, index = self._series[found[0]].series, found[1]
         x, y = self._scaled(series.x[index : index + 1], series.y[index : index + 1])
         point = self.view.mapFromScene(self._box.mapViewToScene(QPointF(x[0], y[0])))
         values = self._read(float(series.x[index]), float(series.y[index]))
         self._readout.point_at(point, series.colour, series.name, values)
-
-
-def _renew_picture(item: QGraphicsItem) -> None:
-    """Qt keeps a picture of each line, but patches it wrongly if the line leaves the view."""
-    item.setCacheMode(_UNCACHED)
-    item.setCacheMode(_CACHED)
-
-
-def _look(series: Series) -> tuple[object, ...]:
-    return (series.colour, series.line, series.symbol, series.size, series.layer)

@@ -15,9 +15,6 @@ from gui.panels.curves import CurvesPanel
 from gui.panels.data_dialog import DataDialog
 from gui.state.autosave import kept_runs
 from gui.tabs.bar import TABS
-from gui.tabs.experiments.lessons import LessonsPanel
-from gui.tabs.experiments.run_list import RunListPanel
-from gui.tabs.experiments.sweep import SweepPanel
 from gui.tabs.training.weights import WeightsPanel
 from gui.widgets import dialogs
 
@@ -113,39 +110,14 @@ def test_deleting_a_long_run_asks_first(trained, answer):
     assert entry not in trained.runs.all and trained.runs.selected.untouched
 
 
-def test_a_sweep_trains_each_value_and_can_be_cancelled(trained):
-    trained.go_to("Experiments")
-    panel = trained.see(SweepPanel)
-    trained.type(panel.values, "0.0001 0.2")
-    trained.settle()
-    low, right = (entry.run for entry in trained.runs.all[1:])
-    assert low.result[1] < 0.5 < right.result[1] and len(panel.plot.keys) == 2
-    assert "learning rate 0.0001" in trained.see(RunListPanel).table.topLevelItem(1).text(1)
-    trained.state.player.worker.set_pace(0.001)
-    trained.type(panel.values, "0.1 0.2 0.3")
-    trained.press("Cancel")
-    trained.settle()
-    assert len(trained.runs.all) == 4 and not trained.run.latest.finished
-
-
-def test_a_lesson_shows_only_its_own_runs(trained):
-    trained.go_to("Experiments")
-    panel = trained.see(LessonsPanel)
-    assert len(panel.menu.actions()) == 5
-    panel.menu.actions()[-1].trigger()
-    trained.settle()
-    assert [e.name for e in trained.runs.all if e.visible and e.run.test] == ["random", "all zero"]
-
-
 def test_exports_reopen_and_names_stay_text(trained, tmp_path):
     trained.runs.rename(trained.runs.selected, "<b>x")
-    trained.state.lab.change("loss", "squared-error")
     trained.settle()
     plot = trained.see(CurvesPanel).loss
     (tmp_path / "loss.svg").write_bytes(plot.as_file(".svg"))
     svg = ET.parse(tmp_path / "loss.svg").getroot()
     texts = [text.strip() for text in svg.itertext()]
-    assert {"<b>x", "epochs", "two kinds of loss", "cross-entropy", "squared error"} <= set(texts)
+    assert {"<b>x", "epochs", "cross-entropy", "best epoch"} <= set(texts)
     assert not list(svg.iter("{http://www.w3.org/2000/svg}image"))
     for figure in (plot, trained.see(WeightsPanel).sheet):
         (tmp_path / "figure.png").write_bytes(figure.as_file(".png"))

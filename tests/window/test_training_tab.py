@@ -163,11 +163,9 @@ def test_hidden_size_starts_a_run_only_when_the_drag_ends(trained):
     slider.setSliderDown(False)
     trained.settle()
     assert [entry.run.settings.hidden for entry in trained.runs.all] == [(32,), (8,)]
-    opacity = {
-        key[0]: s.colour.alpha() for key, (s, _) in trained.see(CurvesPanel).loss._series.items()
-    }
-    earlier, later = (opacity[entry.id] for entry in trained.runs.all)
-    assert 0 < earlier < later
+    lines = trained.see(CurvesPanel).loss.series
+    earlier, later = (lines[entry.id, "newest training"] for entry in trained.runs.all)
+    assert earlier.colour != later.colour and earlier.colour.alpha() == 255 and earlier.size > 1.5
 
 
 def test_hover_reads_values_and_zoom_resets(trained):

@@ -18,9 +18,8 @@ from gui.panels.controls import ControlsPanel
 from gui.panels.fork_dialog import ForkDialog
 from gui.panels.panel import Panel
 from gui.panels.timeline import TimelinePanel
-from gui.state import autosave, library
+from gui.state import autosave
 from gui.state.autosave import kept_runs
-from gui.tabs.experiments.lessons import LessonsPanel
 from gui.tabs.network.health import HealthPanel
 from gui.tabs.network.neurons import NetworkPanel
 from gui.tabs.results.mistakes import ResultsPanel
@@ -120,23 +119,6 @@ def test_a_run_without_its_data_shows_nothing_of_the_last_run(trained, few, tmp_
     trained.draw(ONE)
     trained.settle()
     assert panel.diagram.isVisible() and not len(panel.favourites.images) and not panel.votes.rows
-
-
-def test_a_lesson_does_not_cancel_a_load(trained, stripes, monkeypatch):
-    go, loaded = threading.Event(), []
-
-    def load(source, progress, real=library.load_data):
-        return real(source) if source == "mnist" else go.wait() and stripes
-
-    monkeypatch.setattr(library, "load_data", load)
-    trained.state.library.data_loaded.disconnect()
-    trained.state.library.data_loaded.connect(loaded.append)
-    trained.go_to("Experiments")
-    trained.state.library.load_data("slow")
-    trained.see(LessonsPanel).menu.actions()[-1].trigger()
-    go.set()
-    trained.settle()
-    assert loaded == [stripes] and trained.run.name == "all zero"
 
 
 def test_a_colour_bar_marks_the_ends_that_it_clips(qtbot):

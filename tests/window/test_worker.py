@@ -106,11 +106,10 @@ def test_the_worker_decides_whether_an_epoch_has_passed(state, add, rest):
     entry.run = entry.run.until(state.runs.history.of(entry.id)[-3])  # the window, a frame behind
     state.lab.change("epochs", 1)
     rest()
-    shorter = state.runs.selected
     assert (entry.run.settings.epochs, entry.run.latest.epoch, entry.ended) == (4, 1, False)
-    assert shorter is not entry and shorter.run.settings.epochs == 1
+    assert state.runs.all == [entry] and entry.next_settings.epochs == 1
 
-    state.runs.select(entry)
+    state.lab.drop_draft()
     state.lab.change("epochs", 2)
     state.lab.train()
     rest()

@@ -1,15 +1,31 @@
-"""Comparing runs: lessons, sweeps and the list of them all."""
+"""Comparing runs: their curves, the list of them all, how they differ, and sweeps."""
 
 from PySide6.QtWidgets import QWidget
 
 from ...panels.curves import CurvesPanel
 from ...state import State
-from ...widgets.basics import column, holder, row
-from .lessons import LessonsPanel
-from .run_list import RunListPanel
+from ...widgets.basics import card, column, holder
+from ...widgets.pages import Page, Pages
+from .differences import DifferencesPanel
+from .run_list import RunActions, RunListPanel
 from .sweep import SweepPanel
+from .sweep_result import SweepResultPanel
 
 
 def build(state: State) -> QWidget:
-    starters = row((LessonsPanel(state), 1), (SweepPanel(state), 1))
-    return holder(column((starters, 4), (CurvesPanel(state), 6), (RunListPanel(state), 4)))
+    runs, sweep = RunListPanel(state), SweepPanel(state)
+    views = {
+        "Runs": Page("Every open run.", lambda: runs),
+        "What differs": Page(
+            "The settings on which the compared runs disagree.",
+            lambda: DifferencesPanel(state, runs.compared),
+        ),
+        "Sweep result": Page(
+            "The latest sweep's accuracy against the value.", lambda: SweepResultPanel(state)
+        ),
+    }
+    actions = RunActions(runs)
+    pages = Pages(views, actions)
+    sweep.finished.connect(lambda: pages.go_to("Sweep result"))
+    sweep.begun.connect(lambda: pages.go_to("Runs"))
+    return holder(column((CurvesPanel(state), 8), (card((pages, 1), sweep, spacing=6), 5)))

@@ -2,81 +2,109 @@
 
 import html
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtCore import QItemSelectionModel, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
-from cneural.runs.describing import listing
-from cneural.runs.settings import differences
+from cneural.study.validation import best_epoch
 
 from ...panels.panel import Panel
+from ...panels.picker import run_icon
 from ...panels.saving import may_lose, save_as
 from ...state import Entry, State
-from ...theme import theme
-from ...widgets.basics import STRETCH, button, card, column, describe, label, row, swatch
+from ...widgets.basics import STRETCH, button, column, describe, row
+from .differences import differing
 
-NAME, DIFFERENCES, RESULT = range(3)
+NAME, DIFFERENCES, BEST, RESULT = range(4)
 
 
 class RunListPanel(Panel):
     interval = 0.5
+    picks = Signal(int)  # how many runs are selected; none while the list is out of view
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.table = QTreeWidget()
         self.table.setRootIsDecorated(False)
-        describe(
-            self.table, "Runs", "Click to select, tick to show, double-click a name to rename."
+        tip = (
+            "Click to select, with Ctrl or Shift for several. Tick to show; double-click to rename."
         )
-        self.table.setHeaderLabels(["Run", "What differs", "Result"])
+        describe(self.table, "List of runs", tip)
+        self.table.setHeaderLabels(["Run", "What differs", "Best epoch", "Result"])
+        self.table.headerItem().setToolTip(BEST, "The epoch with the highest validation accuracy.")
         self.table.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
+        self.table.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.table.setMinimumHeight(70)
         header = self.table.header()
         header.setStretchLastSection(False)
-        header.setSectionResizeMode(DIFFERENCES, QHeaderView.ResizeMode.Stretch)
-        header.resizeSection(NAME, 210)
-        header.resizeSection(RESULT, 150)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        for section, width in ((BEST, 96), (RESULT, 124)):
+            header.setSectionResizeMode(section, QHeaderView.ResizeMode.Fixed)
+            header.resizeSection(section, width)
         self.table.currentItemChanged.connect(self._select)
+        self.table.itemSelectionChanged.connect(self.refresh_soon)
         self.table.itemChanged.connect(self._edit)
         self.table.itemDoubleClicked.connect(self.rename)
         self._ids: list[int] = []
-        actions = (
-            button("Rename", "Give the selected run a name.", self.rename, "quiet"),
-            button("Save…", "Save the selected run to a file.", self._save, "quiet"),
-            button("Delete", "Remove the selected run from the list.", self.delete, "quiet"),
-        )
-        heading = row(label("Runs", "title"), STRETCH, *actions, spacing=0)
-        self.set_content(column(card(heading, self.table, spacing=0)))
+        self.setLayout(column(self.table))
+        state.player.changed.connect(self.refresh_soon)
+
+    def picked(self) -> list[Entry]:
+        """The runs whose rows are selected."""
+        entries = [self._entry_of(item) for item in self._items() if item.isSelected()]
+        picked = [entry for entry in entries if entry]
+        selected = self.state.runs.selected
+        return picked or ([selected] if selected else [])
+
+    def compared(self) -> list[Entry]:
+        """Those selected together; failing that, those shown; failing that, all."""
+        runs, picked = self.state.runs, self.picked()
+        together = picked if runs.selected in picked else []
+        shown = [each for each in runs.all if each.visible or each is runs.selected]
+        return next((some for some in (together, shown) if len(some) > 1), runs.all)
 
     def refresh(self, entry: Entry) -> None:
-        entries = self.state.runs.all
-        shown = [each.run.settings for each in entries if each.visible or each is entry]
-        compared = shown if len(shown) > 1 else [each.run.settings for each in entries]
-        mixed_data = len({each.run.data.fingerprint for each in entries}) > 1
+        entries, compared = self.state.runs.all, self.compared()
+        facts = differing(compared)
         with QSignalBlocker(self.table):
             # Otherwise leave alone a name that is being typed.
             if self.is_new([(each.id, each.name, each.visible) for each in entries]):
                 self._list(entries, entry)
             for each, item in zip(entries, self._items(), strict=True):
-                differing = differences(each.run.settings, *compared)
-                parts = [each.run.data.name] if mixed_data else []
-                if each.run.taught:
-                    parts.append("taught")
-                text = ", ".join(filter(None, [*parts, listing(each.run.settings, differing)]))
+                text = ""
+                if each in compared:
+                    own = compared.index(each)
+                    text = ", ".join(f"{t.lower()} {values[own]}" for t, values in facts.items())
                 item.setText(DIFFERENCES, text)
-                item.setToolTip(DIFFERENCES, f"<p>{html.escape(text)}</p>" if text else "")
+                item.setToolTip(DIFFERENCES, _tip(text))
+                best = best_epoch(each.run)
+                item.setText(BEST, "{}: {:.2%}".format(*best) if best else "")
                 item.setText(RESULT, self._result(each))
+        self.picks.emit(len(self.picked()))
+
+    def show_only(self) -> None:
+        self.state.runs.show_only(self.picked())
 
     def rename(self) -> None:
         is_editing = self.table.state() == QTreeWidget.State.EditingState
         if (item := self.table.currentItem()) and not is_editing:
             self.table.editItem(item, NAME)
 
-    def delete(self, entry: Entry | None = None) -> None:
-        entry = entry or self.state.runs.selected
-        if entry in self.state.runs.all and may_lose(
-            self, self.state, entry, lambda: self.delete(entry)
-        ):
-            self.state.lab.delete(entry)
+    def save(self) -> None:
+        if entry := self.state.runs.selected:
+            save_as(self, self.state, entry)
+
+    def delete(self, entries: list[Entry] | None = None) -> None:
+        """It stops at a run that the user wants to keep, and goes on if that gets saved."""
+        doomed = entries or self.picked()
+        for entry in doomed:
+            if entry in self.state.runs.all:
+                if not may_lose(self, self.state, entry, lambda: self.delete(doomed)):
+                    return
+                self.state.lab.delete(entry)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.picks.emit(0)
 
     def _items(self) -> list[QTreeWidgetItem]:
         root = self.table.invisibleRootItem()
@@ -90,12 +118,14 @@ class RunListPanel(Panel):
         for entry, item in zip(entries, self._items(), strict=True):
             item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
             item.setText(NAME, entry.name)
-            item.setIcon(NAME, swatch(theme().of_series(entry.colour)))
+            item.setToolTip(NAME, _tip(entry.name))
+            item.setIcon(NAME, run_icon(entry))
             item.setCheckState(
                 NAME, Qt.CheckState.Checked if entry.visible else Qt.CheckState.Unchecked
             )
-            if entry is selected:
-                self.table.setCurrentItem(item)
+            if entry is selected and item is not self.table.currentItem():
+                flags = QItemSelectionModel.SelectionFlag
+                self.table.setCurrentItem(item, NAME, flags.ClearAndSelect | flags.Rows)
 
     def _result(self, entry: Entry) -> str:
         run = entry.run
@@ -122,6 +152,30 @@ class RunListPanel(Panel):
             self.state.runs.rename(entry, item.text(NAME))
             self.state.runs.show(entry, item.checkState(NAME) == Qt.CheckState.Checked)
 
-    def _save(self) -> None:
-        if entry := self.state.runs.selected:
-            save_as(self, self.state, entry)
+
+class RunActions(QWidget):
+    """The buttons that suit the list's selection."""
+
+    def __init__(self, runs: RunListPanel) -> None:
+        super().__init__()
+        self._only = button(
+            "Show only these", "Plot just the selected runs.", runs.show_only, "quiet"
+        )
+        self._for_one = (
+            button("Rename", "Give the selected run a name.", runs.rename, "quiet"),
+            button("Save…", "Save the selected run to a file.", runs.save, "quiet"),
+        )
+        self._delete = button("Delete", "Remove the selected runs.", runs.delete, "quiet")
+        self.setLayout(row(STRETCH, self._only, *self._for_one, self._delete, spacing=0))
+        self._suit(1)
+        runs.picks.connect(self._suit)
+
+    def _suit(self, count: int) -> None:
+        for each in self._for_one:
+            each.setVisible(count == 1)
+        self._only.setVisible(count > 1)
+        self._delete.setVisible(count > 0)
+
+
+def _tip(text: str) -> str:
+    return f"<p>{html.escape(text)}</p>" if text else ""

@@ -1,75 +1,83 @@
-"""Try a few values of one setting, and plot the result against the value."""
+"""The line that starts a sweep: a setting, its values, and how many seeds for each."""
 
-import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit
 
 from cneural.runs.settings import SPECS
+from cneural.study.sweep import MOST_SEEDS
 
 from ...panels.panel import Panel
 from ...state import Entry, State
-from ...theme import theme
-from ...widgets.basics import Choice, button, card, column, describe, label, row
-from ...widgets.legend import Key
-from ...widgets.plot import Plot, Series
+from ...widgets.basics import Choice, button, describe, label, number_box, row
 
-SUGGESTED = {"learning_rate": "0.003 0.03 0.1 0.3", "hidden": "8 32 128"}
+SUGGESTED = {
+    "learning_rate": "0.003 0.03 0.1 0.3",
+    "hidden": "8 32 128",
+    "conv": "none 8 8,16",
+    "kernel": "3 5 7",
+    "epochs": "1 3 10",
+    "batch_size": "16 64 256",
+    "weight_decay": "0 0.0001 0.01",
+    "dropout": "0 0.2 0.5",
+    "label_smoothing": "0 0.1",
+    "seed": "0 1 2",
+    "validation": "0.02 0.1 0.3",
+    "early_stopping": "0 1 3",
+    "train_images": "100 1000 10000",
+    "white": "128 255",
+    "pen_styles": "0 0.1 0.3",
+    "warp": "0 1 2",
+    "thickness": "0 1 2",
+}
 
 
 class SweepPanel(Panel):
     interval = 1.0
+    begun, finished = Signal(), Signal()
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        tip = "The setting to vary. The rest, and the seed, come from the selected run."
-        self.setting = Choice("Swept setting", tip, [SPECS[name].label for name in SUGGESTED])
-        self.setting.setFixedWidth(116)
+        tip = "The setting to vary. The rest are as the controls show them."
+        self.setting = Choice("Swept setting", tip, [spec.label for spec in SPECS.values()])
+        self.setting.setCurrentText(SPECS["learning_rate"].label)
+        self.setting.setFixedWidth(134)
+        self.setting.setMaxVisibleItems(len(SPECS))
         self.values = QLineEdit()
         describe(self.values, "Swept values", "The values to try, apart by spaces.")
+        tip = (
+            "Train each value this many times with other random choices, to tell luck from effect."
+        )
+        self.seeds = number_box("Seeds", tip)
+        self.seeds.setRange(1, MOST_SEEDS)
         self.setting.activated.connect(self._suggest)
         self.values.returnPressed.connect(self._sweep)
-        self.go = button("Sweep", "Train one run for each value, in turn.", self._sweep_or_cancel)
-        tip = "Each finished run's accuracy on held-out images."
-        self.plot = Plot("Sweep result", tip, lambda x, y: f"{y:.2f}% at {x:g}")
-        self.plot.set_logarithmic(x=True)
-        self._hint = label("Sweep a few values to see which one learns best.", "muted", wrap=True)
-        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        heading = row(self.setting, (self.values, 1), self.go, spacing=4)
-        self.set_content(column(card(heading, (self.plot, 1), (self._hint, 1), spacing=2)))
+        tip = "Train one run for each value and seed, in turn."
+        self.go = button("Sweep", tip, self._sweep_or_cancel)
+        self._was_sweeping = False
+        self.setLayout(
+            row(
+                label("Try"),
+                self.setting,
+                (self.values, 1),
+                label("Seeds"),
+                self.seeds,
+                self.go,
+                spacing=6,
+            )
+        )
         self._suggest()
         state.player.changed.connect(self.refresh_soon)
 
     def refresh(self, entry: Entry) -> None:
-        self.go.setText("Cancel" if self._is_sweeping() else "Sweep")
-        name, entries = self.state.lab.swept
-        # Several hidden layers are plotted at their total number of neurons, and none at ½.
-        points = sorted(
-            (
-                float(np.sum(getattr(e.run.start.settings, name))) or 0.5,
-                100 * result[1],
-                result[0],
-                e.colour,
-                e.name,
-            )
-            for e in entries
-            if (result := e.run.result)
-        )
-        self.plot.setVisible(bool(points))
-        self._hint.setVisible(not points)
-        if not points or not self.is_new(points):
-            return
-        x, y = np.array([point[:2] for point in points]).T
-        series = {-1: Series("sweep", x, y, QColor(theme().faint))}
-        self.plot.keys = []
-        for i, (*_, colour, title) in enumerate(points):
-            ink = theme().of_series(colour)
-            series[i] = Series(title, x[i : i + 1], y[i : i + 1], ink, None, "o", 10, layer=1)
-            self.plot.keys.append(Key(title, ink, None, "o"))
-        self.plot.show_series(series)
-        self.plot.label_axes(SPECS[name].label.lower(), f"{points[0][2]} (%)")
-        margin = max(0.2, 0.15 * np.ptp(y))
-        self.plot.set_home((x[0] / 1.5, x[-1] * 1.5), (y.min() - margin, y.max() + margin))
+        is_sweeping, swept = self._is_sweeping(), self.state.lab.swept[1]
+        self.go.setText("Cancel" if is_sweeping else "Sweep")
+        if self._was_sweeping and not is_sweeping and any(each.ended for each in swept):
+            self.finished.emit()
+        self._was_sweeping = is_sweeping
+
+    @property
+    def _name(self) -> str:
+        return list(SPECS)[self.setting.currentIndex()]
 
     def _is_sweeping(self) -> bool:
         player = self.state.player
@@ -77,7 +85,9 @@ class SweepPanel(Panel):
         return any(entry in under_way for entry in self.state.lab.swept[1])
 
     def _suggest(self) -> None:
-        self.values.setText(list(SUGGESTED.values())[self.setting.currentIndex()])
+        spec = SPECS[self._name]
+        every_value = "off on" if spec.kind is bool else " ".join(spec.choices)
+        self.values.setText(SUGGESTED.get(self._name, every_value))
 
     def _sweep_or_cancel(self) -> None:
         if self._is_sweeping():
@@ -86,6 +96,8 @@ class SweepPanel(Panel):
             self._sweep()
 
     def _sweep(self) -> None:
-        name = list(SUGGESTED)[self.setting.currentIndex()]
+        self.seeds.interpretText()
         with self.state.notices.refusals():
-            self.state.lab.sweep(name, SPECS[name].parse_several(self.values.text()))
+            values = SPECS[self._name].parse_several(self.values.text())
+            self.state.lab.sweep(self._name, values, self.seeds.value())
+            self.begun.emit()

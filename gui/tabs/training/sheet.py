@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QApplication, QScrollBar
 
 from cneural.arrays import Floats
+from cneural.runs.run import Run
 
 from ...widgets.figure import Figure
 from ...widgets.grid import Grid, outline
@@ -17,16 +18,17 @@ SMALLEST_TILE = 26  # pixels; when tiles would be smaller, the sheet scrolls
 FOOT = 20
 
 
+def tile_shape(run: Run) -> tuple[int, int]:
+    """Of one filter or neuron of the first layer."""
+    return (run.settings.kernel,) * 2 if run.settings.conv else run.preparation.shape
+
+
 class WeightSheet(Figure):
     formats = ("png",)
     chosen = Signal(int)
 
-    def __init__(self) -> None:
-        tip = (
-            "Each tile is one neuron's or filter's weights, as pixels: blue ones excite it and "
-            "orange ones hold it back. Click a tile to enlarge it; right-click to export."
-        )
-        super().__init__("Weight images", tip)
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__(name, tip)
         self.selected: int | None = None
         self.scroll_bar = QScrollBar(Qt.Orientation.Vertical)
         self.scroll_bar.valueChanged.connect(self.update)
@@ -42,6 +44,9 @@ class WeightSheet(Figure):
         if reshaped:
             self.resizeEvent(None)
         self.update()
+
+    def clear(self) -> None:
+        self.show_tiles(np.zeros((1, 1, 1)), None)
 
     def values(self, which: slice) -> Floats:
         tiles = self._tiles[which]
@@ -120,5 +125,6 @@ class WeightSheet(Figure):
         zoom = box.width() / image.width()
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, zoom < 2 and zoom != 1)
         painter.drawImage(box, image)
-        foot = QRectF(box.center().x() - 110, box.bottom() + 2, 220, 16)
+        width = min(220, max(box.width(), self.width() - 4))
+        foot = QRectF(box.center().x() - width / 2, box.bottom() + 2, width, 16)
         draw_scale(painter, foot, scale_ends(values, limit))

@@ -1,14 +1,12 @@
 """The first layer's weights as images."""
 
-import numpy as np
-
 from cneural.study.neurons import Neuron
 
 from ...panels.panel import Panel
 from ...state import Entry, State
 from ...widgets.basics import Caption, Segments, button, card, column, holder, label, row
 from ...widgets.heatmap import HeatMap
-from .sheet import WeightSheet
+from .sheet import WeightSheet, tile_shape
 
 
 class WeightsPanel(Panel):
@@ -16,7 +14,11 @@ class WeightsPanel(Panel):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.sheet = WeightSheet()
+        tip = (
+            "Each tile is one neuron's or filter's weights, as pixels: blue ones excite it and "
+            "orange ones hold it back. Click a tile to enlarge it; right-click to export."
+        )
+        self.sheet = WeightSheet("Weight images", tip)
         self.sheet.chosen.connect(self._enlarge)
         self.mode = Segments(
             {
@@ -42,7 +44,7 @@ class WeightsPanel(Panel):
 
     def refresh(self, entry: Entry) -> None:
         data, settings = entry.run.data, entry.run.settings
-        picture = (settings.kernel,) * 2 if settings.conv else entry.run.preparation.shape
+        picture = tile_shape(entry.run)
         network, start = self.state.runs.snapshot.network, entry.run.start.network
         tiles, first = (each.weights[0].reshape(-1, *picture) for each in (network, start))
         self.sheet.show_tiles(tiles, first if self.mode.current == "Change" else None)
@@ -61,10 +63,10 @@ class WeightsPanel(Panel):
             name = f"“{data.class_names[neuron]}”" if unit == "Output" else neuron
             self._title.setText(f"{unit} {name}")
             weights = self.sheet.values(slice(neuron, neuron + 1))
-            self.enlarged.show_values(weights.reshape(-1, 1), (picture[0], picture[1]))
+            self.enlarged.show_values(weights.reshape(-1, 1), picture)
 
     def forget(self) -> None:
-        self.sheet.show_tiles(np.zeros((1, 1, 1)), None)
+        self.sheet.clear()
         self.enlarged.clear()
 
     def _enlarge(self, neuron: int | None) -> None:
