@@ -28,7 +28,7 @@ class Side:
     @classmethod
     def parse(cls, text: str) -> "Side":
         if not (match := re.fullmatch(_SIDE, "".join(text.split()))):
-            raise CNeuralError(f"“{text.strip()[:60]}” should be like 90%, or 2 * a.jitter + 0.1")
+            raise CNeuralError(f"“{text.strip()[:60]}” should be like 90%, or 2 * a.distance + 0.1")
         if match["constant"]:
             return cls(_number(match["constant"]))
         reference = Reference.parse(match["reference"])

@@ -1,5 +1,6 @@
 """The numbers that a lesson may quote or make claims about, each taken from a run."""
 
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -77,12 +78,6 @@ class Measure:
     takes_number: bool = False
 
 
-def _jitter(subject: Subject) -> float:
-    """How far the curve's loss jumps from point to point, over its second half."""
-    losses = subject.run.curve["loss"]
-    return float(np.abs(np.diff(losses[len(losses) // 2 :])).mean())
-
-
 def _likeness(subject: Subject) -> float:
     """The mean cosine between the weights of two neurons of the first layer: 1 for copies."""
     w = as_matrix(subject.network.weights[0]).astype(float)
@@ -90,14 +85,33 @@ def _likeness(subject: Subject) -> float:
     return float((np.square(directions.sum(axis=0)).sum() - len(w)) / (len(w) * (len(w) - 1)))
 
 
+def _distance(subject: Subject) -> float:
+    """How far all the weights together have come from their start."""
+    pairs = zip(subject.network.weights, subject.run.start.network.weights, strict=True)
+    return math.hypot(*(float(np.linalg.norm(now - at_first)) for now, at_first in pairs))
+
+
+def _template(subject: Subject, nearest: float, furthest: float) -> float:
+    """The mean of a neuron's weights, between two distances from the middle, in image widths."""
+    shape = subject.run.preparation.shape
+    rows, columns = np.indices(shape) - (np.array(shape)[:, None, None] - 1) / 2
+    out = np.hypot(rows, columns) / shape[1]
+    w = subject.network.weights[0][subject.number]
+    if w.size != out.size:
+        raise Unavailable("its first layer has filters")
+    return float(w.reshape(shape)[(nearest <= out) & (out < furthest)].mean())
+
+
+def _worst(subject: Subject) -> tuple[float, float]:
+    """The sizes of the largest miss among the outputs, and of that output's error."""
+    example = subject.example
+    misses = np.abs(example.a[-1] - example.y)[:, 0]
+    return float(misses.max()), abs(float(example.trace.delta[-1][misses.argmax(), 0]))
+
+
 def _gradient(subject: Subject) -> float:
     vitals = measure(subject.network, subject.division.spread("training", PROBE))
     return vitals.gradient_sizes[subject.number - 1]
-
-
-def _stuck(subject: Subject) -> float:
-    vitals = measure(subject.network, subject.division.spread("training", PROBE))
-    return vitals.stuck_shares[subject.number - 1]
 
 
 def _loss_after_step(subject: Subject) -> float:
@@ -116,7 +130,6 @@ SHARE, SIZE, COUNT = "{:.2%}", "{:.3g}", "{:,.0f}"
 MEASURES = {
     "training_loss": Measure(lambda s: s.training().loss, SIZE, "epochs end"),
     "training_accuracy": Measure(lambda s: s.training().accuracy, SHARE, "epochs end"),
-    "summed_loss": Measure(lambda s: s.training().summed_loss, COUNT, "epochs end"),
     "validation_loss": Measure(lambda s: s.validation().loss, SIZE, "start epochs end"),
     "validation_accuracy": Measure(lambda s: s.validation().accuracy, SHARE, "start epochs end"),
     "test_accuracy": Measure(lambda s: s.test().accuracy, SHARE),
@@ -125,17 +138,22 @@ MEASURES = {
     "best_epoch": Measure(lambda s: 1 + int(np.argmin([v.loss for v in s.validations()])), COUNT),
     "epochs": Measure(lambda s: s.run.latest.epoch, COUNT),
     "steps": Measure(lambda s: s.run.latest.steps, COUNT),
-    "jitter": Measure(_jitter, SIZE),
     "rate": Measure(lambda s: s.run.start.settings.learning_rate, "{:g}", "always"),
     "images": Measure(lambda s: s.run.start.epoch_size, COUNT, "always"),
     "parameters": Measure(
         lambda s: count_parameters(plan_layers(s.run.settings, s.run.data)), COUNT, "always"
     ),
+    "distance": Measure(_distance, SIZE),
+    "middle": Measure(lambda s: _template(s, 0, 0.1), SIZE, "start end", takes_number=True),
+    "ring": Measure(lambda s: _template(s, 0.2, 0.32), SIZE, "start end", takes_number=True),
     "weight_size": Measure(lambda s: float(s.network.weights[0].std()), "{:.2g}", "start end"),
     "likeness": Measure(_likeness, "{:.2f}", "start end"),
     "gradient": Measure(_gradient, "{:.2g}", "start end", takes_number=True),
-    "stuck": Measure(_stuck, "{:.0%}", "start end", takes_number=True),
     "output": Measure(lambda s: float(s.example.a[-1][s.number, 0]), SIZE, "start end", True),
+    "error": Measure(lambda s: float(s.example.trace.delta[-1][s.number, 0]), SIZE, "start end", True),
+    "worst_miss": Measure(lambda s: _worst(s)[0], "{:.6g}", "start end"),
+    "worst_error": Measure(lambda s: _worst(s)[1], "{:.2g}", "start end"),
+    "saturated": Measure(lambda s: float(np.mean(np.abs(s.example.z[0]) > 3)), "{:.0%}", "start end"),
     "image_loss": Measure(lambda s: s.example.loss, "{:.4g}", "start end"),
     "loss_after_step": Measure(_loss_after_step, "{:.4g}", "start end"),
     "fooling": Measure(_fooling, COUNT, "start end", takes_number=True),
