@@ -7,6 +7,7 @@ calculator gets exactly the numbers that are printed.
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 from random import Random
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,7 @@ from ..datasets.tiny import tiny_data
 from ..runs.presets import PRESETS
 from .calculator import written
 
-Numbers = NDArray[np.object_]  # a matrix of Decimals, which round as people do
+Numbers = NDArray[Any]  # a matrix of Decimals, which round as people do
 
 PLACES = 4
 RATE = Decimal(2)

@@ -1,22 +1,15 @@
 """The window's three columns. Those at the sides fold away, by hand or for want of room."""
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QLayout, QScrollArea, QSizePolicy, QWidget
 
 from ..theme import theme
-from ..widgets.basics import column, describe, row
+from ..widgets.basics import column, describe, holder, row
 from ..widgets.figure import write
 
 LEAST_CENTRE = 460
 HANDLE, FOLDED_HANDLE = 10, 26  # widths
-
-
-class _Content(QWidget):
-    def heightForWidth(self, width: int) -> int:
-        """A scroll area would otherwise give wrapping content all the height that it likes."""
-        layout = self.layout()
-        return max(self.minimumSizeHint().height(), layout.minimumHeightForWidth(width) if layout else 0)
 
 
 class Room(QScrollArea):
@@ -24,11 +17,10 @@ class Room(QScrollArea):
 
     def __init__(self, layout: QLayout) -> None:
         super().__init__()
-        self._content = _Content()
+        self._content = holder(layout)
         self._content.setObjectName("scrolled")
-        self._content.setLayout(layout)
         self.setWidget(self._content)
-        self.setWidgetResizable(True)
+        self.viewport().ungrabGesture(Qt.GestureType.PanGesture)  # it slows every event inside
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def sizeHint(self) -> QSize:
@@ -37,9 +29,18 @@ class Room(QScrollArea):
         return least + QSize(bar, 0)
 
     def event(self, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
-            self.updateGeometry()
+        if event.type() == QEvent.Type.LayoutRequest:
+            self._fit()
         return super().event(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+        super().resizeEvent(event)
+
+    def _fit(self) -> None:
+        """Qt's `widgetResizable` would scroll as soon as wrapping text would like more height."""
+        self._content.resize(self.viewport().size().expandedTo(self._content.minimumSizeHint()))
+        self.updateGeometry()
 
 
 class Side(QAbstractButton):

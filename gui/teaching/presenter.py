@@ -22,7 +22,7 @@ class Presenter:
     ) -> None:
         self._window, self._notices, self._preferences = window, state.notices, preferences
         self._columns = columns
-        self.stage = Stage(window.centralWidget())
+        self.stage = Stage(window.centralWidget() or window)
         state.notices.problem.connect(self._uncover)
         with state.notices.refusals():
             set_zoom(window, max(step for step in zooms_for(window) if step <= preferences.zoom))
@@ -47,7 +47,7 @@ class Presenter:
         return outermost_figures(self.stage if self.stage.figure else self._window)
 
     def copy(self, figure: Figure) -> None:
-        QApplication.clipboard().setImage(figure.as_image())
+        QApplication.clipboard().setImage(figure.as_slide().image())
         self._notices.news.emit(f"Copied “{figure.accessibleName()}” as a slide")
 
     def _with_figure(self, action: Callable[[Figure], None]) -> None:

@@ -1,7 +1,7 @@
 """One figure over the whole window. It is the figure itself, so it stays live and clickable."""
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QHideEvent, QKeyEvent
+from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 from shiboken6 import isValid
 
@@ -54,11 +54,12 @@ class Stage(QWidget):
 
     def __init__(self, covered: QWidget) -> None:
         super().__init__(covered)
+        self._covered = covered
         self._stand_in: _StandIn | None = None
         self._title, self._legend, self._place = label(role="heading"), Legend(), column()
         self.back = button("Back", "Return to the whole window (Esc).", self.leave)
         self.back.setAccessibleName("Back to the window")
-        self.back.setShortcut("Esc")
+        QShortcut(QKeySequence("Esc"), self).activated.connect(self.leave)
         room = Room(self._place)
         layout = column(card(row(self._title, STRETCH, self.back), (room, 1), self._legend))
         layout.setContentsMargins(8, 4, 8, 8)
@@ -79,21 +80,22 @@ class Stage(QWidget):
         figure.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         figure.setMaximumSize(self.maximumSize())
         self._place.addWidget(figure)
-        self._follow()
+        figure.show()
         self._timer.start()
-        self.parent().installEventFilter(self)
+        self._covered.installEventFilter(self)
         self._cover()
         self.show()
         self.back.setFocus()
         self.focusNextPrevChild(True)
         self.toggled.emit(True)
+        self._follow()
 
     def leave(self) -> None:
         if not (stand_in := self._stand_in):
             return
         self._stand_in, figure = None, stand_in.figure
         self._timer.stop()
-        self.parent().removeEventFilter(self)
+        self._covered.removeEventFilter(self)
         if isValid(stand_in) and isValid(figure):
             stand_in.give_back()
             figure.setFocus()
@@ -117,24 +119,23 @@ class Stage(QWidget):
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         """Tab passes over all that is covered."""
-        step = QWidget.nextInFocusChain if forwards else QWidget.previousInFocusChain
-        widget = step(self.focusWidget() or self)
-        while widget and not (self.isAncestorOf(widget) and _takes_tab(widget)):
-            widget = step(widget)
-        (widget or self.back).setFocus()
+        if not (stops := list(filter(_takes_tab, self.findChildren(QWidget)))):
+            return super().focusNextPrevChild(forwards)
+        now = next((i for i, each in enumerate(stops) if each.hasFocus()), 0)
+        stops[(now + (1 if forwards else -1)) % len(stops)].setFocus()
         return True
 
     def _cover(self) -> None:
-        if covered := self.parentWidget():
-            self.setGeometry(covered.rect())
-            self.raise_()
+        self.setGeometry(self._covered.rect())
+        self.raise_()
 
     def _follow(self) -> None:
         """Keep up with the figure's name and legend, and leave once its panel has dropped it."""
         if not (stand_in := self._stand_in):
             return
         figure = stand_in.figure
-        if isValid(stand_in) and isValid(figure) and stand_in.isVisibleTo(self.window()):
+        exists = isValid(stand_in) and isValid(figure)
+        if exists and stand_in.isVisibleTo(self.window()) and not figure.isHidden():
             self._title.setText(figure.accessibleName())
             self._legend.show_keys(list(keys := getattr(figure, "keys", [])))
             self._legend.setVisible(bool(keys))
@@ -143,5 +144,7 @@ class Stage(QWidget):
 
 
 def _takes_tab(widget: QWidget) -> bool:
-    is_usable = widget.isVisibleTo(widget.window()) and widget.isEnabled()
+    is_usable = (
+        widget.isVisible() and widget.isEnabled() and not widget.focusProxy()
+    )
     return is_usable and bool(widget.focusPolicy() & Qt.FocusPolicy.TabFocus)

@@ -44,7 +44,7 @@ def set_zoom(window: QWidget, factor: float) -> None:
         each.hide()
     for handle in QApplication.topLevelWindows():
         handle.destroy()
-    if place.isValid():
+    if window in shown:
         place.moveTopLeft(origin + (place.topLeft() - origin) * shrink)
         place.setSize(place.size() * shrink)
         window.setWindowState(Qt.WindowState.WindowNoState)

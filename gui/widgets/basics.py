@@ -3,7 +3,16 @@
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPaintEvent, QPixmap, QWheelEvent
+from PySide6.QtGui import (
+    QAction,
+    QColor,
+    QIcon,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
@@ -60,7 +69,7 @@ def toggle(text: str, tip: str, action: Callable[[], object]) -> QPushButton:
 
 def add_action(menu: QMenu, text: str, action: Callable[[], object], *keys: str) -> QAction:
     item = menu.addAction(text)
-    item.setShortcuts(list(keys))
+    item.setShortcuts([QKeySequence(key) for key in keys])
     item.triggered.connect(lambda: action())
     return item
 

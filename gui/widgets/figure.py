@@ -1,14 +1,16 @@
 """The base of everything that draws itself and can be exported as a picture."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Protocol, runtime_checkable
 
-from PySide6.QtCore import QPoint, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QContextMenuEvent, QImage, QPainter, QPaintEvent, QRegion
-from PySide6.QtWidgets import QMenu, QScrollBar, QWidget
+from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QContextMenuEvent, QPainter, QPaintEvent, QRegion
+from PySide6.QtWidgets import QMenu, QPushButton, QScrollBar, QWidget
 
 from ..theme import theme
 from .basics import describe, menu_text
-from .slide import Slide, draw_within, kept
+from .slide import ROOM, Slide
 
 CENTRE = Qt.AlignmentFlag.AlignCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -26,6 +28,15 @@ def write(
     painter.setPen(QColor(colour or theme().muted))
     fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, round(box.width()))
     painter.drawText(box, align | Qt.TextFlag.TextDontClip, fitted)
+
+
+@contextmanager
+def kept(painter: QPainter) -> Iterator[None]:
+    painter.save()
+    try:
+        yield
+    finally:
+        painter.restore()
 
 
 class Drawn(QWidget):
@@ -67,11 +78,22 @@ class Figure(Drawn):
             self.draw(painter)
         _draw_children(painter, self)
 
-    def as_image(self) -> QImage:
-        return Slide(self).image()
+    def draw_within(self, painter: QPainter, room: QRect) -> None:
+        """Laid out for the room's shape if it can be, and otherwise scaled to fit."""
+        with self._fitted(room.size()), kept(painter):
+            size = self.export_size().expandedTo(QSize(1, 1))
+            scale = min(room.width() / size.width(), room.height() / size.height())
+            painter.translate(QRectF(room).center())
+            painter.scale(scale, scale)
+            painter.translate(-size.width() / 2, -size.height() / 2)
+            self.draw_for_export(painter)
+
+    def as_slide(self) -> Slide:
+        with self._fitted(ROOM):
+            return Slide(self, self.export_size(), self.draw_within)
 
     def as_file(self, suffix: str) -> bytes:
-        return Slide(self).svg() if suffix.lower() == ".svg" else Slide(self).png()
+        return self.as_slide().svg() if suffix.lower() == ".svg" else self.as_slide().png()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if isinstance(window := self.window(), Host):
@@ -83,6 +105,19 @@ class Figure(Drawn):
                     menu.addAction(menu_text(figure.accessibleName())).setEnabled(False)
                 window.offer_figure(figure, menu)
             menu.popup(event.globalPos())
+
+    @contextmanager
+    def _fitted(self, room: QSize) -> Iterator[None]:
+        """Resized until its export, which may add a legend, just fills the room."""
+        before, least = self.size(), self.minimumSizeHint()
+        try:
+            self.resize(room.expandedTo(least))
+            added = self.export_size() - self.size()
+            self.resize((room - added).expandedTo(room / 2).boundedTo(room).expandedTo(least))
+            self.grab()  # a plot catches up with its size only when it is painted
+            yield
+        finally:
+            self.resize(before)
 
 
 def figures_around(widget: QWidget | None) -> list[Figure]:
@@ -111,8 +146,14 @@ def _draw_children(painter: QPainter, parent: QWidget) -> None:
                 visible = parent.rect().translated(-child.pos())
                 painter.setClipRect(visible, Qt.ClipOperation.IntersectClip)
             if isinstance(child, Figure):
-                draw_within(painter, child, child.rect())
-            elif not isinstance(child, QScrollBar):
+                child.draw_within(painter, child.rect())
+            elif not _is_only_a_control(child):
                 with kept(painter):
                     child.render(painter, QPoint(), QRegion(), QWidget.RenderFlag(0))
                 _draw_children(painter, child)
+
+
+def _is_only_a_control(widget: QWidget) -> bool:
+    """A button that is down stays, since it says what is shown."""
+    is_idle_button = isinstance(widget, QPushButton) and not widget.isChecked()
+    return is_idle_button or isinstance(widget, QScrollBar)
