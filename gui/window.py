@@ -43,7 +43,7 @@ class Window(QMainWindow):
         centre = column(self.offer, self.banner, (self.tabs, 1))
         self.columns = Columns(ControlsPanel(state, transport, data_menu), centre, self.pad)
         layout = column((self.columns, 1), StatusPanel(state), spacing=4)
-        layout.setContentsMargins(8, 4, 8, 4)
+        layout.setContentsMargins(4, 4, 4, 4)
         self.setCentralWidget(holder(layout))
         self.presenter = Presenter(self, self.columns, state, preferences)
         self.menus = Menus(self, state, self.pad, data_menu, self.presenter, preferences)

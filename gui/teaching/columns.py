@@ -8,7 +8,7 @@ from ..theme import theme
 from ..widgets.basics import column, describe, holder, row
 from ..widgets.figure import write
 
-LEAST_CENTRE = 460
+LEAST_CENTRE = 480
 HANDLE, FOLDED_HANDLE = 10, 26  # widths
 
 

@@ -62,7 +62,7 @@ class Stage(QWidget):
         QShortcut(QKeySequence("Esc"), self).activated.connect(self.leave)
         room = Room(self._place)
         layout = column(card(row(self._title, STRETCH, self.back), (room, 1), self._legend))
-        layout.setContentsMargins(8, 4, 8, 8)
+        layout.setContentsMargins(4, 4, 4, 4)
         self.setLayout(layout)
         self.setAutoFillBackground(True)
         self._timer = QTimer(self, interval=250)

@@ -19,6 +19,7 @@ class WorksheetDialog(Dialog):
     def __init__(self, parent: QWidget, state: State) -> None:
         super().__init__(parent, "Worksheet")
         self._state = state
+        self.setMinimumWidth(380)
         self.students = number_box("Students", "Each gets another picture and other weights.")
         self.students.setRange(1, MOST_STUDENTS)
         tip = "Fixes the numbers. The next student gets the next seed, and each page shows its own."
