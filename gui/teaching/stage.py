@@ -144,7 +144,5 @@ class Stage(QWidget):
 
 
 def _takes_tab(widget: QWidget) -> bool:
-    is_usable = (
-        widget.isVisible() and widget.isEnabled() and not widget.focusProxy()
-    )
+    is_usable = widget.isVisible() and widget.isEnabled() and not widget.focusProxy()
     return is_usable and bool(widget.focusPolicy() & Qt.FocusPolicy.TabFocus)
