@@ -25,6 +25,11 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         draft.replace(target)
 
 
+def write_whole(path: Path, contents: bytes) -> None:
+    with replacing(path) as file:
+        file.write(contents)
+
+
 def make_folder(folder: Path) -> Path:
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox
 
 from cneural.datasets import NAMED_SETS, TINY
-from cneural.files import replacing
+from cneural.files import write_whole
 from cneural.folders import RESOURCES
 from cneural.runs.export import export_csv, export_onnx
 from cneural.runs.file import SUFFIX
@@ -88,6 +88,7 @@ class Menus:
         for name in THEMES:
             add_action(view, f"&{name.title()} theme", partial(self._set_theme, name))
 
+        self.learn = bar.addMenu("&Learn")
         add_action(bar.addMenu("&Help"), "&About CNeural", self._about, "F1")
 
     def offer_figure(self, figure: Figure, menu: QMenu) -> None:
@@ -104,7 +105,7 @@ class Menus:
         if path := ask_where_to_save(
             self._window, "Export picture", figure.accessibleName(), kinds
         ):
-            self._state.library.write(path, partial(_write, path, figure.as_file(path.suffix)))
+            self._state.library.write(path, partial(write_whole, path, figure.as_file(path.suffix)))
 
     def _open_run(self) -> None:
         kinds = f"CNeural runs (*{SUFFIX} *.npz);;All files (*)"
@@ -183,8 +184,3 @@ class Menus:
         QMessageBox.about(
             self._window, "About CNeural", (RESOURCES / "about.html").read_text("utf-8")
         )
-
-
-def _write(path: Path, contents: bytes) -> None:
-    with replacing(path) as file:
-        file.write(contents)

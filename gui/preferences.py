@@ -36,11 +36,11 @@ class Preferences:
     @property
     def offered_until(self) -> float:
         """The time of the newest kept run that the user has been offered and has answered."""
-        return self._number("offered_until")
+        return self.number("offered_until")
 
     @property
     def zoom(self) -> float:
-        return max(1, self._number("zoom"))
+        return max(1, self.number("zoom"))
 
     def add_recent(self, path: Path) -> None:
         paths = dict.fromkeys([path.absolute(), *self.recent])
@@ -50,7 +50,7 @@ class Preferences:
         self._store.setValue(name, value)
         self._store.sync()
 
-    def _number(self, name: str) -> float:
+    def number(self, name: str) -> float:
         try:
             return float(str(self._store.value(name)))
         except ValueError:

@@ -29,6 +29,7 @@ class Theme:
     glow: str
     notice: str
     negative: str
+    pointer: str  # of a lesson
     error: str  # of whatever flows backwards
     diverging: tuple[str, ...]  # from most negative to most positive
     series: tuple[str, ...]
@@ -62,6 +63,7 @@ LIGHT = Theme(
     glow="#123a96",
     notice="#fff4e5",
     negative="#d9700a",
+    pointer="#e6a700",
     error="#b02a86",
     diverging=("#a84300", "#f5a04a", "#edeff3", "#6ba3f5", "#1239a6"),
     series=(
@@ -83,6 +85,7 @@ DARK = Theme(
     glow="#b9d4ff",
     notice="#3a2a16",
     negative="#f5a04a",
+    pointer="#ffd24a",
     error="#f08fd0",
     diverging=("#ffcf8f", "#cf6f12", "#262b36", "#2f74e0", "#b5dbff"),
     series=(

@@ -1,6 +1,8 @@
 """The main window: arranges the panels, takes dropped files, and closes without losing work."""
 
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
@@ -16,7 +18,7 @@ from .pad.pad import PadPanel
 from .panels.banner import Banner
 from .panels.controls import ControlsPanel
 from .panels.data_dialog import DataDialog
-from .panels.offer import Offer
+from .panels.offer import Invitation, Offer
 from .panels.saving import may_lose
 from .panels.status import StatusPanel
 from .panels.transport import TransportPanel
@@ -25,8 +27,11 @@ from .state import Recipe, State
 from .tabs.bar import Tabs
 from .teaching.columns import Columns
 from .teaching.presenter import Presenter
-from .widgets.basics import column, holder
+from .widgets.basics import column, holder, row
 from .widgets.figure import Figure
+
+if TYPE_CHECKING:
+    from .course.school import School
 
 
 class Window(QMainWindow):
@@ -40,13 +45,17 @@ class Window(QMainWindow):
         self.pad, self.banner, self.tabs = PadPanel(state), Banner(state), Tabs(state)
         transport, data_menu = TransportPanel(state), QMenu("Open &data", self)
         self.offer = Offer(state, preferences)
-        centre = column(self.offer, self.banner, (self.tabs, 1))
+        self.invitation = Invitation(preferences, lambda: self.school.take_tour())
+        centre = column(self.invitation, self.offer, self.banner, (self.tabs, 1))
         self.columns = Columns(ControlsPanel(state, transport, data_menu), centre, self.pad)
-        layout = column((self.columns, 1), StatusPanel(state), spacing=4)
-        layout.setContentsMargins(8, 4, 8, 4)
+        self._across = row((self.columns, 1), spacing=2)
+        layout = column((self._across, 1), StatusPanel(state), spacing=4)
+        layout.setContentsMargins(4, 4, 4, 4)
         self.setCentralWidget(holder(layout))
         self.presenter = Presenter(self, self.columns, state, preferences)
         self.menus = Menus(self, state, self.pad, data_menu, self.presenter, preferences)
+        self.menus.learn.aboutToShow.connect(lambda: self.school.fill(self.menus.learn))
+        self.menus.learn.addAction("")  # macOS would not show an empty menu
         transport.main.setFocus()
 
         if not self.restoreGeometry(preferences.geometry):
@@ -54,6 +63,14 @@ class Window(QMainWindow):
             self.resize(QSize(1360, 820).boundedTo(room))
         state.library.data_loaded.connect(self._preview)
         state.library.file_used.connect(preferences.add_recent)
+
+    @cached_property
+    def school(self) -> "School":
+        from .course.school import School  # when it is first wanted, for a quick launch
+
+        school = School(self.state, self.preferences, self.tabs, self.columns, self._across)
+        school.guide.entered.connect(self.invitation.close_for_good)
+        return school
 
     def fold(self, left: bool, right: bool) -> None:
         """Fold away the settings, the pad or both. `columns.folded` says how they were."""
@@ -75,7 +92,9 @@ class Window(QMainWindow):
         if not paths:
             self.pad.take(event.mimeData())
         for path in paths:
-            if is_run_file(path):
+            if path.suffix.lower() == ".toml":
+                self.school.open_file(path)
+            elif is_run_file(path):
                 self.state.library.open_run(path)
             elif path.suffix.lower() in PICTURE_SUFFIXES or (on_pad and path.is_file()):
                 self.pad.open_picture(path)

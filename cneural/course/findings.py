@@ -18,19 +18,18 @@ class Findings:
     text: str
     result: str  # empty unless the runs bear it out
     verdicts: list[tuple[str, bool]]  # each claim with its evidence, and whether it holds
+    is_complete: bool  # or some run has yet to get far enough
 
     @property
     def failures(self) -> list[str]:
         return [evidence for evidence, holds in self.verdicts if not holds]
 
 
-def is_ready(step: Step, runs: Mapping[str, Run]) -> bool:
-    return all(each.is_ready(runs[each.run]) for each in step.references)
-
-
 def find(step: Step, runs: Mapping[str, Run], divisions: Mapping[str, Division]) -> Findings:
+    """As much as the runs can tell so far."""
     numbers, verdicts = {}, []
-    for each in {reference.text: reference for reference in step.references}.values():
+    ready = {each.text: each for each in step.references if each.is_ready(runs[each.run])}
+    for each in ready.values():
         try:
             numbers[each.text] = each.take(runs[each.run], divisions[each.run], step.image)
         except Unavailable as error:
@@ -38,9 +37,10 @@ def find(step: Step, runs: Mapping[str, Run], divisions: Mapping[str, Division])
     for claim in step.comparisons:
         if all(each.text in numbers for each in claim.references):
             verdicts.append((claim.evidence(numbers), claim.holds(numbers)))
-    is_borne_out = all(holds for _, holds in verdicts)
+    is_complete = all(each.text in ready for each in step.references)
+    is_borne_out = is_complete and all(holds for _, holds in verdicts)
     result = filled(step.result, numbers) if is_borne_out else ""
-    return Findings(filled(step.text, numbers), result, verdicts)
+    return Findings(filled(step.text, numbers), result, verdicts, is_complete)
 
 
 def rehearse(

@@ -19,6 +19,8 @@ from .measures import Reference
 # No recipe's tricks blur what a lesson shows.
 PLAIN = Settings(init="xavier", schedule="constant", epochs=2, validation=0.05)
 
+MOST_CHOICES = 5
+
 View = Literal[
     "Training",
     "Backprop",
@@ -84,7 +86,8 @@ class Step(Struct, forbid_unknown_fields=True, frozen=True, dict=True):
     point: Target | None = None
 
     task: Text = ""  # done once the learner has used what the step points at
-    choices: Annotated[tuple[Text, ...], Meta(max_length=5)] = ()
+    question: Text = ""
+    choices: Annotated[tuple[Text, ...], Meta(max_length=MOST_CHOICES)] = ()
     answer: Count = 0  # among the choices, from 1; the next step reveals it
 
     @cached_property

@@ -21,7 +21,9 @@ from ..training.diagnosis import PROBE, measure
 from ..training.division import Division
 from ..training.scoring import score
 
-PATTERN = r"(?P<run>\w+)\.(?P<name>[a-z_]*[a-z])(?:_(?P<number>[0-9]{1,4}))?(?:@(?P<epoch>[0-9]{1,5}))?"
+PATTERN = (
+    r"(?P<run>\w+)\.(?P<name>[a-z_]*[a-z])(?:_(?P<number>[0-9]{1,4}))?(?:@(?P<epoch>[0-9]{1,5}))?"
+)
 
 
 class Unavailable(CNeuralError):
@@ -116,7 +118,9 @@ def _gradient(subject: Subject) -> float:
 
 def _loss_after_step(subject: Subject) -> float:
     example = subject.example
-    return float(example.network.loss.value(example.updated.forward(example.x)[0][-1], example.y)[0])
+    return float(
+        example.network.loss.value(example.updated.forward(example.x)[0][-1], example.y)[0]
+    )
 
 
 def _fooling(subject: Subject) -> float:
@@ -150,10 +154,14 @@ MEASURES = {
     "likeness": Measure(_likeness, "{:.2f}", "start end"),
     "gradient": Measure(_gradient, "{:.2g}", "start end", takes_number=True),
     "output": Measure(lambda s: float(s.example.a[-1][s.number, 0]), SIZE, "start end", True),
-    "error": Measure(lambda s: float(s.example.trace.delta[-1][s.number, 0]), SIZE, "start end", True),
+    "error": Measure(
+        lambda s: float(s.example.trace.delta[-1][s.number, 0]), SIZE, "start end", True
+    ),
     "worst_miss": Measure(lambda s: _worst(s)[0], "{:.6g}", "start end"),
     "worst_error": Measure(lambda s: _worst(s)[1], "{:.2g}", "start end"),
-    "saturated": Measure(lambda s: float(np.mean(np.abs(s.example.z[0]) > 3)), "{:.0%}", "start end"),
+    "saturated": Measure(
+        lambda s: float(np.mean(np.abs(s.example.z[0]) > 3)), "{:.0%}", "start end"
+    ),
     "image_loss": Measure(lambda s: s.example.loss, "{:.4g}", "start end"),
     "loss_after_step": Measure(_loss_after_step, "{:.4g}", "start end"),
     "fooling": Measure(_fooling, COUNT, "start end", takes_number=True),
@@ -173,7 +181,9 @@ class Reference:
     @classmethod
     def parse(cls, text: str) -> "Reference":
         if not (match := re.fullmatch(PATTERN, text)):
-            raise CNeuralError(f"“{text[:60]}” should be a run and a measure, as in a.test_accuracy")
+            raise CNeuralError(
+                f"“{text[:60]}” should be a run and a measure, as in a.test_accuracy"
+            )
         name, number, epoch = match["name"], match["number"], match["epoch"]
         if not (found := MEASURES.get(name)):
             raise CNeuralError(f"there is no measure “{name}”; there are {', '.join(MEASURES)}")
@@ -197,5 +207,7 @@ class Reference:
                 raise Unavailable("it diverged")
             return self.measure.take(Subject(run, division, image, self.epoch, self.number))
         except (Unavailable, IndexError) as error:
-            why = error if isinstance(error, Unavailable) else "it has no such epoch, layer or class"
-            raise Unavailable(f"{self.text} is unknown: {why}") from None
+            why = (
+                error if isinstance(error, Unavailable) else "it has no such epoch, layer or class"
+            )
+            raise Unavailable(f"{self.text}, but {why}") from None

@@ -24,8 +24,8 @@ ALLOWED = {"view": View, "point": Target, "switches": Switch}
 class Declared(Struct, forbid_unknown_fields=True):
     title: Annotated[str, Meta(min_length=1, max_length=200)]
     steps: Annotated[list[Step], Meta(min_length=1, max_length=MOST_STEPS)]
-    shared: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies it)
-    runs: Annotated[dict[str, dict[str, Any]], Meta(max_length=MOST_RUNS)] = {}  # noqa: RUF012
+    shared: dict[str, Any] = {}
+    runs: Annotated[dict[str, dict[str, Any]], Meta(max_length=MOST_RUNS)] = {}
 
 
 def read_lesson(path: Path, name: str = "") -> Lesson:
@@ -34,7 +34,9 @@ def read_lesson(path: Path, name: str = "") -> Lesson:
             contents = file.read(MOST_BYTES + 1)
         if len(contents) > MOST_BYTES:
             raise CNeuralError("a lesson may be 1 MB at most")
-        return make_lesson(tomllib.loads(contents.decode("utf-8-sig")), name or str(path), path.parent)
+        return make_lesson(
+            tomllib.loads(contents.decode("utf-8-sig")), name or str(path), path.parent
+        )
     except OSError as error:
         raise CNeuralError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
@@ -64,7 +66,11 @@ def make_lesson(tables: dict[str, Any], name: str, folder: Path) -> Lesson:
 
 def _plan(key: str, given: dict[str, Any], folder: Path) -> Plan:
     changes = dict(given)
-    name, data, preset = changes.pop("name", key), changes.pop("data", "mnist"), changes.pop("preset", None)
+    name, data, preset = (
+        changes.pop("name", key),
+        changes.pop("data", "mnist"),
+        changes.pop("preset", None),
+    )
     try:
         msgspec.convert((name, data, preset), tuple[Text, Text, Text | None])
     except msgspec.ValidationError:
@@ -78,7 +84,9 @@ def _plan(key: str, given: dict[str, Any], folder: Path) -> Plan:
 def _check(step: Step, plans: dict[str, Plan], is_last: bool) -> None:
     shown = step.runs or ()
     if unknown := set(shown) - plans.keys():
-        raise CNeuralError(f"there is no run “{min(unknown)}”; the lesson has {', '.join(plans) or 'none'}")
+        raise CNeuralError(
+            f"there is no run “{min(unknown)}”; the lesson has {', '.join(plans) or 'none'}"
+        )
     if plans and not shown:
         raise CNeuralError("it needs runs = [...], to say which runs it shows")
     for reference in step.references:
@@ -88,6 +96,8 @@ def _check(step: Step, plans: dict[str, Plan], is_last: bool) -> None:
             raise CNeuralError(f"{reference.text} needs training, but the step has train = false")
     if step.task and not step.point:
         raise CNeuralError("a task needs point = ..., to say what the learner is to use")
+    if bool(step.question) != bool(step.choices):
+        raise CNeuralError("a question and its choices go together")
     if (step.choices or step.answer) and not 1 <= step.answer <= len(step.choices):
         raise CNeuralError("answer must be the number of one of its choices, from 1")
     if step.choices and is_last:

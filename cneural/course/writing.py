@@ -12,7 +12,7 @@ from .reading import MOST_RUNS
 HEADER = "# A CNeural lesson. Edit the words, and check it with: cneural lesson THIS_FILE\n"
 
 
-def as_lesson(title: str, runs: list[Run], view: str) -> str:
+def as_lesson(runs: list[Run], view: str, title: str) -> str:
     """The last run is the one selected."""
     if not 1 <= len(runs) <= MOST_RUNS:
         raise CNeuralError(f"A lesson has 1 to {MOST_RUNS} runs, and {len(runs)} are shown.")

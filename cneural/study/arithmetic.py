@@ -187,7 +187,9 @@ class _Pen:
             self.example.rate,
         )
         # Both a tiny step and a step that all but cancels the weight must show.
-        digits = max(DIGITS, digits_to_show(before, min(rate * slope, self.value(cell), key=abs)) - 1)
+        digits = max(
+            DIGITS, digits_to_show(before, min(rate * slope, self.value(cell), key=abs)) - 1
+        )
         shown = (rounded(before, digits), rounded(rate), rounded(slope, digits))
         return worked(
             self.name(cell), "{} − {} × {}", lambda w, r, g: w - r * g, *shown, digits=digits

@@ -1,4 +1,6 @@
-"""At launch, offers the runs that were kept last time. The window can be used while it shows."""
+"""What is offered at launch: the runs kept last time, and the tour. Neither blocks the window."""
+
+from collections.abc import Callable
 
 from PySide6.QtWidgets import QFrame
 
@@ -37,4 +39,30 @@ class Offer(QFrame):
 
     def _close(self) -> None:
         self._preferences.remember("offered_until", repr(max(self._kept.values())))
+        self.hide()
+
+
+class Invitation(QFrame):
+    """To the tour, until it has been taken or turned down."""
+
+    def __init__(self, preferences: Preferences, take_tour: Callable[[], object]) -> None:
+        super().__init__()
+        self.setObjectName("offer")
+        self._preferences = preferences
+        message = Caption("text")
+        message.setText("New to neural networks? See what all this is, in one minute.")
+        accept = button("Take the tour", "Five short steps. Training goes on.", take_tour)
+        decline = button(
+            "Not now", "The tour and the course stay in the Learn menu.", None, "quiet"
+        )
+        for each in (accept, decline):
+            each.clicked.connect(self.close_for_good)
+        layout = row((message, 1), accept, decline)
+        layout.setContentsMargins(12, 4, 6, 4)
+        self.setLayout(layout)
+        if preferences.number("invited"):
+            self.hide()
+
+    def close_for_good(self) -> None:
+        self._preferences.remember("invited", "1")
         self.hide()

@@ -1,5 +1,6 @@
 """The image under study: what is on the pad, and the sample that the tabs work on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
@@ -84,6 +85,16 @@ class Focus(QObject):
         position = min(self._position, entry.division.count(part) - 1)
         one = entry.division.take(part, slice(position, position + 1))
         return Sample(part, position, one.images[0], int(one.labels[0]))
+
+    def set_aside(self) -> Callable[[], None]:
+        """Gives the way back to the image and the neuron that are being studied now."""
+        kept = (self._on_pad, self._part, self._position, self.neuron, self.dropout_draw)
+
+        def put_back() -> None:
+            self._on_pad, self._part, self._position, self.neuron, self.dropout_draw = kept
+            self.changed.emit()
+
+        return put_back
 
     def as_studied(self, network: Network) -> Network:
         """With dropout as it was drawn, if that is wanted."""

@@ -30,12 +30,22 @@ class Tabs(QTabWidget):
         self.setCornerWidget(RunPicker(state))
         state.focus.tab_wanted.connect(self.go_to)
 
+    @property
+    def place(self) -> str:
+        """As `go_to` takes it."""
+        tab, pages = self.tabText(self.currentIndex()), self._pages()
+        return f"{tab}/{pages.switch.current}" if pages else tab
+
     def go_to(self, place: str) -> None:
         """A tab, such as "Network", or one of its views, such as "Network/Health"."""
         tab, _, view = place.partition("/")
         self.setCurrentIndex(list(TABS).index(tab))
-        if view and (pages := self.currentWidget().findChild(Pages)):
+        if view and (pages := self._pages()):
             pages.go_to(view)
+
+    def _pages(self) -> Pages | None:
+        page = self.currentWidget()
+        return page.findChild(Pages) if page else None
 
     def _build(self, index: int) -> None:
         page = self.widget(index)

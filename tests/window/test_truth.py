@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import onnxruntime
 import pytest
+from gui.tabs.network.neurons import NetworkPanel
 from PySide6.QtWidgets import QFileDialog
 
 import cneural
@@ -21,7 +22,6 @@ from gui.panels.timeline import TimelinePanel
 from gui.state import autosave
 from gui.state.autosave import kept_runs
 from gui.tabs.network.health import HealthPanel
-from gui.tabs.network.neurons import NetworkPanel
 from gui.tabs.results.mistakes import ResultsPanel
 from gui.widgets import dialogs
 from gui.widgets.heatmap import HeatMap

@@ -1,0 +1,1 @@
+"""The course in the window: a card that sets each step's scene, and the Learn menu."""

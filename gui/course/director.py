@@ -1,0 +1,68 @@
+"""Turns the window to what a step talks about: its view, its image, its moment, its columns."""
+
+from typing import get_args
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QPushButton
+
+from cneural.course.lesson import Switch
+from cneural.study.neurons import Neuron
+
+from ..state import State
+from ..tabs.bar import Tabs
+from ..teaching.columns import Columns
+from .guide import Guide
+from .pointer import Pointer
+
+OPPOSITES = {"Seconds": "Epochs", "Change": "Weights"}  # which are down when a switch is not
+
+
+class Director(QObject):
+    def __init__(self, state: State, guide: Guide, tabs: Tabs, columns: Columns) -> None:
+        super().__init__()
+        self._state, self._guide, self._tabs, self._columns = state, guide, tabs, columns
+        self._before: tuple[tuple[bool, bool], str] | None = None  # the learner's folds and view
+        self._is_rewound = True
+        self.pointer = Pointer(columns)
+        self.pointer.used.connect(guide.finish_task)
+        guide.entered.connect(self._set_scene)
+        guide.changed.connect(self._rewind)
+        guide.left.connect(self._strike)
+
+    def _set_scene(self) -> None:
+        step, focus = self._guide.step, self._state.focus
+        self._before = self._before or (self._columns.folded, self._tabs.place)
+        columns = step.columns or ()
+        self._columns.fold("settings" not in columns, "pad" not in columns)
+        if step.runs:
+            focus.pick("training", step.image)
+            focus.pick_neuron(step.neuron and Neuron(step.neuron[0] - 1, step.neuron[1]))
+            focus.draw_dropout("Dropout" in step.switches)
+        self._tabs.go_to(step.view or "Training")
+        focus.step_wanted.emit(step.backprop_step)
+        self._switch(step.switches)
+        self.pointer.point_at(step.point or "", is_task=bool(step.task))
+        self._is_rewound = step.epoch is None
+        self._rewind()
+
+    def _switch(self, wanted: tuple[str, ...]) -> None:
+        buttons = {b.text(): b for b in self._tabs.findChildren(QPushButton) if b.isVisible()}
+        for name in set(get_args(Switch)) - {"Dropout"}:
+            if name in buttons and buttons[name].isChecked() != (name in wanted):
+                buttons[name if name in wanted else OPPOSITES.get(name, name)].click()
+
+    def _rewind(self) -> None:
+        """To the snapshot nearest to the step's epoch, once training has ended."""
+        runs, epoch = self._state.runs, self._guide.step.epoch if self._guide.lesson else None
+        if self._is_rewound or epoch is None or self._state.player.playing or not runs.selected:
+            return
+        self._is_rewound = True
+        runs.rewind(min(runs.snapshots(), key=lambda snapshot: abs(snapshot.epoch - epoch)))
+
+    def _strike(self) -> None:
+        self.pointer.point_at("", is_task=False)
+        self._switch(())
+        if self._before:
+            (folded, place), self._before = self._before, None
+            self._columns.fold(*folded)
+            self._tabs.go_to(place)
