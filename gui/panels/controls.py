@@ -109,10 +109,11 @@ class ControlsPanel(Panel):
         self._preset_row.mark_pending(preset != own_preset)
         self._drawings.setChecked(drawings)
         self._drawings_row.mark_pending(drawings != own_drawings)
-        shown, about_rate = entry.next_settings, _rate_now(self.state.runs.snapshot)
+        shown, snapshot = entry.next_settings, self.state.runs.snapshot
+        about_rate = _rate_now(snapshot)
         rate = entry.run.settings.learning_rate
         if shown.learning_rate != rate and entry.can_go_on and not entry.untouched:
-            about_rate += f"; next run {shown.learning_rate:g}"
+            about_rate = f"now {snapshot.rate:.2g}; next run {shown.learning_rate:g}"
             shown = replace(shown, learning_rate=rate)  # the field stays with the live rate
         elif shown.learning_rate != rate:
             about_rate = f"this run has {rate:g}"

@@ -137,8 +137,8 @@ class CurvesPanel(Panel):
             said.append(f"Runs with yet another loss are left out ({left_out}) until selected.")
         runs = next((each.look.runs for each in self._curves.values() if each.look.selected), ())
         reasons = min(map(why_validation_leads, runs), key=len, default=[])  # true of every repeat
-        whose = "" if len(self._curves) == 1 else " (selected run)"
-        heading = f"Why validation is higher{whose}:"
+        whose = "" if len(self._curves) == 1 else "this run's "
+        heading = f"Why {whose}validation is higher:"
         lines = [heading, *(f"• {reason}" for reason in reasons)] if reasons else []
         if not self.accuracy.remark(lines):
             said.append(f"{heading} {'; '.join(reasons)}.")

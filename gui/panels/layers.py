@@ -90,10 +90,9 @@ class LayersPanel(Panel):
 
 def tiers_of(settings: Settings, data: DataInfo) -> list[Tier]:
     image, tiers = preparation_for(settings, data), []
-    pixels = image.height * image.width
     tip = "The input: one number for each pixel."
     tiers.append(Tier(1, True, "Input", f"{image.width} × {image.height} pixels", tip))
-    inputs, plans = pixels, plan_layers(settings, data)
+    inputs, plans = image.height * image.width, plan_layers(settings, data)
     for i, plan in enumerate(plans):
         size, parameters = plan.shape[0], f"{count_parameters([plan]):,} weights and biases"
         if plan.pooled:

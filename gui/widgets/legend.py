@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen, QPolygonF
 
+from ..theme import theme
 from .figure import LEFT, Drawn, write
 from .series import RING_WIDTH, band_colour
 
@@ -52,7 +53,7 @@ def draw_keys(painter: QPainter, keys: list[Key], boxes: list[QRectF]) -> None:
             painter.drawEllipse(QPointF(x, y), 5, 5)
         elif key.symbol:
             painter.drawEllipse(QPointF(x, y), 4.5, 4.5)
-        write(painter, box.adjusted(MARK, 0, 0, 0), key.name, align=LEFT)
+        write(painter, box.adjusted(MARK, 0, 0, 0), key.name, theme().text, LEFT)
 
 
 class Legend(Drawn):

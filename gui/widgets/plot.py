@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
@@ -25,8 +25,7 @@ __all__ = ["Note", "Plot", "Range", "Series"]
 
 Range = tuple[float, float]
 REACH = 30  # pixels within which the pointer finds a point
-EXPORTED = QSize(620, 330)  # wide enough for a legend in a row or two, whatever the size on screen
-MARGIN = 10
+MARGIN = 10  # round an export
 LONGEST_EXPORTED_NAME = 280
 
 
@@ -153,24 +152,23 @@ class Plot(Figure):
 
     def export_size(self) -> QSize:
         boxes = self._key_boxes()
-        return EXPORTED + QSize(
-            2 * MARGIN, 2 * MARGIN + (round(boxes[-1].bottom()) if boxes else 0)
-        )
+        legend = round(boxes[-1].bottom()) if boxes else 0
+        return self.size() + QSize(2 * MARGIN, 2 * MARGIN + legend)
 
     def draw_for_export(self, painter: QPainter) -> None:
-        painter.translate(MARGIN, MARGIN)
-        options = {"antialias": True, "resolutionScale": painter.worldTransform().m11()}
-        on_screen = self.view.plotItem.geometry()
-        self._prepare(QRectF(QPointF(), EXPORTED), painter.deviceTransform().m11(), options)
+        self.view.scene().prepareForPaint()  # takes in a new size now, which renews the caches
         cached = [item for item in self.view.scene().items() if item.cacheMode() == CACHED]
         for item in cached:
             item.setCacheMode(UNCACHED)  # or an SVG would hold bitmaps
-        area = self.view.plotItem.geometry()
-        self.view.scene().render(painter, area, area)
-        self._prepare(on_screen, self.devicePixelRatioF(), None)
+        painter.translate(MARGIN, MARGIN)
+        for drawing in self._series.values():
+            drawing.prepare_for_export(painter)
+        self.view.scene().render(painter, QRectF(self.rect()), self.view.sceneRect())
+        for drawing in self._series.values():
+            drawing.prepare_for_screen(self.devicePixelRatioF())
         for item in cached:
             item.setCacheMode(CACHED)
-        painter.translate(0, EXPORTED.height() + 2)
+        painter.translate(0, self.height() + 2)
         draw_keys(painter, self.keys, self._key_boxes())
 
     def event(self, event: QEvent) -> bool:
@@ -185,7 +183,7 @@ class Plot(Figure):
         self._readout.hide()
 
     def _key_boxes(self) -> list[QRectF]:
-        return lay_out(self.keys, self.fontMetrics(), EXPORTED.width(), LONGEST_EXPORTED_NAME)
+        return lay_out(self.keys, self.fontMetrics(), self.width(), LONGEST_EXPORTED_NAME)
 
     def _restyle(self) -> None:
         self.view.setBackground(theme().card)
@@ -193,16 +191,6 @@ class Plot(Figure):
         self._remark.update()
         for axis in self.axes.values():
             axis.restyle()
-
-    def _prepare(self, area: QRectF, pixel_ratio: float, export: dict[str, Any] | None) -> None:
-        """Lay the plot out for a device: the screen, or with `export` options a file."""
-        with QSignalBlocker(self):
-            self.view.plotItem.setGeometry(area)
-            self.view.plotItem.layout.activate()
-            self._box.updateMatrix()
-        for drawing in self._series.values():
-            drawing.set_pens(pixel_ratio)
-            drawing.set_exporting(export)
 
     def _renew_pictures(self) -> None:
         for drawing in self._series.values():

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem
 
 from cneural.arrays import Floats
@@ -63,27 +64,27 @@ class Drawing:
             self._band.setPen(Qt.PenStyle.NoPen)
             self._band.setBrush(band_colour(series.colour))
             self._band.setZValue(-1)
-        self.set_pens(pixel_ratio)
+        self.prepare_for_screen(pixel_ratio)
 
-    def set_pens(self, pixel_ratio: float) -> None:
-        """pyqtgraph's pens are measured in the device's own pixels, whatever the scale."""
-        series = self.series
-        if self._line:
-            self._line.setPen(series.colour, width=series.size * pixel_ratio, style=series.line)
-        if self._marks and series.symbol == "ring":
-            self._marks.setPen(series.colour, width=RING_WIDTH * pixel_ratio)
+    def prepare_for_screen(self, pixel_ratio: float) -> None:
+        self._set_pens(pixel_ratio)
+        for item in filter(None, (self._line, self._marks)):
+            item.setExportMode(False)
 
-    def set_exporting(self, options: dict[str, Any] | None) -> None:
-        for item in (self._line, self._marks):
-            if item:
-                item.setExportMode(options is not None, options)
+    def prepare_for_export(self, painter: QPainter) -> None:
+        device, pixel_ratio = painter.device(), painter.deviceTransform().m11()
+        if isinstance(device, QSvgGenerator):
+            pixel_ratio *= device.size().width() / device.viewBox().width()
+        self._set_pens(pixel_ratio)
+        options = {"antialias": True, "resolutionScale": painter.worldTransform().m11()}
+        for item in filter(None, (self._line, self._marks)):
+            item.setExportMode(True, options)
 
     def fill(self, series: Series, scaled: Scaling) -> None:
         self.series = series
         x, y = scaled(series.x, series.y)
-        for item in (self._line, self._marks):
-            if item:
-                item.setData(x=x, y=y, skipFiniteCheck=True)
+        for item in filter(None, (self._line, self._marks)):
+            item.setData(x=x, y=y, skipFiniteCheck=True)
         if self._band and series.band:
             lower, upper = series.band
             outline = scaled(np.r_[series.x, series.x[::-1]], np.r_[lower, upper[::-1]])
@@ -95,3 +96,11 @@ class Drawing:
         for item in self.items:
             item.setCacheMode(UNCACHED)
             item.setCacheMode(CACHED)
+
+    def _set_pens(self, pixel_ratio: float) -> None:
+        """pyqtgraph's pens are measured in the device's own pixels, whatever the scale."""
+        series = self.series
+        if self._line:
+            self._line.setPen(series.colour, width=series.size * pixel_ratio, style=series.line)
+        if self._marks and series.symbol == "ring":
+            self._marks.setPen(series.colour, width=RING_WIDTH * pixel_ratio)

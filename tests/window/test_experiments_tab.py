@@ -166,6 +166,7 @@ def test_an_exported_line_has_one_width_on_any_screen(qtbot, monkeypatch):
         monkeypatch.setattr(Plot, "devicePixelRatioF", lambda _, ratio=ratio: ratio)
         plot = Plot("", "", lambda *_: "")
         qtbot.addWidget(plot)
+        plot.show()
         plot.show_series({0: Series("", np.arange(2), np.arange(2), theme().of_series(0), size=3)})
         svg = plot.as_file(".svg").decode()
         widths.append(re.findall(rf'stroke="{theme().series[0]}"[^>]*stroke-width="(.*?)"', svg))
