@@ -17,10 +17,10 @@ from .plane import Plane, fit_plane, parameters
 
 # Runs that differ in one of these have different losses at the same weights.
 LANDSCAPE = {"activation", "loss", "label_smoothing", "validation", "train_images", *PREPARATION}
-FEWEST_IMAGES, MOST_IMAGES = 8, 500
+FEWEST_IMAGES, MOST_IMAGES = 32, 500
 MULTIPLICATIONS, FIRST_SUMS = 100_000_000, 4_000_000  # the most for the loss at one point
 MOST_SNAPSHOTS = 300  # over all paths
-COARSE, FINE, FINEST = 13, 25, 49  # points along each side of the grid
+CHEAP, COSTLY = 20_000, 5_000_000  # multiplications for one image, after the first layer
 MARGINS = np.array([0.15, 0.3])  # around the paths, as shares of their width and height
 
 
@@ -98,7 +98,7 @@ def survey(run: Run, division: Division, paths: Sequence[Sequence[Snapshot]]) ->
     if not (fitted := fit_plane([[snapshot.network for snapshot in path] for path in paths])):
         return None
     (plane, shadows), plans = fitted, plan_layers(run.settings, run.data)
-    split = images_for(plans, division)
+    split = _images_for(plans, division)
     terrain, x = Terrain(plane, split), as_inputs(split.images)
     y = plane.start.targets(split.labels)
 
@@ -119,17 +119,26 @@ def survey(run: Run, division: Division, paths: Sequence[Sequence[Snapshot]]) ->
     points = np.vstack([track.points for track in tracks])
     margins = MARGINS * np.ptp(points, axis=0)
     corners = np.stack([points.min(axis=0) - margins, points.max(axis=0) + margins])
-    losses = _filled(np.full((COARSE, COARSE), np.nan), corners, terrain)
-    is_cheap = not run.settings.conv and count_multiplications(plans[1:]) < 20_000
-    return Valley(tracks, len(split), corners, losses, FINEST if is_cheap else FINE, terrain)
+    first, finest = _grid_sides(plans)
+    losses = _filled(np.full((first, first), np.nan), corners, terrain)
+    return Valley(tracks, len(split), corners, losses, finest, terrain)
 
 
-def images_for(plans: list[Plan], division: Division) -> Split:
+def _grid_sides(plans: list[Plan]) -> tuple[int, int]:
+    """The points along each side of the first grid, and of the finest."""
+    work = count_multiplications(plans[1:])
+    if work > COSTLY:
+        return 7, 13
+    return 13, 49 if work < CHEAP and plans[0].positions == 1 else 25
+
+
+def _images_for(plans: list[Plan], division: Division) -> Split:
     """Training images, unvaried. The larger the network, the fewer."""
     first_sums = plans[0].shape[0] * plans[0].positions
-    count = min(MULTIPLICATIONS // count_multiplications(plans), FIRST_SUMS // first_sums)
+    count = max(MULTIPLICATIONS // count_multiplications(plans), FEWEST_IMAGES)
+    count = min(count, MOST_IMAGES, max(1, FIRST_SUMS // first_sums))
     order = np.random.default_rng(0).permutation(division.count("training"))
-    return division.take("training", order[: min(max(count, FEWEST_IMAGES), MOST_IMAGES)])
+    return division.take("training", order[:count])
 
 
 def _thinned(path: Sequence[Snapshot], most: int) -> list[Snapshot]:

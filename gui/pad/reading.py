@@ -121,10 +121,10 @@ class ReadingPanel(Panel):
 
     def _make_way(self, for_examples: bool) -> None:
         """One set is hidden before the other is shown, or the window would grow to hold both."""
-        sets = [(self._answer, self._teaching), (self.examples, self._invitation)]
-        for widget in sets[not for_examples]:
+        answer, examples = (self._answer, self._teaching), (self.examples, self._invitation)
+        for widget in answer if for_examples else examples:
             widget.hide()
-        for widget in sets[for_examples]:
+        for widget in examples if for_examples else answer:
             widget.show()
 
     def _ask_why(self) -> None:

@@ -72,16 +72,16 @@ def test_the_map_glides_to_another_layer_and_a_dot_goes_to_the_pad(trained):
     panel = trained.see(ClassMapPanel)
     scatter, hidden = panel.scatter, panel.mapped
     assert panel.layer.currentText() == "Hidden layer 1" and scatter.star is None
+    trained.click(scatter, QPointF(*scatter.places()[scatter.places()[:, 0].argmin()]))
+    trained.settle()
+    assert np.array_equal(panel.mapped.split.images[scatter.star], trained.state.focus.drawing)
+
     before, seen = scatter.places(), []
     scatter.gliding.timeout.connect(lambda: seen.append(scatter.places()))
     trained.choose(panel.layer, "Outputs")
     trained.until(lambda: panel.mapped is not hidden and not scatter.gliding.isActive())
     assert panel.mapped.embedding.features.shape == (1000, 10)
     assert seen and not np.allclose(before, scatter.places(), atol=5)
-
-    trained.click(scatter, QPointF(*scatter.places()[scatter.places()[:, 0].argmin()]))
-    trained.settle()
-    assert np.array_equal(panel.mapped.split.images[scatter.star], trained.state.focus.drawing)
 
 
 def test_contours_lie_at_the_losses_on_their_scale():

@@ -76,7 +76,7 @@ class ClassMapPanel(Panel):
             self.scatter.show_images(mapped.split, entry.run.data.class_names)
             self.scatter.glide_to(mapped.embedding.points)
             self._legend.show_keys(self.scatter.keys)
-            when = f"at epoch {mapped.epoch:.2f}" if layer else "which training never changes"
+            when = f"at epoch {mapped.epoch:.2f}" if layer else "before any layer"
             self._what.setText(f"{len(mapped.split):,} {entry.division.held_out} images, {when}")
             self.agreement.setText(
                 "The nearest image is of the same class for {:.0%} in this layer, and {:.0%} on "

@@ -15,7 +15,7 @@ from ...panels.panel import Panel
 from ...state import Entry, State
 from ...theme import theme
 from ...widgets.axis import round_down, round_up
-from ...widgets.basics import Caption, card, column, holder, label, row
+from ...widgets.basics import STRETCH, Caption, card, column, holder, label, row
 from ...widgets.figure import CENTRE
 from ...widgets.legend import Key, Legend
 from ...widgets.plot import Plot, Series
@@ -62,7 +62,7 @@ class ValleyPanel(Panel):
         self._waiting.setAlignment(CENTRE)
         heading = row(label("The valley", "title"), (self._what, 1))
         upper = card(heading, (self.map, 1), row((self._legend, 1), self.map.scale), spacing=5)
-        words = holder(column(self._kinds, self.reading, self.holding, None, spacing=4))
+        words = holder(column(self._kinds, self.reading, self.holding, STRETCH, spacing=4))
         words.setFixedWidth(250)
         self._stack = QStackedLayout()
         self._stack.addWidget(card(self._waiting))
@@ -140,7 +140,7 @@ class ValleyPanel(Panel):
             name = entry.name + (" (diverged)" if entry.run.diverged else "")
             colour, now = theme().of_series(entry.colour), track.index_at(epoch)
             here, (x, y), epochs = slice(now, now + 1), track.points.T, track.epochs
-            lines[key] = Series(name, x, y, colour, symbol="o", size=1.3, layer=-rank)
+            lines[key] = Series(name, x, y, colour, symbol="o", size=1.6, layer=-rank)
             lines[key, "now"] = Series(name, x[here], y[here], colour, None, "o", 14, 2)
             true = track.true_losses
             curves[key] = Series(f"{name}: true", epochs, true, colour)
