@@ -60,7 +60,7 @@ class Worker(QThread):
         self._screen_ready = threading.Event()
         self._held: Held | None = None
         self._trainer: Trainer | None = None  # made when the held run is to train
-        self._snapshots: deque[Snapshot] = deque(maxlen=16)
+        self._snapshots: deque[Snapshot] = deque(maxlen=100)
         self._before_step: Snapshot | None = None
         self._stop_at = 0.0  # the image count at which to rest
         self._pause = 0.0  # seconds from one batch to the next, in slow motion

@@ -41,25 +41,26 @@ class Side:
 @dataclass(frozen=True)
 class Claim:
     text: str
-    smaller: Side
-    larger: Side
+    left: Side
+    is_less: bool
+    right: Side
 
     @classmethod
     def parse(cls, text: str) -> "Claim":
         if len(parts := re.split("([<>])", text)) != 3:
             raise CNeuralError(f"“{text[:60]}” should compare two things, with one < or >")
-        left, right = Side.parse(parts[0]), Side.parse(parts[2])
-        claim = cls(text, *((left, right) if parts[1] == "<" else (right, left)))
+        claim = cls(text, Side.parse(parts[0]), parts[1] == "<", Side.parse(parts[2]))
         if not claim.references:
             raise CNeuralError(f"“{text[:60]}” says nothing of any run")
         return claim
 
     @property
     def references(self) -> list[Reference]:
-        return [side.reference for side in (self.smaller, self.larger) if side.reference]
+        return [side.reference for side in (self.left, self.right) if side.reference]
 
     def holds(self, numbers: Numbers) -> bool:
-        return self.smaller.value(numbers) < self.larger.value(numbers)
+        left, right = self.left.value(numbers), self.right.value(numbers)
+        return left < right if self.is_less else left > right
 
     def evidence(self, numbers: Numbers) -> str:
         found = (f"{each.text} is {_show(each, numbers)}" for each in self.references)
