@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QPushButton
 
 from benchmarks.driving import application, draw, opened, settle, wait
 from gui.tabs.backprop.walkthrough import BackpropPanel
-from gui.tabs.experiments.lessons import LessonsPanel
 from gui.theme import apply_theme
 from gui.window import Window
 
@@ -94,7 +93,7 @@ def photograph_all() -> None:
             photograph(window, phase.lower())
         apply_theme("dark")
         window.tabs.go_to("Experiments")
-        window.findChild(LessonsPanel).menu.actions()[2].trigger()
+        window.state.lab.sweep("learning_rate", [0.005, 0.03, 0.2], 3)
         photograph(window, "experiments")
         window.tabs.go_to("Network")
         press(window, "Health")

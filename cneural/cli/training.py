@@ -15,7 +15,7 @@ from ..files import check_writable
 from ..handwriting.drawings import KeptDrawings, drawings_to_train_on
 from ..runs.architecture import preparation_for
 from ..runs.describing import early_stop, how_prepared, trained_on
-from ..runs.presets import DEFAULT_PRESET, choose_settings
+from ..runs.presets import choose_settings, data_for, preset_for
 from ..runs.run import Run, load_run
 from ..runs.settings import SPECS, Settings, show
 from ..study.sweep import followers, plan_sweep
@@ -31,7 +31,7 @@ SWEPT = {"lr": "learning_rate"} | {name.replace("_", "-"): name for name in SPEC
 def add_commands(add: AddCommand) -> None:
     parser = add("train", help="train a network")
     parser.set_defaults(command=train)
-    add_data_flag(parser, "mnist")
+    add_data_flag(parser, "mnist, or tiny for the tiny preset")
     parser.add_argument("--out", type=Path, metavar="FILE", help="save the run as it goes")
     parser.add_argument(
         "--resume", metavar="RUN", help="carry on a saved run; --epochs and --lr may change"
@@ -52,7 +52,7 @@ def add_commands(add: AddCommand) -> None:
     parser.add_argument(
         "--seeds", type=int, default=1, metavar="N", help="repeat each value with N seeds"
     )
-    add_data_flag(parser, "mnist")
+    add_data_flag(parser, "mnist, or tiny for the tiny preset")
     parser.add_argument("--json", action="store_true", help="print a JSON object a run")
     add_settings_flags(parser)
 
@@ -67,7 +67,8 @@ def train(options: Namespace) -> None:
         run, data = _saved_run(options)
         changes = given
     else:
-        data, preset = _load(options.data or "mnist"), options.preset or DEFAULT_PRESET
+        data = _load(options.data or data_for(options.preset))
+        preset = options.preset or preset_for(data.info)
         settings = choose_settings(preset, data.info, **given)
         name = options.out.stem if options.out else preset
         run, changes = _new_run(name, data, settings, options), {}
@@ -105,7 +106,8 @@ def sweep(options: Namespace) -> None:
     if name in given:
         raise CNeuralError(f"--{options.swept} is what this sweep varies; leave the flag out.")
     values = [value for text in options.values for value in SPECS[name].parse_several(text)]
-    data, preset = _load(options.data or "mnist"), options.preset or DEFAULT_PRESET
+    data = _load(options.data or data_for(options.preset))
+    preset = options.preset or preset_for(data.info)
     choose = partial(choose_settings, preset, data.info, **given)
     plan = plan_sweep(name, values, options.seeds, choose, data.info)
     if along := followers(name, [trials[0].settings for trials in plan.values()]):

@@ -82,4 +82,5 @@ class Pointer(Drawn):
 
 
 def _can_be_seen(widget: QWidget | None) -> bool:
-    return widget is not None and isValid(widget) and not widget.visibleRegion().isEmpty()
+    """A folded column is disabled."""
+    return widget is not None and isValid(widget) and widget.isVisible() and widget.isEnabled()

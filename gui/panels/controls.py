@@ -136,7 +136,7 @@ class ControlsPanel(Panel):
 
     def _choose_preset(self, preset: str) -> None:
         if entry := self.state.runs.selected:
-            self.state.lab.propose(replace(entry.next_recipe, preset=preset, changes={}))
+            self.state.library.choose_preset(entry, preset)
         self.refresh_soon()
 
     def _use_drawings(self, wanted: bool) -> None:

@@ -10,6 +10,7 @@ from cneural.datasets import Dataset, Progress, load_data
 from cneural.datasets.protection import check_spares_data
 from cneural.errors import CNeuralError
 from cneural.handwriting.drawings import KeptDrawings
+from cneural.runs.presets import data_for, preset_for
 from cneural.runs.run import Run, load_run
 from cneural.runs.saving import SavedElsewhere, save_or_rescue
 from cneural.training.division import is_prepared, prepared
@@ -60,7 +61,18 @@ class Library(QObject):
         """The selected run's, less whatever does not carry over to this data."""
         if not (selected := self._runs.selected):
             return Recipe()
-        return selected.recipe if selected.uses(data.info) else selected.recipe.for_other_data()
+        if selected.uses(data.info):
+            return selected.recipe
+        is_tied_to_its_data = data_for(selected.recipe.preset) != data_for(None)
+        return Recipe() if is_tied_to_its_data else selected.recipe.for_other_data()
+
+    def choose_preset(self, entry: Entry, preset: str) -> None:
+        """Going to or from a preset with data of its own changes the data too."""
+        source, present = data_for(preset), entry.run.data
+        if source == data_for(preset_for(present)):
+            self._lab.propose(replace(entry.next_recipe, preset=preset, changes={}))
+        else:
+            self.load_data(source, lambda data: self.use_data(data, Recipe(preset)))
 
     def is_missed(self, data: Dataset) -> bool:
         """Whether this is the data of the selected run, which was opened without it."""

@@ -75,7 +75,8 @@ class Recipe:
 
     def title(self, data: DataInfo) -> str:
         """Short, whatever has changed: such as "batch size 10, … (classic)"."""
-        basis = self.preset if data.is_mnist else f"{self.preset} on {data.name}"
+        is_usual = data.is_mnist or data.source == PRESETS[self.preset].own_data
+        basis = self.preset if is_usual else f"{self.preset} on {data.name}"
         if not (edits := self.edits(Recipe(self.preset).settings(data), data)):
             return basis
         more = ", …" if len(edits) > 1 else ""

@@ -172,6 +172,9 @@ class Plot(Figure):
         draw_keys(painter, self.keys, self._key_boxes())
 
     def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.DevicePixelRatioChange:  # a zoom, or another screen
+            for drawing in self._series.values():
+                drawing.set_pens(self.devicePixelRatioF())
         covers_readout = event.type() == QEvent.Type.ToolTip and self._readout.isVisible()
         return covers_readout or super().event(event)
 

@@ -180,3 +180,10 @@ def test_a_nested_figure_offers_the_whole_too(user, qapp):
     menu.close()
     assert qapp.clipboard().image() == part.parent().as_slide().image()
     qapp.clipboard().clear()
+
+
+def test_the_tiny_preset_brings_its_data_and_takes_it_away(user):
+    for preset, data in [("quick", "MNIST"), ("tiny", "tiny")]:
+        user.state.library.choose_preset(user.runs.selected, preset)
+        user.until(lambda data=data: user.run.data.name == data)
+        assert user.runs.selected.name == preset
