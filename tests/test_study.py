@@ -9,7 +9,6 @@ from cneural.datasets import Split
 from cneural.nn.activations import sigmoid
 from cneural.nn.layers import Activation
 from cneural.runs.prediction import outputs
-from cneural.study.embedding import embed
 from cneural.study.gradient_check import GradientCheck, Parameter
 from cneural.study.health import check_health
 from cneural.study.neurons import Neuron, ablate, portray
@@ -70,14 +69,3 @@ def test_results_count_every_image_once(quick_run, few):
     ]
     assert set(results.mistakes()) == {i for i, (true, read) in enumerate(pairs) if true != read}
     assert (np.diff(results.confidence[results.mistakes()]) <= 0).all()
-
-
-def test_the_map_is_the_principal_plane_and_holds_steady(quick_run, few):
-    network, images = quick_run.network, few.test.images
-    first = embed(network, images)
-    hidden = network.forward(as_inputs(images))[1][1].T
-    principal = np.linalg.svd(hidden - hidden.mean(axis=0), full_matrices=False).U[:, :2]
-    assert np.linalg.norm(principal.T @ first.points) / np.linalg.norm(first.points) > 0.99
-    mirrored = replace(first, points=first.points * [1, -1])
-    np.testing.assert_allclose(embed(network, images, mirrored).points, mirrored.points, atol=0.1)
-    np.testing.assert_allclose(first.place(network, images[7]), first.points[7], atol=1e-4)

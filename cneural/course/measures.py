@@ -124,7 +124,8 @@ def _loss_after_step(subject: Subject) -> float:
 
 
 def _fooling(subject: Subject) -> float:
-    last = fool(subject.network, subject.sample.images[0], subject.number)[-1]
+    runner_up = int(np.argsort(-subject.example.a[-1][:, 0], kind="stable")[1])
+    last = fool(subject.network, subject.sample.images[0], runner_up)[-1]
     if not last.has_fooled:
         raise Unavailable("it could not be fooled")
     return last.largest_change
@@ -157,14 +158,14 @@ MEASURES = {
     "error": Measure(
         lambda s: float(s.example.trace.delta[-1][s.number, 0]), SIZE, "start end", True
     ),
-    "worst_miss": Measure(lambda s: _worst(s)[0], "{:.6g}", "start end"),
-    "worst_error": Measure(lambda s: _worst(s)[1], "{:.2g}", "start end"),
+    "worst_miss": Measure(lambda s: _worst(s)[0], "{:.3f}", "start end"),
+    "worst_error": Measure(lambda s: _worst(s)[1], "{:.3f}", "start end"),
     "saturated": Measure(
         lambda s: float(np.mean(np.abs(s.example.z[0]) > 3)), "{:.0%}", "start end"
     ),
     "image_loss": Measure(lambda s: s.example.loss, "{:.4g}", "start end"),
     "loss_after_step": Measure(_loss_after_step, "{:.4g}", "start end"),
-    "fooling": Measure(_fooling, COUNT, "start end", takes_number=True),
+    "fooling": Measure(_fooling, COUNT, "start end"),
 }
 
 

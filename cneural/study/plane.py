@@ -1,8 +1,8 @@
 """A flat slice through the space of all weights and biases, chosen to show training's path.
 
 A network is one point in that space, and training moves it. The plane goes through the start. Its
-first direction is the one in which the paths travel furthest. Its second, at right angles, is the
-one in which their steps go furthest: the bend of a smooth path, or the zigzag of a bouncing one.
+first direction is the one in which the paths travel furthest. Its second, at right angles, follows
+the bend of a smooth path or, if its steps go further to and fro, the zigzag of a bouncing one.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,6 +14,7 @@ from ..arrays import Floats
 from ..nn.network import Network
 
 AT_A_TIME = 2_000_000  # numbers; the paths are never copied whole
+BEND = 4  # how much a path's mean distance off the first direction counts, against all its steps
 STRAIGHT = 1e-5  # with a smaller share of its steps off the first direction, a path has no second
 
 
@@ -70,7 +71,8 @@ def fit_plane(paths: Sequence[Sequence[Network]]) -> tuple[Plane, list[Shadow]] 
     places = np.vstack([p / (np.sqrt(n) or 1) for p, n in zip(each_path, lengths, strict=True)])
     across, _ = _main_direction(places, dots)
     steps = np.vstack([np.diff(path, axis=0) for path in each_path])
-    up, reach = _main_direction(steps - np.outer(steps @ dots @ across, across), dots)
+    moves = np.vstack([steps, *(path * np.sqrt(BEND / len(path)) for path in each_path)])
+    up, reach = _main_direction(moves - np.outer(moves @ dots @ across, across), dots)
     if reach <= STRAIGHT * np.vdot(steps @ dots, steps):
         return None
 

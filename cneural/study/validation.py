@@ -4,6 +4,7 @@ import numpy as np
 
 from ..runs.run import Run
 
+VISIBLE = 0.003  # a smaller lead cannot be told from the curve's own jitter
 STILL_IMPROVING = 0.9  # an epoch's loss, as a share of that before it
 
 
@@ -19,7 +20,7 @@ def why_validation_leads(run: Run) -> list[str]:
         return []
     latest = run.epochs[-1]
     on_the_curve = np.interp(latest.epoch + 1, run.curve["epoch"], run.curve["accuracy"])
-    if held.accuracy <= max(on_the_curve, latest.training.accuracy):
+    if held.accuracy <= max(on_the_curve, latest.training.accuracy) + VISIBLE:
         return []
     loss_before = run.epochs[-2].training.loss if len(run.epochs) > 1 else run.curve["loss"][0]
     reasons = {

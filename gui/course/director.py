@@ -22,11 +22,11 @@ class Director(QObject):
         super().__init__()
         self._state, self._guide, self._tabs, self._columns = state, guide, tabs, columns
         self._before: tuple[tuple[bool, bool], str] | None = None  # the learner's folds and view
-        self._is_rewound = True
+        self._epoch_wanted: float | None = None
         self.pointer = Pointer(columns)
         self.pointer.used.connect(guide.finish_task)
         guide.entered.connect(self._set_scene)
-        guide.changed.connect(self._rewind)
+        state.runs.progressed.connect(self._rewind)
         guide.left.connect(self._strike)
 
     def _set_scene(self) -> None:
@@ -42,7 +42,7 @@ class Director(QObject):
         focus.step_wanted.emit(step.backprop_step)
         self._switch(step.switches)
         self.pointer.point_at(step.point or "", is_task=bool(step.task))
-        self._is_rewound = step.epoch is None
+        self._epoch_wanted = step.epoch
         self._rewind()
 
     def _switch(self, wanted: tuple[str, ...]) -> None:
@@ -52,14 +52,16 @@ class Director(QObject):
                 buttons[name if name in wanted else OPPOSITES.get(name, name)].click()
 
     def _rewind(self) -> None:
-        """To the snapshot nearest to the step's epoch, once training has ended."""
-        runs, epoch = self._state.runs, self._guide.step.epoch if self._guide.lesson else None
-        if self._is_rewound or epoch is None or self._state.player.playing or not runs.selected:
+        """To the snapshot nearest to the step's epoch, as soon as the run has got that far."""
+        runs, epoch = self._state.runs, self._epoch_wanted
+        if epoch is None or not (entry := runs.selected):
             return
-        self._is_rewound = True
-        runs.rewind(min(runs.snapshots(), key=lambda snapshot: abs(snapshot.epoch - epoch)))
+        if entry.ended or entry.run.latest.epoch > epoch:
+            self._epoch_wanted = None
+            runs.rewind(min(runs.snapshots(), key=lambda snapshot: abs(snapshot.epoch - epoch)))
 
     def _strike(self) -> None:
+        self._epoch_wanted = None
         self.pointer.point_at("", is_task=False)
         self._switch(())
         if self._before:

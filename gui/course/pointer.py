@@ -49,7 +49,7 @@ class Pointer(Drawn):
         self.setVisible(self.target is not None)
         if self.target:
             place = QRect(self.target.mapTo(self._within, QPoint()), self.target.size())
-            self.setGeometry(place.adjusted(-WIDTH - 1, -WIDTH - 1, WIDTH + 1, WIDTH + 1))
+            self.setGeometry(place.adjusted(-WIDTH - 1, -1, WIDTH + 1, 1))
             self.raise_()
 
     def resizeEvent(self, event: object) -> None:

@@ -13,7 +13,7 @@ from cneural.glossary import find_terms
 from ..theme import theme
 from ..widgets.rich_text import RichText
 
-TYPE = 15  # pixels
+TYPE = 16  # pixels
 
 
 def as_html(text: str) -> str:

@@ -77,5 +77,5 @@ def _rooms(boxes: list[QRectF], whole: QRectF, top: float) -> list[QRectF]:
 
 def _write_fitting(painter: QPainter, room: QRectF, texts: list[str], colour: str) -> None:
     width = painter.fontMetrics().horizontalAdvance
-    if text := next((each for each in texts if width(each) < room.width() - 1), ""):
+    if text := next((each for each in texts if width(each) < room.width() - 8), ""):
         write(painter, room, text, colour)

@@ -135,7 +135,7 @@ class Diagram(Figure):
     def _room(self, image: ForwardPass) -> QRectF:
         names = (image.class_names[i] for i in image.most_active(image.layers, MOST_OUTPUTS))
         widest = min(max(map(self.fontMetrics().horizontalAdvance, names)) * 1.4, 110)
-        left, right = (PICTURE + 8, 24) if is_numbered(image) else (2, 68)
+        left, right = (PICTURE + 8, 24) if is_numbered(image) else (2, 82)
         return QRectF(self.rect()).adjusted(left, HEAD, -widest - right, -FOOT)
 
     def _draw_overlays(self, painter: QPainter, scene: Scene) -> None:

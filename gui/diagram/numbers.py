@@ -92,6 +92,9 @@ def paint_numbers(painter: QPainter, scene: Scene) -> None:
     picture = QRectF(0, 0, *[PICTURE - 20] * 2)
     picture.moveCenter(QPointF(inputs.left() - PICTURE / 2 - 6, inputs.center().y()))
     painter.drawImage(picture, grey_image(image.image))
+    painter.setPen(QColor(theme().faint))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRect(picture)
     for layer in range(1, image.layers + 1):
         w = np.nan_to_num(image.network.weights[layer - 1])
         for index, edge in edges(scene, layer):

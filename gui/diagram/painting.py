@@ -130,7 +130,7 @@ def _paint_answers(painter: QPainter, scene: Scene, whole: QRectF) -> None:
         painter.setFont(font)
         share = ""
         if is_known and outputs[unit] >= 0.005 and not scene.is_numbered:
-            share = f"  {image.loss_kind.show(outputs[unit], 0)}"
+            share = f"  {image.loss_kind.show(outputs[unit], int(0.99 < outputs[unit] < 0.9995))}"
         room = round(box.width()) - painter.fontMetrics().horizontalAdvance(share) - 1
         name = painter.fontMetrics().elidedText(
             image.class_names[unit], Qt.TextElideMode.ElideRight, room

@@ -123,10 +123,11 @@ class PadPanel(Panel):
         self._clear.setEnabled(bool(content))
         if not way or (content, way) == self._found_in:
             return
+        is_new_drawing = content != self._found_in[0]  # and not the same, read in another way
         self._found_in, rows = (content, way), []
         if not isinstance(content, Picture):
             rows = find_on_pad(content, *way)
-            self.state.focus.draw(rows, by_hand=True, chosen=_under_the_pen(rows, content))
+            self.state.focus.draw(rows, is_new_drawing, chosen=_under_the_pen(rows, content))
             return
         if isinstance(content.source, bytes):
             with self.state.notices.refusals():

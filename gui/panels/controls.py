@@ -10,7 +10,7 @@ from cneural.runs.presets import PRESETS
 from cneural.runs.settings import SPECS, differences
 from cneural.runs.snapshot import Snapshot
 
-from ..state import Entry, State
+from ..state import Entry, Recipe, State
 from ..widgets.basics import (
     STRETCH,
     Caption,
@@ -105,7 +105,11 @@ class ControlsPanel(Panel):
         self._data.setText(name.replace("&", "&&"))
         self._trained_on.setText(f"Learning from {trained_on(entry.run)}.")
         (preset, drawings), (own_preset, own_drawings) = entry.next_recipe.basis, entry.recipe.basis
-        self._preset.place(preset)
+        changed = f"{preset}, changed"
+        is_changed = entry.next_settings != Recipe(preset).settings(entry.run.data)
+        if not self._preset.view().isVisible():
+            self._preset.offer([*PRESETS, changed] if is_changed else PRESETS)
+        self._preset.place(changed if is_changed else preset)
         self._preset_row.mark_pending(preset != own_preset)
         self._drawings.setChecked(drawings)
         self._drawings_row.mark_pending(drawings != own_drawings)
@@ -135,7 +139,7 @@ class ControlsPanel(Panel):
         self.refresh_soon()  # puts a refused value back
 
     def _choose_preset(self, preset: str) -> None:
-        if entry := self.state.runs.selected:
+        if (entry := self.state.runs.selected) and preset in PRESETS:
             self.state.library.choose_preset(entry, preset)
         self.refresh_soon()
 

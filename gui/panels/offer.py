@@ -53,7 +53,7 @@ class Invitation(QFrame):
         message.setText("New to neural networks? See what all this is, in one minute.")
         accept = button("Take the tour", "Five short steps. Training goes on.", take_tour)
         decline = button(
-            "Not now", "The tour and the course stay in the Learn menu.", None, "quiet"
+            "No, thanks", "The tour and the course stay in the Learn menu.", None, "quiet"
         )
         for each in (accept, decline):
             each.clicked.connect(self.close_for_good)

@@ -9,8 +9,10 @@ from ..widgets.plot import Range, Series
 
 
 def loss_range(series: list[Series], x_end: float, logarithmic: bool) -> Range:
+    if not series:
+        return 0.1 * logarithmic, 2.5
     if logarithmic:
-        values = np.concatenate([each.y for each in series] or [np.array([0.1, 1])])
+        values = np.concatenate([each.y for each in series])
         return round_down(max(values.min(), 1e-6)), round_up(values.max() * 1.01, (1, 2, 5, 10))
     return 0, round_up(
         max(_past_the_start(series, x_end).max(initial=0) * 1.05, 0.01), (1, 1.5, 2.5, 3, 4, 6, 10)
@@ -18,7 +20,7 @@ def loss_range(series: list[Series], x_end: float, logarithmic: bool) -> Range:
 
 
 def accuracy_range(series: list[Series], x_end: float) -> Range:
-    lowest = _past_the_start(series, x_end).min(initial=100)
+    lowest = _past_the_start(series, x_end).min(initial=100 if series else 0)
     return next((floor for floor in (95, 90, 80, 70, 50) if floor < lowest), 0), 100
 
 

@@ -50,6 +50,7 @@ class Side(QAbstractButton):
         super().__init__()
         self.title, self.key, self._outwards = title, key, outwards
         self.room = Room(column(content))
+        self.room.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.room.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Expanding)
         describe(self, f"{title} column", f"Fold this column away, or bring it back ({key}).")
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Expanding)

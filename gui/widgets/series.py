@@ -67,7 +67,7 @@ class Drawing:
         self.prepare_for_screen(pixel_ratio)
 
     def prepare_for_screen(self, pixel_ratio: float) -> None:
-        self._set_pens(pixel_ratio)
+        self.set_pens(pixel_ratio)
         for item in filter(None, (self._line, self._marks)):
             item.setExportMode(False)
 
@@ -75,7 +75,7 @@ class Drawing:
         device, pixel_ratio = painter.device(), painter.deviceTransform().m11()
         if isinstance(device, QSvgGenerator):
             pixel_ratio *= device.size().width() / device.viewBox().width()
-        self._set_pens(pixel_ratio)
+        self.set_pens(pixel_ratio)
         options = {"antialias": True, "resolutionScale": painter.worldTransform().m11()}
         for item in filter(None, (self._line, self._marks)):
             item.setExportMode(True, options)
@@ -97,7 +97,7 @@ class Drawing:
             item.setCacheMode(UNCACHED)
             item.setCacheMode(CACHED)
 
-    def _set_pens(self, pixel_ratio: float) -> None:
+    def set_pens(self, pixel_ratio: float) -> None:
         """pyqtgraph's pens are measured in the device's own pixels, whatever the scale."""
         series = self.series
         if self._line:

@@ -27,7 +27,7 @@ def test_a_number_is_boxed_and_a_click_chooses_the_digit_to_study(launch):
     user.go_to("Backprop")
     assert len(pad.content) == 2 and focus.sample.label == 7
     assert user.see(ReadingPanel).verdict.text().startswith("7: ")
-    shown = user.see(BackpropPanel).arrays.maps[2].values
+    shown = user.see(BackpropPanel).sheet.arrays.maps[2].values
     assert np.allclose(shown.ravel() * 255, focus.rows[0][0].image.ravel())
     QTest.keyClick(pad, Qt.Key.Key_Space)
     assert focus.sample.label == 0

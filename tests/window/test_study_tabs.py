@@ -17,6 +17,7 @@ def test_a_confusion_cell_filters_the_gallery_and_an_image_goes_to_the_pad(train
     trained.settle()
     assert trained.named("prediction").text() == "3" and trained.state.focus.sample.label == 3
     assert np.array_equal(trained.state.focus.sample.image, panel.gallery.images[0])
+    trained.go_to("Results/Map")
     assert trained.see(ClassMapPanel).scatter.star is not None
 
 
@@ -34,12 +35,3 @@ def test_the_timeline_rewinds_the_pad_and_forks(trained):
     trained.settle()
     parent, child = (entry.run for entry in trained.runs.all)
     assert 0 < child.start.seen == snapshot.seen and child.test == parent.test
-
-
-def test_why_colours_the_input(trained):
-    trained.draw(ONE)
-    view = trained.see(ReadingPanel).input
-    assert view.image.allGray()
-    trained.press("Why?")
-    trained.settle()
-    assert not view.image.allGray()

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import onnxruntime
 import pytest
-from gui.tabs.network.neurons import NetworkPanel
 from PySide6.QtWidgets import QFileDialog
 
 import cneural
 from cneural.arrays import as_inputs
 from cneural.runs.prediction import outputs
 from cneural.runs.run import Run
+from cneural.study.neurons import Neuron
 from cneural.training.starting import new_run
 from gui.pad.reading import ReadingPanel
 from gui.panels.controls import ControlsPanel
@@ -22,6 +22,7 @@ from gui.panels.timeline import TimelinePanel
 from gui.state import autosave
 from gui.state.autosave import kept_runs
 from gui.tabs.network.health import HealthPanel
+from gui.tabs.network.layers import NetworkPanel
 from gui.tabs.results.mistakes import ResultsPanel
 from gui.widgets import dialogs
 from gui.widgets.heatmap import HeatMap
@@ -111,14 +112,18 @@ def test_a_fork_to_adam_gets_adams_rate_unless_one_is_typed(trained):
 def test_a_run_without_its_data_shows_nothing_of_the_last_run(trained, few, tmp_path):
     cneural.train(few, "quick", epochs=1).save(tmp_path / "run")
     trained.go_to("Network")
-    panel = trained.see(NetworkPanel)
-    assert len(panel.favourites.images) and panel.votes.rows
+    trained.state.focus.pick_neuron(Neuron(0, 1))
+    trained.settle()
+    panel, inspector = trained.see(NetworkPanel), trained.see(NetworkPanel).inspector
+    assert len(inspector.favourites.images) and inspector.votes.rows
     trained.state.library.open_run(tmp_path / "run")
     trained.settle()
     assert not panel.diagram.isVisible()
     trained.draw(ONE)
     trained.settle()
-    assert panel.diagram.isVisible() and not len(panel.favourites.images) and not panel.votes.rows
+    assert inspector.isVisible() and not len(inspector.favourites.images) + len(
+        inspector.votes.rows
+    )
 
 
 def test_a_colour_bar_marks_the_ends_that_it_clips(qtbot):

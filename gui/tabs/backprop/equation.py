@@ -12,11 +12,12 @@ from cneural.study.wiring import as_region, operands
 from cneural.study.worked_example import WorkedExample
 
 from ...theme import theme
-from ...widgets.basics import column, holder, row
+from ...widgets.basics import STRETCH, column, holder, row
 from ...widgets.heatmap import HeatMap
 from ...widgets.rich_text import Maths
 
 MOST_ARRAYS = 5
+WIDEST = 230  # pixels for one array, unless the room is high
 FEW_PIXELS = 16  # so few are plainer as a column than as a picture
 
 
@@ -40,7 +41,7 @@ class ArrayEquation(QWidget):
         self._row = row(
             *(w for pair in zip(self._slots, self._signs, strict=True) for w in pair), spacing=3
         )
-        self.setLayout(self._row)
+        self.setLayout(row(STRETCH, (self._row, 100), STRETCH, spacing=0))
         for i, heat in enumerate(self.maps):
             heat.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
             heat.chosen.connect(lambda *place, i=i: self._choose(i, *place))
@@ -84,6 +85,11 @@ class ArrayEquation(QWidget):
             each.allow_zoom(factor)
         for each in self._signs:
             each.fit_width()
+
+    def resizeEvent(self, event: object) -> None:
+        """In a wide room the arrays stay together, so that they still read as one equation."""
+        for slot in self._slots:
+            slot.setMaximumWidth(max(WIDEST, round(1.2 * self.height())))
 
     def _choose(self, i: int, row: int, column: int) -> None:
         if i < len(self.excerpts):

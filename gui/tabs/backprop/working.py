@@ -32,5 +32,8 @@ class Working(Maths):
             rows.append(f"<tr><td colspan=3 {style}>{remark}</td></tr>")
         self.show_html(f"<table cellspacing=0>{''.join(rows)}</table>")
 
+    def minimumSizeHint(self) -> QSize:
+        return QSize(200, 34 if len(self.lines) < 3 else 84)  # any less could not be read
+
     def sizeHint(self) -> QSize:
         return QSize(200, 34)  # whatever it holds, so that a click moves nothing else

@@ -1,7 +1,7 @@
 """A close look at one neuron or filter, and at what the network does without it."""
 
-import numpy as np
 from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLabel
 
 from cneural.arrays import Pixels
 from cneural.kinds import loss_kind
@@ -17,6 +17,7 @@ from ...panels.panel import Panel
 from ...state import Entry, State
 from ...widgets.bars import Bars
 from ...widgets.basics import Caption, button, card, column, holder, label, row
+from ...widgets.figure import CENTRE
 from ...widgets.gallery import Gallery
 from ...widgets.heatmap import HeatMap
 from ...widgets.imaging import brief
@@ -50,7 +51,8 @@ class Inspector(Panel):
         self.switch = button("Switch off", tip, self._switch)
         close = button("Close", "Put this away, and switch everything on.", self._close, "quiet")
         views = {"weights": self.weights, "weights × input": self.products, "votes for": self.votes}
-        parts = (column(label(t, "muted"), (view, 1), spacing=0) for t, view in views.items())
+        parts = [holder(column(_heading(t), (v, 1), spacing=0)) for t, v in views.items()]
+        self._voting = parts[-1]
         self._dense = holder(row(*((part, 1) for part in parts), spacing=12))
         self.votes.setMinimumHeight(100)
         content = card(
@@ -66,7 +68,8 @@ class Inspector(Panel):
     def show_cell(self, image: ForwardPass, cell: Cell) -> None:
         layer, unit = cell.quantity.layer, cell.at[0]
         self.switch.setText("Switch on" if Neuron(layer - 1, unit) in self._off else "Switch off")
-        self.switch.setEnabled(layer < image.layers)
+        for of_hidden_ones in (self.switch, self._voting):
+            of_hidden_ones.setVisible(layer < image.layers)
         self._dense.setVisible(not image.has_maps(layer))
         self.unfolding.setVisible(image.has_maps(layer))
         if image.has_maps(layer):
@@ -103,7 +106,7 @@ class Inspector(Panel):
 
         def show(studied: tuple[Portrait, list[float]]) -> None:
             self._portrait, accuracies = studied
-            self.favourites.show_images(_blocky(self._portrait.patches))
+            self.favourites.show_images(self._portrait.patches)
             self.votes.show_values(entry.run.data.class_names, self._portrait.votes)
             change = " → ".join(f"{accuracy:.2%}" for accuracy in accuracies)
             self._accuracies = f";  {part} accuracy {change}" if change else ""
@@ -162,10 +165,10 @@ class Inspector(Panel):
             self.state.focus.pick_held_out(int(self._portrait.favourites[index]))
 
 
-def _blocky(patches: Pixels) -> Pixels:
-    """A few pixels, enlarged smoothly, would look like a blur that the network never saw."""
-    times = max(1, 60 // max(patches.shape[1:]))
-    return np.repeat(np.repeat(patches, times, axis=1), times, axis=2)
+def _heading(text: str) -> QLabel:
+    heading = label(text, "muted")
+    heading.setAlignment(CENTRE)
+    return heading
 
 
 def _answer(network: Network, image: Pixels, names: tuple[str, ...]) -> str:

@@ -155,7 +155,7 @@ def _in_a_row(
     names: tuple[str, ...],
     signs: str,
 ) -> Unfolded:
-    side = min((room.width() - len(signs) * SIGN) / len(names), room.height() - 2 * LINE - 4)
+    side = min((room.width() - len(signs) * SIGN) / len(names), room.height() - 2 * LINE - 8)
     left = (room.width() - len(names) * side - len(signs) * SIGN) / 2
     top = LINE + (room.height() - 2 * LINE - side) / 2
     boxes = [QRectF(left + i * (side + SIGN), top, side, side) for i in range(len(names))]
