@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from cneural.course.catalogue import course
+from cneural.course.lesson import Step
+from cneural.course.measures import MEASURES
 from cneural.runs.presets import PRESETS
 from cneural.runs.settings import SPECS, show
 
@@ -38,3 +41,13 @@ def test_the_settings_table_is_true():
 def test_links_lead_somewhere(path):
     links = re.findall(r"\]\((?!http|#)([^)#]+)", path.read_text("utf-8"))
     assert [link for link in links if not (path.parent / link).exists()] == []
+
+
+def test_the_example_lesson_holds_and_every_key_is_described(command, tmp_path):
+    manual = page("lessons.md")
+    (tmp_path / "wider.toml").write_text(re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)[0])
+    assert command("lesson wider.toml")[0] == 0
+    for key in (*Step.__struct_fields__, *MEASURES):
+        assert re.search(rf"`{key}(_N)?`", manual), key
+    for number, lesson in enumerate(course(), start=1):
+        assert f"| {number} | `{lesson.name}` | {lesson.title} |" in page("course.md")
