@@ -12,6 +12,7 @@ from .runs.describing import divergence
 from .runs.history import SavedTimeline
 from .runs.presets import DEFAULT_PRESET, choose_settings
 from .runs.run import Run
+from .training.bar import Bar
 from .training.division import division_of
 from .training.references import with_references
 from .training.starting import new_run
@@ -29,14 +30,20 @@ class Diverged(Failed):
 
 
 def train(
-    data: Dataset, preset: str = DEFAULT_PRESET, *, watch: Watcher | None = None, **settings: Any
+    data: Dataset,
+    preset: str = DEFAULT_PRESET,
+    *,
+    watch: Watcher | None = None,
+    progress: bool = True,
+    **settings: Any,
 ) -> Run:
     """Train a new network. Keywords replace the preset's settings: `hidden=(128, 64)`.
 
-    `watch` is called with the run so far, a few times a second and at the end.
+    `watch` is called with the run so far, a few times a second and at the end. `progress` shows a
+    bar, in a terminal or a notebook only.
     """
     chosen = choose_settings(preset, data.info, **settings)
-    return resume(new_run(preset, data, chosen), data, watch=watch)
+    return resume(new_run(preset, data, chosen), data, watch=watch, progress=progress)
 
 
 def resume(
@@ -46,9 +53,19 @@ def resume(
     epochs: int | None = None,
     learning_rate: float | None = None,
     watch: Watcher | None = None,
+    progress: bool = True,
 ) -> Run:
     """Carry a run on to its end, or to a new total of `epochs`."""
-    run = carry_on(run, data, epochs=epochs, learning_rate=learning_rate, watch=watch)
+    bar = Bar(run.name, wanted=progress)
+
+    def show(so_far: Run) -> None:
+        bar.show_run(so_far)
+        if watch:
+            watch(so_far)
+
+    with closing(bar):
+        watcher = show if bar.is_shown else watch
+        run = carry_on(run, data, epochs=epochs, learning_rate=learning_rate, watch=watcher)
     return with_references(run, division_of(run, data))
 
 

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from ..errors import CNeuralError, Failed
-from . import inspecting, training
+from . import checking, inspecting, training
 from .options import Parser, complain
 
 
@@ -17,6 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     training.add_commands(commands.add_parser)
     inspecting.add_commands(commands.add_parser)
+    checking.add_commands(commands.add_parser)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)

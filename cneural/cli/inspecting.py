@@ -1,4 +1,4 @@
-"""The commands that only look: `predict`, `evaluate`, `export`, `data` and `check`."""
+"""The commands that only look: `predict`, `evaluate`, `export` and `data`."""
 
 import json
 from argparse import Namespace
@@ -8,13 +8,12 @@ from typing import Any
 
 from ..datasets import load_data, summarise
 from ..errors import CNeuralError
-from ..folders import RESOURCES
 from ..kinds import loss_kind
 from ..runs.architecture import preparation_for
-from ..runs.describing import how_prepared
+from ..runs.describing import UNKNOWN_IMAGES, how_prepared
 from ..runs.prediction import Prediction
 from ..runs.presets import DEFAULT_PRESET, choose_settings
-from ..runs.run import load_run
+from ..runs.run import Run, load_run
 from ..training.references import with_references
 from ..training.unseen import find_own_division, unseen_images
 from ..training.verdict import judge
@@ -46,12 +45,6 @@ def add_commands(add: AddCommand) -> None:
     parser.set_defaults(command=describe_data)
     parser.add_argument("source", metavar="PATH")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
-
-    parser = add("check", help="check your own backprop(weights, biases, x, y)")
-    parser.set_defaults(command=check)
-    what = parser.add_mutually_exclusive_group(required=True)
-    what.add_argument("file", nargs="?", type=Path, metavar="FILE.py")
-    what.add_argument("--template", action="store_true", help="print a file to start from")
 
 
 def predict(options: Namespace) -> int:
@@ -92,7 +85,7 @@ def evaluate(options: Namespace) -> None:
         unseen = unseen_images(run, data, bar.show)
     results = evaluate_network(run.network, unseen.split)
     names, labels = run.data.class_names, results.split.labels
-    remarks = [*_on_leaving_out(unseen.left_out), *judge(labels, results.answers, names).remarks]
+    remarks = [*_on_leaving_out(run, unseen.left_out), *judge(labels, results.answers, names).remarks]
     mistakes: list[dict[str, Any]] = [
         {
             "image": int(unseen.positions[i]),
@@ -129,7 +122,9 @@ def evaluate(options: Namespace) -> None:
         print("image {image}: {label} read as {answer} ({output})".format(**mistake, output=output))
 
 
-def _on_leaving_out(count: int | None) -> list[str]:
+def _on_leaving_out(run: Run, count: int | None) -> list[str]:
+    if run.is_wrapped:
+        return [UNKNOWN_IMAGES]
     if count is None:
         return ["The run's file is too old to say whether it learned from any of these images."]
     return [f"{count:,} images were left out, because the run learned from them."] if count else []
@@ -166,19 +161,3 @@ def describe_data(options: Namespace) -> None:
         print(f"{count:>10,}  {name}")
     for note in (*summary["notes"], summary["preparation"]):
         print(note)
-
-
-def check(options: Namespace) -> int:
-    from ..study.learner import Mistake
-    from ..study.marking import NETWORKS, mark
-
-    if options.template:
-        print((RESOURCES / "backprop_template.txt").read_text("utf-8"), end="")
-        return 0
-    try:
-        mark(options.file)
-    except Mistake as mistake:
-        print(mistake)
-        return 1
-    print(f"Right: all four equations agree with ours on {len(NETWORKS)} networks.")
-    return 0

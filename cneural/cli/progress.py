@@ -1,7 +1,6 @@
 """What the command line prints while it works."""
 
 import json
-import sys
 from collections.abc import Callable
 from contextlib import closing
 from typing import Any
@@ -9,31 +8,7 @@ from typing import Any
 from ..datasets import Dataset, load_data
 from ..runs.record import EpochResult
 from ..runs.run import Run
-
-
-class Bar:
-    """A progress bar on a terminal, and nothing elsewhere."""
-
-    def __init__(self, title: str) -> None:
-        self._bar = None
-        if sys.stderr.isatty():
-            from tqdm import tqdm  # slow to import, and most scripts have no terminal
-
-            form = "{desc} {percentage:3.0f}%|{bar}| {remaining} left"
-            self._bar = tqdm(desc=title, total=1.0, leave=False, bar_format=form)
-
-    def show(self, share: float) -> None:
-        if self._bar is not None:
-            self._bar.update(min(share, 1.0) - self._bar.n)
-
-    def print(self, line: str) -> None:
-        if self._bar is not None:
-            self._bar.clear()
-        print(line)
-
-    def close(self) -> None:
-        if self._bar is not None:
-            self._bar.close()
+from ..training.bar import Bar as Bar
 
 
 def load_with_bar(source: str) -> Dataset:

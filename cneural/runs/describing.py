@@ -5,9 +5,16 @@ from ..kinds import loss_kind
 from .run import Run
 from .settings import SPECS, Settings, show
 
+UNKNOWN_IMAGES = (
+    "These weights came from another program. If they learned from the images scored here, which "
+    "CNeural cannot know, the score is too high."
+)
+
 
 def trained_on(run: Run) -> str:
     """Such as "55,200 MNIST images, with warps and 25% generated pen styles"."""
+    if run.is_wrapped:
+        return f"images that only {run.made_by} knows"
     settings = run.settings
     extras = [
         text
@@ -46,6 +53,11 @@ def loss_name(run: Run) -> str:
 
 
 def divergence(run: Run) -> str:
+    if run.made_by:  # then the rate may not be to blame
+        return (
+            f"Training by {run.made_by} blew up: the loss or the weights grew out of bounds. The "
+            f"run keeps its state at epoch {run.latest.epoch:.2f}."
+        )
     return (
         "Training diverged: the learning rate is too high. The run keeps its last good state, "
         f"at epoch {run.latest.epoch:.2f}; lower the rate to go on."

@@ -49,6 +49,7 @@ class Header(Struct):
     taught: bool
     diverged: bool
     unfamiliar_past: Amount | None = None
+    made_by: Annotated[str, Meta(max_length=200)] = ""
 
     def __post_init__(self) -> None:
         data = self.data

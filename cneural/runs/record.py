@@ -72,6 +72,18 @@ class Record:
         return self.latest.network
 
     @property
+    def is_wrapped(self) -> bool:
+        """Its weights came ready-made, and it does not know which images they learned from."""
+        return bool(self.made_by) and self.learned is None
+
+    def check_is_ours(self) -> None:
+        if self.made_by:
+            raise CNeuralError(
+                f"This run's weights were made by {self.made_by}, so CNeural's trainer cannot "
+                "carry it on, fork it or teach it. Start a new run."
+            )
+
+    @property
     def unfamiliar_past(self) -> float | None:
         return self.references.limit if self.references else None
 

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from math import prod
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -33,6 +34,12 @@ class Run(Record):
     def __repr__(self) -> str:
         return f"<Run {self.name!r} on {self.data.name}, {self.latest.epoch:g} epochs>"
 
+    def _repr_html_(self) -> str:
+        """What a notebook shows."""
+        from .summary import as_html  # Pillow is slow to import
+
+        return as_html(self)
+
     @property
     def test_accuracy(self) -> float | None:
         return self.test.accuracy if self.test else None
@@ -60,8 +67,17 @@ class Run(Record):
         return prepare_alike(as_images(images, *shapes), ours)
 
     def predict(self, images: ArrayLike) -> list[Prediction]:
-        """Read images like the data set's: one, or a stack; 0 to 255, or floats from 0 to 1."""
-        return predict(self.network, self.prepare(images), self.data.class_names, self.references)
+        """Read images like the data set's: one, or a stack; 0 to 255, or floats from 0 to 1.
+
+        Columns are the x of `backprop`, and so have been prepared already.
+        """
+        array, shape = np.asarray(images), self.preparation.shape
+        is_columns = array.ndim == 2 and len(array) == prod(shape) != array.shape[1]
+        if is_columns and array.shape[1] != self.data.height * self.data.width:
+            pixels = as_images(array.T, shape)
+        else:
+            pixels = self.prepare(array)
+        return predict(self.network, pixels, self.data.class_names, self.references)
 
     def predict_picture(self, picture: "Source") -> Prediction:
         """Read a photo or drawing of any size, with one digit or many."""

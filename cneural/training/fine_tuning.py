@@ -43,6 +43,7 @@ def teach(
     the old network's own outputs. Those have no gradient until the network drifts, and then they
     pull it back.
     """
+    run.check_is_ours()
     drawings = with_drawings(run.drawings, Split(image[None], np.array([label])))
     division = division_of(replace(run, drawings=drawings), data)
     teacher = snapshot.network

@@ -31,6 +31,7 @@ def new_run(name: str, data: Dataset, settings: Settings, drawings: Split | None
 
 def fork(name: str, parent: Run, snapshot: Snapshot, settings: Settings) -> Run:
     """A run that carries on from `snapshot`. With the same settings it repeats its parent."""
+    parent.check_is_ours()
     changed = set(differences(snapshot.settings, settings))
     if fixed := changed.intersection(FIXED_IN_A_FORK):
         raise CNeuralError(f"A fork cannot change its {SPECS[min(fixed)].label.lower()}.")

@@ -7,7 +7,7 @@ from time import perf_counter
 
 import numpy as np
 
-from ..datasets import Dataset
+from ..datasets import DataInfo, Dataset
 from ..errors import CNeuralError
 from ..runs.run import Run
 from ..runs.snapshot import Score, Snapshot, effective_rate
@@ -28,9 +28,17 @@ class Trainer:
     """Carries a run on from its latest snapshot. Close it to end its helper threads."""
 
     def __init__(
-        self, data: Dataset, run: Run, at_point: Callable[[Snapshot], None] = lambda _: None
+        self,
+        data: Dataset,
+        run: Run,
+        at_point: Callable[[Snapshot], None] = lambda _: None,
+        descent: Callable[[Snapshot, DataInfo, Crew], Descent] = Descent,
     ) -> None:
-        """`at_point` is given a snapshot at each point of the curve."""
+        """`at_point` is given a snapshot at each point of the curve. `descent` takes the steps,
+        and a run that is made by other code must bring its own."""
+        if descent is Descent:
+            run.check_is_ours()
+        self._is_ours = not run.made_by
         self.division, now = division_of(run, data), run.latest
         if self.division.count("training") != now.epoch_size:
             raise CNeuralError("This run's epoch size does not agree with its data and settings.")
@@ -39,7 +47,7 @@ class Trainer:
         reuse_freed_memory()
         self.seen, self.epoch_size, self._seconds = now.seen, now.epoch_size, now.seconds
         self._at_point, self._crew = at_point, Crew()
-        self._descent = Descent(now, run.data, self._crew)
+        self._descent = descent(now, run.data, self._crew)
         loader = DataLoader(self.division, now.settings, run.drawings)
         self._batches = loader.batches(now.seen, now.network)
         self._last_good = self._probably_good = now
@@ -150,7 +158,8 @@ class Trainer:
             return score(snapshot.network, self.division.spread("training", SAMPLE), self._crew)
 
     def _is_sound(self, score: Score) -> bool:
-        return score.loss <= 1.1 * self._untrained_loss
+        """What other code does to the loss is worth seeing, however bad."""
+        return not self._is_ours or score.loss <= 1.1 * self._untrained_loss
 
     def _snapshot(self) -> Snapshot:
         if self._now is None:

@@ -35,7 +35,8 @@ def unseen_images(run: Run, data: Dataset, progress: Progress = unwatched) -> Un
         _check_any_left(positions, offered)
         images = prepare_other(offered.images[positions], data, run.preparation, progress)
     else:
-        offered, positions, is_known = division.data.test, division.positions["test"], True
+        offered, positions = division.data.test, division.positions["test"]
+        is_known = not run.is_wrapped
         _check_any_left(positions, offered)
         images = prepare_own(offered.images[positions], run.preparation, progress)
     numbers = np.array([run.data.class_names.index(name) for name in data.class_names])
@@ -63,7 +64,7 @@ def _check_any_left(positions: Indices, offered: Split) -> None:
 
 
 def _learned(run: Run, other: Dataset) -> Digests | None:
-    if run.learned is not None:
+    if run.learned is not None or run.is_wrapped:
         return run.learned
     if division := find_own_division(run):  # a version 1 file does not say, but its data can
         return division.learned

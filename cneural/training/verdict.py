@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Indices
 from ..datasets.parts import some_of
+from ..runs.describing import UNKNOWN_IMAGES
 from ..runs.run import Run
 from .diagnosis import PROBE, why_it_guesses
 from .division import Division
@@ -52,6 +53,8 @@ def tested(run: Run, division: Division, crew: Crew | None = None) -> Run:
     result, answers = examine(run.network, test, crew)
     verdict = judge(test.labels, answers, run.data.class_names)
     remarks = verdict.remarks
-    if verdict.guessing:
+    if run.is_wrapped:
+        remarks = (UNKNOWN_IMAGES, *remarks)
+    if verdict.guessing and not run.made_by:  # the diagnosis trusts our own backprop
         remarks += (why_it_guesses(run, division.spread("training", PROBE)),)
     return replace(run, test=result, remarks=remarks, guessing=verdict.guessing)

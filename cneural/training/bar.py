@@ -1,0 +1,38 @@
+"""A progress bar in a terminal or a notebook, and nothing elsewhere."""
+
+import sys
+
+from ..runs.run import Run
+
+
+class Bar:
+    def __init__(self, title: str, wanted: bool = True) -> None:
+        self._bar = None
+        in_notebook = "ipykernel" in sys.modules
+        self.is_shown = wanted and (in_notebook or bool(sys.stderr and sys.stderr.isatty()))
+        if self.is_shown:
+            from tqdm import tqdm  # slow to import, and most scripts have no terminal
+
+            form = "{desc} {percentage:3.0f}%|{bar}| {remaining} left{postfix}"
+            stream = sys.stdout if in_notebook else sys.stderr  # a notebook shows stderr in red
+            self._bar = tqdm(desc=title, total=1.0, leave=False, bar_format=form, file=stream)
+
+    def show(self, share: float) -> None:
+        if self._bar is not None:
+            self._bar.update(min(share, 1.0) - self._bar.n)
+
+    def show_run(self, run: Run) -> None:
+        if self._bar is not None and len(run.curve):
+            epoch = f"epoch {run.latest.epoch:.1f} of {run.settings.epochs}"
+            accuracy = f"training accuracy {run.curve['accuracy'][-1]:.1%}"
+            self._bar.set_postfix_str(f"{epoch}, {accuracy}", refresh=False)
+        self.show(run.latest.epoch / run.settings.epochs)
+
+    def print(self, line: str) -> None:
+        if self._bar is not None:
+            self._bar.clear()
+        print(line)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
