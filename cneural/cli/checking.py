@@ -1,4 +1,4 @@
-"""`cneural check`: one learner's backprop, or those of a whole class."""
+"""The commands that run learners' code: `check`, for one file or a class, and `workshop`."""
 
 import json
 from argparse import Namespace
@@ -9,17 +9,13 @@ from ..errors import CNeuralError
 from ..files import check_writable
 from ..folders import RESOURCES
 from ..workshop.conventions import CHOICES
-from ..workshop.source import SUFFIXES, write_new
+from ..workshop.networks import NETWORKS
+from ..workshop.source import NOT_A_SANDBOX, SUFFIXES, write_new
 from .options import AddCommand
 
 
 def add_commands(add: AddCommand) -> None:
-    parser = add(
-        "check",
-        help="check your own backprop, or mark a class's",
-        epilog="The code runs with limits on time and memory, but this is not a sandbox: check "
-        "only files that you would run.",
-    )
+    parser = add("check", help="check your own backprop, or mark a class's", epilog=NOT_A_SANDBOX)
     parser.set_defaults(command=check)
     parser.add_argument(
         "path", nargs="?", type=Path, metavar="FILE|FOLDER", help="a .py or .ipynb, or a folder"
@@ -32,6 +28,31 @@ def add_commands(add: AddCommand) -> None:
     group = parser.add_argument_group("convention", "Each one left out is recognised.")
     for name, (meaning, values) in CHOICES.items():
         group.add_argument(f"--{name}", choices=values, help=meaning)
+
+    parser = add(
+        "workshop",
+        help="build a network yourself, piece by piece",
+        description="Writes FOLDER/workshop.py unless it is there, and runs it only if asked to.",
+        epilog=NOT_A_SANDBOX,
+    )
+    parser.set_defaults(command=workshop)
+    parser.add_argument("folder", type=Path, metavar="FOLDER")
+    what = parser.add_mutually_exclusive_group()
+    what.add_argument("--check", action="store_true", help="say which pieces are right")
+    what.add_argument("--train", action="store_true", help="train on MNIST with your pieces")
+    parser.add_argument(
+        "--hints", type=int, choices=(1, 2, 3), default=0, help="check, and give this many hints"
+    )
+    parser.add_argument(
+        "--network", choices=NETWORKS, help="the one to train (default: as far as you have come)"
+    )
+    parser.add_argument("--out", type=Path, metavar="FILE", help="save the trained run")
+
+
+def workshop(options: Namespace) -> int:
+    from .workshop import run_workshop  # other commands start sooner without it
+
+    return run_workshop(options)
 
 
 def check(options: Namespace) -> int:

@@ -85,7 +85,10 @@ def evaluate(options: Namespace) -> None:
         unseen = unseen_images(run, data, bar.show)
     results = evaluate_network(run.network, unseen.split)
     names, labels = run.data.class_names, results.split.labels
-    remarks = [*_on_leaving_out(run, unseen.left_out), *judge(labels, results.answers, names).remarks]
+    remarks = [
+        *_on_leaving_out(run, unseen.left_out),
+        *judge(labels, results.answers, names).remarks,
+    ]
     mistakes: list[dict[str, Any]] = [
         {
             "image": int(unseen.positions[i]),

@@ -25,10 +25,6 @@ SECONDS = 3.0  # of the processor's time, from one result to the next
 PATIENCE = 4  # times as long by the clock, for code that waits and does not work
 MEMORY = 2**30  # bytes
 LOOK_EVERY = 0.02  # seconds
-NOT_A_SANDBOX = (
-    "Your code runs in a process of its own, with limits on time and memory. That is not a "
-    "sandbox: it can do whatever you can, so run only files that you trust."
-)
 
 Result = TypeVar("Result")
 Message = tuple[str, Any]

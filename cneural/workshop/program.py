@@ -73,6 +73,7 @@ class Program:
             for name in _names_set(statement):
                 self._setters[name].append(statement)
         self.names = list(self._setters)
+        self._written = {n for n in self.names if not all(map(_is_blank, self._setters[n]))}
 
         module = sys.modules["learner"] = ModuleType("learner")
         self._globals, on_demand = vars(module), _OnDemand()
@@ -92,6 +93,10 @@ class Program:
             with self.running("The file"), suppress(KeyError):
                 self._find(name)
         return self._globals.get(name)
+
+    def has_written(self, name: str) -> bool:
+        """Whether the file has more for `name` than a function with an empty body."""
+        return name in self._written
 
     def replace(self, name: str, value: Any) -> None:
         """From now on, the file's own functions get `value` when they use `name`."""
@@ -120,6 +125,8 @@ class Program:
         if isinstance(error, _Stop):
             return Mistake(f"{doing} {error}.{where}")
         message = f"{doing} raised {type(error).__name__}: {str(error).strip()[:300]}{where}"
+        if isinstance(error, NotImplementedError):
+            message += "\nDelete that line once you have written the function."
         if not frames:
             return Crash(message, reach=0)
         values = [value for frame, _ in frames[:5] for value in frame.f_locals.values()]
@@ -170,6 +177,14 @@ def _is_theirs(frame: Any) -> bool:
 
 def _no_input(prompt: object = "") -> NoReturn:
     raise _Stop("called input(), but nobody can type an answer here")
+
+
+def _is_blank(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.FunctionDef) and all(
+        isinstance(line, ast.Pass | ast.Raise)
+        or (isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant))
+        for line in statement.body
+    )
 
 
 def _sets_the_scene(statement: ast.stmt) -> bool:

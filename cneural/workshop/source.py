@@ -11,6 +11,10 @@ from ..errors import CNeuralError
 SUFFIXES = (".py", ".ipynb")
 FILENAME = "<your code>"  # what tracebacks call it
 MOST_BYTES = 100 * 2**20  # a notebook holds its pictures too
+NOT_A_SANDBOX = (
+    "The code runs in a process of its own, with limits on time and memory. That is not a "
+    "sandbox: it can do whatever you can, so run only files that you trust."
+)
 
 
 class Mistake(Exception):

@@ -12,6 +12,7 @@ from .conventions import Maths, same
 from .trials import Trial
 
 STAR = "* multiplies cell by cell, where the matrix product @ is needed."
+TRANSPOSED = "the weights are transposed."
 WRONG_AXIS = "the bias is summed over the wrong axis: over the neurons, and not only the images."
 Slips = Iterator[tuple[str, Any]]  # each usual mistake, and what it would give
 
@@ -58,7 +59,7 @@ class Suspects:
         yield "a layer is given the last one's z, not its a.", through(_weighted_sum, lambda z: z)
         yield "σ has the wrong sign in it.", through(lambda w, a, b: -(w @ a + b))
         if len(set(self.trial.sizes)) == 1:
-            yield "the weights are transposed.", through(lambda w, a, b: w.T @ a + b)
+            yield TRANSPOSED, through(lambda w, a, b: w.T @ a + b)
         if self.maths.output == "softmax":
             hint = "softmax is taken over the wrong axis: the images, and not one image's classes."
             yield hint, np.ones_like(biases[-1])
