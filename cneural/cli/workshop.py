@@ -50,15 +50,17 @@ def _check(source: Source, hints: int) -> int:
         print(f"{exercises[name].number:>2}  {name:<16} {MARKS[outcome.status]}")
     statuses = [outcome.status for outcome in outcomes.values()]
     print(f"{statuses.count('right')} of {len(statuses)} pieces are right.")
-    if name := first_to_mend(outcomes):
-        _explain(exercises[name], outcomes[name], hints)
-    return int(bool(name))
+    if first := first_to_mend(outcomes):
+        _explain(exercises[first], outcomes[first], hints)
+    return int(bool(first))
 
 
 def _explain(exercise: Exercise, outcome: Outcome, wanted: int) -> None:
     print(f"\n{exercise.number}. {exercise.title}\n{outcome.message}")
     for name, array in outcome.given.items():
         print(f"  given {name} = {written(array)}")
+    if outcome.functions:
+        print(f"  given {outcome.functions}")
     if outcome.theirs is not None and outcome.ours is not None:
         marks = wrong_cells(outcome.theirs, outcome.ours)
         sides = [["yours", *_rows(outcome.theirs, marks)], ["ours", *_rows(outcome.ours)]]

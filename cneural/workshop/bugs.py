@@ -131,11 +131,10 @@ class Checked(NamedTuple):
         return abs(self.code - self.nudge) <= 1e-4 * abs(self.nudge)
 
 
-@dataclass(frozen=True, eq=False)
-class Evidence:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Evidence(Report):
     """All of it comes from the code with the bug, except for `sound` and the nudges."""
 
-    report: Report
     sound: Run  # from the same start, without the bug
     sizes: Floats  # a row for each snapshot: its epoch, and the mean length of each layer's δ
     sound_sizes: Floats
@@ -168,7 +167,9 @@ def _gather(number: int) -> Iterator[Evidence]:
     sound = last.run
     checks = _check(buggy, sound.start.network, probe.take(slice(SETTINGS.batch_size)))
     for report, sizes in train(buggy):
-        yield Evidence(report, sound, sizes, sound_sizes, checks)
+        yield Evidence(
+            **vars(report), sound=sound, sizes=sizes, sound_sizes=sound_sizes, checks=checks
+        )
 
 
 @np.errstate(all="ignore")

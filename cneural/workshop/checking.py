@@ -24,6 +24,7 @@ class Outcome:
     status: Status
     message: str = ""
     given: dict[str, Floats] = field(default_factory=dict)  # the arguments on which it failed
+    functions: str = ""  # those among them that are not arrays
     result: str = ""  # the name of the array that differs
     theirs: Floats | None = None
     ours: Floats | None = None
@@ -85,7 +86,7 @@ def _check(program: Program, exercise: Exercise) -> Outcome:
         return Outcome("unwritten", "It is not written yet.")
     name, function = exercise.name, program.get(exercise.name)
     answers: list[dict[str, Floats] | None] = []
-    failures = []
+    failures: list[dict[str, Any]] = []
     for arguments, untouched in zip(exercise.trials(), exercise.trials(), strict=True):
         expected, given = exercise.answer(untouched), named_arrays(untouched)
         try:
@@ -99,7 +100,8 @@ def _check(program: Program, exercise: Exercise) -> Outcome:
         if not failure and (changed := _changed(name, arguments, given)):
             failure = {"message": f"The answer is right, but {changed} was changed on the way."}
         if failure:
-            failures.append(failure | {"given": given, "printed": program.printed[:2000]})
+            failure |= {"given": given, "functions": exercise.functions(untouched)}
+            failures.append(failure | {"printed": program.printed[:2000]})
     if failures:
         return Outcome("wrong", slip=_name_slip(exercise, answers), **failures[0])
     return Outcome("right")

@@ -45,6 +45,12 @@ class Exercise:
     def answer(self, arguments: Arguments) -> dict[str, Floats]:
         return self.results(self.ours(*arguments.values()))
 
+    def functions(self, arguments: Arguments) -> str:
+        """Such as "slope = sigmoid_prime", for the arguments that are not arrays."""
+        if "sigmas" in arguments:
+            return f"sigmas = [{', '.join(each.__name__ for each in arguments['sigmas'])}]"
+        return f"slope = {arguments['slope'].__name__}" if "slope" in arguments else ""
+
     def results(self, returned: Any) -> dict[str, Floats]:
         """Each array that a function returned, by name. Raises if they are not such arrays."""
         if self.name not in RESULT_NAMES:
@@ -61,7 +67,7 @@ def load_exercises() -> dict[str, Exercise]:
 
 def named_arrays(values: Arguments) -> dict[str, Floats]:
     """With lists of layers taken apart, as zs[0] and zs[1], and without functions."""
-    arrays = {}
+    arrays: dict[str, Floats] = {}
     for name, value in values.items():
         if name in ("weights", "biases", *RESULT_NAMES["forward"]):
             arrays |= {f"{name}[{i}]": np.array(each, float) for i, each in enumerate(value)}

@@ -20,7 +20,7 @@ from .source import SUFFIXES, Mistake, read_source
 COLUMNS = ("file", "right", *STEPS, "convention", "message")
 MOST_AT_ONCE = 4  # each may take as much memory as the limit allows
 NOT_HANDED_IN = ("__pycache__", "__MACOSX", "site-packages")
-Row = dict[str, str | bool]
+Row = dict[str, object]
 
 
 def mark_file(path: Path, flags: Declared, waiting: Callable[[], object] = tuple) -> Verdict:

@@ -11,7 +11,7 @@ MODERN = replace(BOOK, activation="relu", loss="cross-entropy", optimizer="momen
 # One for each part of the workshop.
 NETWORKS = {
     "original": replace(BOOK, batch_size=1, learning_rate=0.6, epochs=2),
-    "batches": replace(BOOK, batch_size=16, learning_rate=6, epochs=4),
+    "batches": replace(BOOK, batch_size=16, learning_rate=4, epochs=4),
     "modern": replace(MODERN, batch_size=32, learning_rate=0.08, epochs=4),
     "convolution": replace(
         MODERN, conv=(4,), batch_size=8, learning_rate=0.02, epochs=1, train_images=3000

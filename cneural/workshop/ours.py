@@ -20,7 +20,8 @@ softmax, softmax_bp1 = activations.softmax, CrossEntropy().output_error
 def forward(
     weights: list[Floats], biases: list[Floats], x: Floats, sigmas: list[Function]
 ) -> tuple[list[Floats], list[Floats]]:
-    z, a = [], [x]
+    z: list[Floats] = []
+    a = [x]
     for w, b, sigma in zip(weights, biases, sigmas, strict=True):
         z.append(w @ a[-1] + b)
         a.append(sigma(z[-1]))

@@ -8,7 +8,7 @@ import numpy as np
 from . import ours
 from .ours import sigmoid, sigmoid_prime
 
-Slips = dict[str, Callable[..., Any]]
+Slips = dict[str, Any]  # each a function of the exercise's arguments
 STAR = "It uses *, which works cell by cell, where the matrix product @ is needed."
 NO_SLOPE = "The slope is missing."
 SUMMED = "It is the total over the images, not their mean."
@@ -50,7 +50,7 @@ SLIPS: dict[str, Slips] = {
         "It uses z itself where the sigmoid's value is needed.": lambda z: z * (1 - z),
         "The second factor uses z, not the sigmoid's value.": lambda z: sigmoid(z) * (1 - z),
         "It is the sigmoid itself, not its slope.": sigmoid,
-        "Brackets are missing round the second factor.": lambda z: 0 * z,
+        "Brackets are missing round the second factor.": lambda z: sigmoid(z) - sigmoid(z),
     },
     "forward": {
         "The bias is never added.": _forward_with(lambda w, a, b: w @ a),
@@ -65,7 +65,9 @@ SLIPS: dict[str, Slips] = {
         "The activations do not begin with x.": (
             lambda *given: (ours.forward(*given)[0], ours.forward(*given)[1][1:])
         ),
-        "The two lists are returned the wrong way round.": lambda *all: ours.forward(*all)[::-1],
+        "The two lists are returned the wrong way round.": lambda *given: ours.forward(*given)[
+            ::-1
+        ],
     },
     "loss": {
         "The half is missing.": lambda a, y: 2 * ours.loss(a, y),
@@ -138,7 +140,7 @@ SLIPS: dict[str, Slips] = {
         "The weight moves by the old velocity.": lambda w, v, g, r: (w + v, 0.9 * v - r * g),
         "The velocity never fades.": lambda w, v, g, r: (w + v - r * g, v - r * g),
         "It steps uphill, with the gradient.": lambda w, v, g, r: ours.momentum(w, v, -g, r),
-        "The two are returned the wrong way round.": lambda *all: ours.momentum(*all)[::-1],
+        "The two are returned the wrong way round.": lambda *given: ours.momentum(*given)[::-1],
     },
     "convolve": {
         "The kernel is turned upside down.": lambda m, k: ours.convolve(m, k[::-1, ::-1]),
@@ -166,8 +168,11 @@ SLIPS: dict[str, Slips] = {
 def slips_of(name: str) -> Slips:
     """With those that any exercise invites."""
     right = getattr(ours, name)
-    return SLIPS[name] | {
+    common: Slips = {
         "The sign is flipped.": lambda *given: -right(*given),
         "It is transposed: rows and columns are swapped.": lambda *given: right(*given).T,
-        "It is flat, where it should keep its rows and columns.": lambda *all: right(*all).ravel(),
+        "It is flat, where it should keep its rows and columns.": lambda *given: right(
+            *given
+        ).ravel(),
     }
+    return SLIPS[name] | common

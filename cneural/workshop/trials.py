@@ -43,7 +43,9 @@ def uneven_trial(layers: int, images: int = 1) -> Trial:
 def _trial(sizes: tuple[int, ...], images: int) -> Trial:
     """Every other neuron has a bias that all but decides its sign, so that each layer of ReLUs has
     some that fire and some that do not."""
-    rng, weights, biases = np.random.default_rng(sizes), [], []
+    rng = np.random.default_rng(sizes)
+    weights: list[Floats] = []
+    biases: list[Floats] = []
     for inputs, outputs in pairwise(sizes):
         weights.append(rng.normal(0, 0.7 / inputs**0.5, (outputs, inputs)))
         leaning = np.resize([1.2, -1.2, 0.6, 0], (outputs, 1))

@@ -1,5 +1,8 @@
 """What the window knows and can do, with no widgets."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 from ..jobs import Jobs
 from .autosave import Autosave
 from .entry import Entry
@@ -12,6 +15,11 @@ from .player import Player
 from .recipe import Recipe
 from .runs import Runs
 from .teacher import Teacher
+
+if TYPE_CHECKING:
+    from .live_run import LiveRun
+    from .mysteries import Mysteries
+    from .workshop import Workshop
 
 __all__ = ["Entry", "Recipe", "State"]
 
@@ -29,8 +37,28 @@ class State:
         self.teacher = Teacher(self.runs, self.lab, self.jobs, self.notices)
         self.library = Library(self.runs, self.lab, self.jobs, self.notices)
 
+    # The workshop is imported when its tab is first opened, for a quick launch.
+    @cached_property
+    def workshop(self) -> "Workshop":
+        from .workshop import Workshop
+
+        return Workshop(self.runs, self.lab, self.jobs, self.notices, self._live_run())
+
+    @cached_property
+    def mysteries(self) -> "Mysteries":
+        from .mysteries import Mysteries
+
+        return Mysteries(self.runs, self._live_run())
+
+    def _live_run(self) -> "LiveRun":
+        from .live_run import LiveRun
+
+        return LiveRun(self.runs, self.library, self.jobs, self.notices)
+
     def finish(self) -> bool:
-        """Stop all threads, and say whether they ended promptly."""
+        """Stop all threads and child processes, and say whether they ended promptly."""
+        if "workshop" in vars(self):
+            self.workshop.close()  # or a save could start another process
         self.player.worker.finish()
         self.autosave.finish()
         return self.jobs.finish(600) & self.player.worker.wait(600)

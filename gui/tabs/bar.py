@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QBoxLayout, QTabWidget, QWidget
 
 from ..panels.picker import RunPicker
 from ..state import State
 from ..widgets.basics import column, holder
 from ..widgets.pages import Pages
-from . import backprop, experiments, network, results, training
+from . import backprop, experiments, network, results, training, workshop
+from .whose import WhoseGradients
 
 TABS: dict[str, Callable[[State], QWidget]] = {
     "Training": training.build,
@@ -16,7 +17,9 @@ TABS: dict[str, Callable[[State], QWidget]] = {
     "Network": network.build,
     "Results": results.build,
     "Experiments": experiments.build,
+    "Workshop": workshop.build,
 }
+WITH_GRADIENTS = ("Backprop", "Network")
 
 
 class Tabs(QTabWidget):
@@ -39,5 +42,7 @@ class Tabs(QTabWidget):
 
     def _build(self, index: int) -> None:
         page = self.widget(index)
-        if page and (layout := page.layout()) and not layout.count():
-            layout.addWidget(TABS[self.tabText(index)](self._state))
+        if page and isinstance(layout := page.layout(), QBoxLayout) and not layout.count():
+            if (name := self.tabText(index)) in WITH_GRADIENTS:
+                layout.addWidget(WhoseGradients(self._state, page))
+            layout.addWidget(TABS[name](self._state), 1)
