@@ -85,7 +85,7 @@ def test_bad_input_gets_one_line_before_any_work(command, line, cause):
 
 
 def test_every_command_has_help(command):
-    for name in ("train", "sweep", "predict", "evaluate", "export", "data", "check"):
+    for name in ("train", "sweep", "predict", "evaluate", "export", "data", "check", "workshop"):
         with pytest.raises(SystemExit, match="0"):
             command(f"{name} --help")
 
@@ -160,13 +160,12 @@ def test_data_describes_mnist(command):
         ("return nabla_b, nabla_w", "return nabla_w, nabla_b", ["order"]),
         ("(activations[-1] - y)", "0", ["Every gradient is 0"]),
         ("return nabla_b, nabla_w", "pass", ["returned nothing"]),
-        ("def backprop", "def backward", ["no function backprop"]),
+        ("def backprop", "def learn", ["no function backprop"]),
         ("import numpy as np", "import numpy as", ["not valid Python"]),
-        ("import numpy as np", "raise SystemExit", ["SystemExit"]),
+        ("    deltas = [", "    raise SystemExit\n    deltas = [", ["exit()", "raise SystemExit"]),
     ],
 )
-def test_check_names_the_usual_mistakes(command, monkeypatch, right, wrong, words):
-    monkeypatch.setattr(sys, "path", list(sys.path))
+def test_check_names_the_usual_mistakes(command, right, wrong, words):
     code = command("check --template")[1]
     for blank, filled in SOLUTION.items():
         code = code.replace(blank, filled)

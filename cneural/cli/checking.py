@@ -87,7 +87,8 @@ def check(options: Namespace) -> int:
             else:
                 print(verdict.message)
                 if verdict.convention:
-                    print(f"Convention: {verdict.convention}.")
+                    nearness = "Convention" if verdict.right else "Nearest convention"
+                    print(f"{nearness}: {verdict.convention}.")
     if options.csv:
         write_csv(rows, options.csv)
     right = sum(row["right"] is True for row in rows)

@@ -3,24 +3,25 @@
 import numpy as np
 
 from ..arrays import Floats
-from .conventions import Declared, Layout, Maths, same
+from .conventions import Declared, Layout, Maths, possible_maths, same
 from .equations import STEPS, Findings, Working
 from .learner import Gradients, Learner
 from .program import Crash
 from .suspects import TRANSPOSED
-from .trials import Trial, square_trial, uneven_trial
+from .trials import Trial, Trials
 
 USUAL_DEPTHS, ALL_DEPTHS = (3, 2, 4), (2, 3, 4, 1, 5)  # layers with weights
 
 
 class Attempt:
     def __init__(
-        self, learner: Learner, layout: Layout, choices: list[Maths], declared: Declared
+        self, learner: Learner, layout: Layout, declared: Declared, trials: Trials
     ) -> None:
         self.learner, self.layout, self.declared = learner, layout, declared
+        self.trials, choices = trials, possible_maths(declared)
         self.depths = self._find_depths()
-        trials = [make(depth) for make in (square_trial, uneven_trial) for depth in self.depths]
-        outcomes = [(trial, self.call(trial)) for trial in trials]
+        networks = [make(depth) for make in (trials.square, trials.uneven) for depth in self.depths]
+        outcomes = [(trial, self.call(trial)) for trial in networks]
         self.answers = [(t, each) for t, each in outcomes if isinstance(each, Gradients)]
         self._crashes = [(t, each) for t, each in outcomes if isinstance(each, Crash)]
         self.crash = self._crashes[0][1] if self._crashes else None
@@ -56,7 +57,7 @@ class Attempt:
         """Code with no loop over the layers is written for one number of them."""
         if "layers" in self.declared:
             return [int(self.declared["layers"])]
-        outcomes = {depth: self.call(square_trial(depth)) for depth in ALL_DEPTHS}
+        outcomes = {depth: self.call(self.trials.square(depth)) for depth in ALL_DEPTHS}
         crashes = {depth: each for depth, each in outcomes.items() if isinstance(each, Crash)}
         unpacks = any("values to unpack" in str(crash) for crash in crashes.values())
         if (self.learner.loops and not unpacks) or len(crashes) < len(ALL_DEPTHS) - 1:

@@ -48,7 +48,7 @@ def check_pieces(source: Source, waiting: Callable[[], object] = tuple) -> dict[
     outcomes: list[Outcome] = []
     is_loaded = False
     try:
-        for outcome in in_child(_check_in_turn, source, source=source, waiting=waiting):
+        for outcome in in_child(check_in_turn, source, source=source, waiting=waiting):
             is_loaded = True
             outcomes += [outcome] if outcome else []
     except Mistake as mistake:
@@ -67,8 +67,9 @@ def first_to_mend(outcomes: dict[str, Outcome]) -> str | None:
     return names[0] if names else None
 
 
-def _check_in_turn(source: Source) -> Iterator[Outcome | None]:
-    """Ours stands in for each piece that fails, so that those which use it are not blamed."""
+def check_in_turn(source: Source) -> Iterator[Outcome | None]:
+    """None once the file is read, and then each outcome. Ours stands in for each piece that fails,
+    so that those which use it are not blamed."""
     program = Program(source)
     yield None
     for exercise in load_exercises().values():

@@ -12,14 +12,14 @@ from .conventions import (
     Declared,
     declared_in,
     possible_layouts,
-    possible_maths,
 )
 from .equations import STEPS, Fault, Working
 from .learner import Gradients, Learner
 from .program import Crash, Program
 from .source import Source
-from .trials import BATCH, uneven_trial
+from .trials import BATCH, Trials
 
+TURNED = "(Equations, shapes and cells are as the book lays them out, with images as columns.)"
 UNDECIDED = (
     "BP1 has no factor σ′(z). That is right for cross-entropy on sigmoid outputs, and a classic "
     "slip for squared error. All else is right.\nIf you mean cross-entropy, say so with "
@@ -45,17 +45,25 @@ class Verdict:
 
 def mark(source: Source, flags: Declared) -> Iterator[Verdict]:
     declared = declared_in(source) | dict(flags)
-    learner, choices = Learner(Program(source), declared.get("first")), possible_maths(declared)
-    attempts: list[Attempt] = []
+    learner = Learner(Program(source), declared.get("first"))
     with np.errstate(all="ignore"):
-        for layout in possible_layouts(declared):
-            if layout.numbered and any(each.fits or each.is_named for each in attempts):
-                break
-            attempts.append(Attempt(learner, layout, choices, declared))
-            if attempts[-1].fits and not attempts[-1].findings.faults:
-                break
-        verdict = _verdict(max(attempts, key=Attempt.promise))
+        attempt = _best_attempt(learner, declared, Trials())
+        if attempt.crash and not attempt.is_named and "784" in "".join(source.cells):
+            on_mnist = _best_attempt(learner, declared, Trials(for_mnist=True))
+            attempt = on_mnist if on_mnist.fits else attempt
+        verdict = _verdict(attempt)
     yield verdict
+
+
+def _best_attempt(learner: Learner, declared: Declared, trials: Trials) -> Attempt:
+    attempts: list[Attempt] = []
+    for layout in possible_layouts(declared):
+        if layout.numbered and any(each.fits or each.is_named for each in attempts):
+            break
+        attempts.append(attempt := Attempt(learner, layout, declared, trials))
+        if attempt.fits and not attempt.findings.faults:
+            break
+    return max(attempts, key=Attempt.promise)
 
 
 def _verdict(attempt: Attempt) -> Verdict:
@@ -72,6 +80,9 @@ def _verdict(attempt: Attempt) -> Verdict:
     steps |= {fault.step: "wrong" for fault in faults}
     verdict = Verdict(False, str(faults[0]) if faults else "", _convention(attempt, batch), steps)
     if faults:
+        if attempt.layout.images == "rows" or attempt.layout.weights == "in-out":
+            fault = replace(faults[0], details=f"{faults[0].details}\n{TURNED}")
+            return replace(verdict, message=str(fault))
         return verdict
     maths = attempt.maths
     if maths.output == "sigmoid" and "entropy" in maths.loss and "loss" not in attempt.declared:
@@ -86,7 +97,7 @@ def _try_batch(attempt: Attempt) -> str | Fault:
     declared = attempt.declared.get("batch")
     if declared == "none" or attempt.layout.images == "flat":
         return "none"
-    working = Working(attempt.maths, uneven_trial(attempt.depths[0], BATCH))
+    working = Working(attempt.maths, attempt.trials.uneven(attempt.depths[0], BATCH))
     theirs = attempt.call(working.trial)
     if isinstance(theirs, Crash):
         if declared:

@@ -34,7 +34,7 @@ def in_child(
     task: Callable[..., Iterable[Result]],
     *arguments: object,
     source: Source | None = None,
-    seconds: float = SECONDS,
+    seconds: float | None = None,
     waiting: Callable[[], object] = tuple,
 ) -> Generator[Result, None, None]:
     """What `task(*arguments)` yields in a new process, or a `Mistake` that says what stopped it.
@@ -51,7 +51,7 @@ def in_child(
             with suppress(OSError):  # if it has died already, the listener will tell
                 pickle.dump((task, arguments, source and source.path.parent), child.stdin)
                 child.stdin.flush()
-            problem = yield from _follow(family[0], messages, seconds, waiting)
+            problem = yield from _follow(family[0], messages, seconds or SECONDS, waiting)
             if problem:
                 with suppress(psutil.Error):
                     family += family[0].children(recursive=True)

@@ -158,7 +158,8 @@ class Program:
             # The book's code is Python 2, whose print has no brackets.
             text = re.sub(r"""(?m)^([ \t]*)print +(?=["'\w])""", r"\1_ = ", text)
             try:
-                yield from ast.increment_lineno(ast.parse(text), before).body
+                for statement in ast.increment_lineno(ast.parse(text), before).body:
+                    yield from _apart(statement)
             except SyntaxError as error:
                 where = self.source.quote(before + (error.lineno or 1))
                 mistake = Mistake(f"This is not valid Python: {error.msg}.\n  at {where}")
@@ -177,6 +178,13 @@ def _is_theirs(frame: Any) -> bool:
 
 def _no_input(prompt: object = "") -> NoReturn:
     raise _Stop("called input(), but nobody can type an answer here")
+
+
+def _apart(statement: ast.stmt) -> list[ast.stmt]:
+    """So that `import numpy, pandas` gives numpy where there is no pandas."""
+    if isinstance(statement, ast.Import):
+        return [ast.copy_location(ast.Import([name]), statement) for name in statement.names]
+    return [statement]
 
 
 def _is_blank(statement: ast.stmt) -> bool:

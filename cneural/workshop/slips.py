@@ -26,6 +26,10 @@ def _forward_with(layer: Callable[..., Any], reads_z: bool = False) -> Callable[
     return forward
 
 
+def _powers(z: Any) -> Any:
+    return np.exp(z - z.max(axis=0))
+
+
 def _squares(image: Any) -> Any:
     return image.reshape(len(image) // 2, 2, -1, 2)
 
@@ -111,8 +115,14 @@ SLIPS: dict[str, Slips] = {
     },
     "softmax": {
         "Softmax is taken over the wrong axis: along the rows.": lambda z: ours.softmax(z.T).T,
-        "It divides by the total of the whole batch, not of each column.": (
-            lambda z: ours.softmax(z.reshape(-1, 1)).reshape(z.shape)
+        "Softmax is taken over the whole batch at once.": lambda z: ours.softmax(
+            z.reshape(-1, 1)
+        ).reshape(z.shape),
+        "Its total is of the whole batch, not of each column.": lambda z: (
+            _powers(z) / _powers(z).sum()
+        ),
+        "Its totals are over the wrong axis: along the rows.": (
+            lambda z: _powers(z) / _powers(z).sum(axis=1, keepdims=True)
         ),
         "It overflows: the largest sum is not subtracted.": lambda z: np.exp(z) / np.exp(z).sum(0),
         "It subtracts the largest sum of the whole batch, not of each column.": (

@@ -84,5 +84,6 @@ def _cells(content: bytes, path: Path) -> tuple[str, ...]:
         ]
     except (ValueError, KeyError, TypeError, RecursionError):
         raise Mistake(f"{path.name} is not a Jupyter notebook, or is damaged.") from None
-    # Lines such as %matplotlib and !pip are for Jupyter, not Python.
-    return tuple(re.sub(r"(?m)^([ \t]*)(%%?|!)(?=[a-z])", r"\1pass  # \2", text) for text in texts)
+    # Lines such as %matplotlib, !pip and np.dot? are for Jupyter, not Python.
+    for_jupyter = re.compile(r"(?m)^([ \t]*)(?=(%%?|!)[a-z]|[\w.]+\?+$|\?+\w)")
+    return tuple(for_jupyter.sub(r"\1pass  # ", text) for text in texts)

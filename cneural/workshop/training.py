@@ -54,12 +54,14 @@ def train_with(
 ) -> Generator[Report, None, None]:
     """The run so far, several times a second. It starts where any run with these settings does."""
     return in_child(
-        _train_theirs, source, settings, source=source, seconds=STEP_SECONDS, waiting=waiting
+        train_theirs, source, settings, source=source, seconds=STEP_SECONDS, waiting=waiting
     )
 
 
-def _train_theirs(source: Source, settings: Settings) -> Iterator[Report]:
-    program, data, unwritten = Program(source), load_data(), []
+def train_theirs(
+    source: Source, settings: Settings, data: Dataset | None = None
+) -> Iterator[Report]:
+    program, data, unwritten = Program(source), data or load_data(), []
     for name, exercise in load_exercises().items():
         if not program.has_written(name):
             program.replace(name, exercise.ours)

@@ -1,5 +1,6 @@
 """The small networks on which a learner's backprop is tried."""
 
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -30,16 +31,21 @@ class Trial(NamedTuple):
         return self._replace(y=np.eye(len(self.y))[:, [label]])
 
 
-def square_trial(layers: int) -> Trial:
-    """Here a missing transpose gives wrong numbers, which show the equation at fault, where other
-    shapes would only make it crash."""
-    return _trial((SQUARE,) * (layers + 1), images=1)
+class Trials(NamedTuple):
+    for_mnist: bool = False  # some code has its 784 inputs and 10 outputs written in
+
+    def square(self, layers: int) -> Trial:
+        """Here a missing transpose gives wrong numbers, which show the equation at fault, where
+        other shapes would only make it crash."""
+        sizes = (784, *[10] * layers) if self.for_mnist else (SQUARE,) * (layers + 1)
+        return _trial(sizes, images=1)
+
+    def uneven(self, layers: int, images: int = 1) -> Trial:
+        sizes = (784, *WIDTHS[1:layers], 10) if self.for_mnist else WIDTHS[: layers + 1]
+        return _trial(sizes, images)
 
 
-def uneven_trial(layers: int, images: int = 1) -> Trial:
-    return _trial(WIDTHS[: layers + 1], images)
-
-
+@cache
 def _trial(sizes: tuple[int, ...], images: int) -> Trial:
     """Every other neuron has a bias that all but decides its sign, so that each layer of ReLUs has
     some that fire and some that do not."""

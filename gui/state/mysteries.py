@@ -4,7 +4,8 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from cneural.workshop.bugs import BUGS, Evidence, investigate
+from cneural.workshop.bugs import BUGS
+from cneural.workshop.evidence import Evidence, investigate
 
 from .entry import Entry
 from .live_run import LiveRun

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLabel, QWidget
 
-from cneural.workshop.bugs import SETTINGS, Checked, Evidence
+from cneural.workshop.evidence import SETTINGS, Checked, Evidence
 
 from ...theme import theme
 from ...widgets.axis import round_down, round_up
