@@ -40,17 +40,22 @@ def bp2(w: Floats, delta: Floats, z: Floats, slope: Function) -> Floats:
     return w.T @ delta * slope(z)
 
 
+def bp3(delta: Floats) -> Floats:
+    return delta
+
+
+def bp4(delta: Floats, a: Floats) -> Floats:
+    gradient: Floats = delta.dot(a.T)
+    return gradient
+
+
 def batch_bp3(delta: Floats) -> Floats:
     mean: Floats = delta.mean(axis=1, keepdims=True)
     return mean
 
 
 def batch_bp4(delta: Floats, a: Floats) -> Floats:
-    mean: Floats = (delta / delta.shape[1]).dot(a.T)
-    return mean
-
-
-bp3, bp4 = batch_bp3, batch_bp4  # one image is a batch of one
+    return bp4(delta / delta.shape[1], a)
 
 
 def update(w: Floats, gradient: Floats, rate: float) -> Floats:

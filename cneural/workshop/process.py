@@ -108,6 +108,8 @@ def _follow(
             raise value
         elif kind == "ended":
             return ""
+        elif kind == "died" and deadline == float("inf"):
+            raise RuntimeError("Python could not start a process for the code.")
         elif kind == "died":
             return "crashed Python, or ended it."
         with suppress(psutil.Error):  # it has just died

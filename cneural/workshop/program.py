@@ -81,11 +81,14 @@ class Program:
         self._globals.update(__builtins__=on_demand, __file__=str(source.path))
         self._given = vars(builtins) | {"input": _no_input, "xrange": range}
         self._given |= {"exit": sys.exit, "quit": sys.exit}
-        on_demand.update({name: self._given[name] for name in ("__import__", "__build_class__")})
+        on_demand.update(self._given)
         for statement in statements:
             if _sets_the_scene(statement):
                 with suppress(Mistake), self.running(""):
                     self._given |= self._execute(statement)
+        on_demand.update(self._given)
+        for name in self._setters:  # the file's own names hide those that it is given
+            on_demand.pop(name, None)
 
     def get(self, name: str) -> Any:
         """What the file calls `name`, or None."""

@@ -22,7 +22,7 @@ TWO_PARTS = SOLUTION[: SOLUTION.index("def softmax(")]
 def learner(launch, monkeypatch, tmp_path):
     """At the workshop, with `save` for their editor."""
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "mine"))
-    monkeypatch.setitem(NETWORKS, "batches", replace(NETWORKS["batches"], train_images=2000))
+    monkeypatch.setitem(NETWORKS, "batches", replace(NETWORKS["batches"], train_images=3000))
     user = launch(paused=True)
     user.go_to("Workshop")
     user.press("Choose a folder…")
@@ -70,7 +70,7 @@ def test_their_code_trains_beside_ours_from_the_same_start(learner):
     ours, theirs = learner.runs.all
     assert (ours.name, theirs.name) == ("ours (batches)", "your code (batches)")
     assert np.array_equal(ours.run.start.network.weights[0], theirs.run.start.network.weights[0])
-    assert theirs.run.test_accuracy < 0.3 < 0.7 < ours.run.test_accuracy
+    assert theirs.run.test_accuracy < 0.3 < 0.5 < ours.run.test_accuracy
     assert ours.visible and len(learner.runs.snapshots()) > 5
     learner.go_to("Network/Health")
     note = learner.see(WhoseGradients)

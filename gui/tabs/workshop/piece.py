@@ -23,7 +23,7 @@ class PieceView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._shown: tuple[Exercise, Outcome | None] | None = None
-        self._hints_given = Counter[str]()
+        self._hints_given = Counter[tuple[str, str]]()  # by piece and slip
         self._title, self._state = label(role="title"), label(role="muted")
         self.text, self._note = label(wrap=True), label(role="muted", wrap=True)
         self.message, self.hints = label(role="remark", wrap=True), label(wrap=True)
@@ -56,7 +56,7 @@ class PieceView(QWidget):
         else:
             self._show_example(exercise)
         hints = outcome.hints(exercise) if outcome and outcome.status != "right" else []
-        given = hints[: self._hints_given[exercise.name]]
+        given = hints[: self._hints_given[self._key()]]
         _fill(self.hints, "\n\n".join(f"Hint {n}. {hint}" for n, hint in enumerate(given, start=1)))
         is_last = bool(failure and failure.slip) and len(given) == len(hints) - 1
         self.hint.setText("Name the slip" if is_last else "Another hint" if given else "Hint")
@@ -90,9 +90,14 @@ class PieceView(QWidget):
         self.answers.show_tables(tables)
         _fill(self._note, _functions(outcome.functions).strip())
 
+    def _key(self) -> tuple[str, str]:
+        assert self._shown
+        exercise, outcome = self._shown
+        return exercise.name, outcome.slip if outcome else ""
+
     def _give_hint(self) -> None:
         if self._shown:
-            self._hints_given[self._shown[0].name] += 1
+            self._hints_given[self._key()] += 1
             self.show_piece(*self._shown)
 
 
