@@ -31,8 +31,8 @@ class Attempt:
         )
         self._outputs = self._imply_outputs()
         agreements = {maths: self._agreement(maths) for maths in choices}
-        self._agreed = max(agreements.values())
-        nearest = [maths for maths in choices if agreements[maths] == self._agreed]
+        self.agreed = max(agreements.values())
+        nearest = [maths for maths in choices if agreements[maths] == self.agreed]
         self.maths, self.findings = max(
             ((maths, self._judge(maths)) for maths in nearest),
             key=lambda pair: self._clarity(pair[1]),
@@ -41,11 +41,19 @@ class Attempt:
         hints = [fault.hint for fault in self.findings.faults[:1]]
         self.is_named = any(hints) and hints != [TRANSPOSED]
 
+    @property
+    def is_conclusive(self) -> bool:
+        """Whether no other layout need be tried. The shape of a bias may be right in another."""
+        steps = {fault.step for fault in self.findings.faults}
+        if steps == {"BP2"} and self.is_named and self.agreed:
+            return True
+        return self.fits and "BP3" not in steps and bool(self.agreed or self.is_named)
+
     def promise(self) -> tuple[int, ...]:
         """How likely it is that this layout is the one that they meant."""
         if self.is_named or not (self.crash or self.findings.faults):
             return self.fits, 1, not self.is_named
-        return self.fits, 0, self._agreed, len(self.answers), self.crash.reach if self.crash else 0
+        return self.fits, 0, self.agreed, len(self.answers), self.crash.reach if self.crash else 0
 
     def call(self, trial: Trial) -> Gradients | Crash:
         try:
@@ -106,7 +114,7 @@ class Attempt:
             more = working.judge(theirs)
             findings.right |= more.right
             findings.faults += more.faults
-            if not self._agreed:
+            if not self.agreed:
                 break
         for trial, crash in self._crashes[:1]:
             if fault := Working(maths, trial).judge_crash(str(crash), crash.values):

@@ -7,8 +7,6 @@ from itertools import product
 from types import SimpleNamespace
 from typing import Any
 
-import numpy as np
-
 from ..arrays import Floats
 from ..nn.activations import ACTIVATIONS, softmax
 from ..nn.layers import Dense, Layer
@@ -171,5 +169,4 @@ def possible_layouts(declared: Declared) -> Iterator[Layout]:
 def same(found: Floats, expected: Floats, tolerance: float = 1e-5) -> bool:
     if found.shape != expected.shape:
         return False
-    with np.errstate(all="ignore"):
-        return bool(abs(found - expected).max() <= tolerance * abs(expected).max() + 1e-13)
+    return bool(abs(found - expected).max() <= tolerance * abs(expected).max() + 1e-13)

@@ -109,7 +109,11 @@ class Working:
         matrix is still among their variables."""
         listed = [each for value in values if isinstance(value, list) for each in value[:10]]
         arrays = [each for each in (*values, *listed) if isinstance(each, np.ndarray)]
-        arrays = [each for each in arrays if each.ndim == 2 and each.dtype.kind == "f"]
+        first = self.trial.weights[0]
+        arrays = [each for each in arrays if each.shape == first.shape and each.dtype.kind == "f"]
+        plain = {0, *(w.flat[0] for w in self.trial.weights)}  # blanks, and the weights themselves
+        if not (arrays := [each for each in arrays if each.flat[0] not in plain]):
+            return None
         for step, hint, result in self._slips.broadcasts():
             if any(same(each, result) or same(each.T, result) for each in arrays):
                 return Fault(step, message, hint)

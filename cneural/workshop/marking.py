@@ -58,10 +58,10 @@ def mark(source: Source, flags: Declared) -> Iterator[Verdict]:
 def _best_attempt(learner: Learner, declared: Declared, trials: Trials) -> Attempt:
     attempts: list[Attempt] = []
     for layout in possible_layouts(declared):
-        if layout.numbered and any(each.fits or each.is_named for each in attempts):
+        if layout.numbered and any(each.fits or each.is_named or each.agreed for each in attempts):
             break
         attempts.append(attempt := Attempt(learner, layout, declared, trials))
-        if attempt.fits and not attempt.findings.faults:
+        if attempt.is_conclusive:
             break
     return max(attempts, key=Attempt.promise)
 
