@@ -11,6 +11,7 @@ import gzip
 import io
 import itertools
 import random
+import re
 import resource
 import shutil
 import signal
@@ -33,7 +34,11 @@ from PIL import Image
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import cneural
+from cneural.course.findings import rehearse
+from cneural.course.measures import MEASURES
+from cneural.course.reading import read_lesson
 from cneural.datasets import Dataset, Split, summarise
+from cneural.runs.run import Run
 
 MEMORY_CAP = 2 << 30
 SLOW_SECONDS = 10  # of processor time, for one case
@@ -43,8 +48,40 @@ TOKENS = [
     *b"\xff\xff\xff\xff \x7f\xff\xff\xff \0\0\0\0 \xef\xbb\xbf <f8 >i2 |O <U3 |b1 <f2 True".split(),
     *(text.encode() for text in ("²", "５", "\u2028", "[]", "{}", '""')),
 ]
+VALUES = rb"""0 0 1 1 2 3 -1 0.5 0.99 1000 4096 1000000000 99999999999999999999 1e-300 1e308 nan inf
+    true false null [] [0] [1] [[1]] {} "" "." "\u0000" "\ud800" "{}" "~x" 2020-01-01""".split()
 IMAGES = np.random.default_rng(0).integers(0, 256, (12, 4, 4), np.uint8)
 LABELS = np.arange(12) % 3
+FIXTURES = Path(__file__).parents[1] / "tests" / "fixtures"
+LESSON = """title = "A lesson"
+[shared]
+data = "tiny"
+epochs = 2
+train_images = 20
+validation = 0.2
+[runs.a]
+{run}
+learning_rate = 0.5
+batch_size = 4
+[runs.b]
+name = "other"
+preset = "tiny"
+seed = 1
+[[steps]]
+runs = ["a"]
+train = false
+text = "{{a.gradient_1@0}} {{a.validation_loss@0}}"
+question = "Which?"
+choices = ["This", "That"]
+answer = 1
+[[steps]]
+runs = ["b", "a"]
+view = "Network/Layers"
+image = 1
+neuron = [1, 0]
+text = "{blanks}"
+claims = ["a.training_loss@1 < 2 * b.validation_loss@2 + 10%"]
+"""
 
 Files = dict[str, bytes]  # by name; the first is the one that is opened
 
@@ -130,9 +167,38 @@ def archive_seeds(scratch: Path) -> list[Files]:
 def run_seeds(scratch: Path) -> list[Files]:
     split = Split(IMAGES, LABELS)
     data = Dataset("tiny", "tiny", split, split, ("a", "b", "c"))
-    path = scratch / "tiny.cneural"
-    cneural.train(data, "quick", epochs=1, hidden=(4,), optimizer="adam").save(path)
-    return [{path.name: path.read_bytes()}]
+    paths = [scratch / "dense.cneural", scratch / "conv.cneural", *sorted(FIXTURES.iterdir())]
+    cneural.train(data, "quick", epochs=1, hidden=(4,), optimizer="adam").save(paths[0])
+    conv = {"conv": (2,), "kernel": 3, "hidden": (3,), "dropout": 0.2, "validation": 0.3}
+    cneural.train(data, "quick", epochs=2, **conv).save(paths[1])
+    return [{path.name: path.read_bytes()} for path in paths]
+
+
+def lesson_seeds(scratch: Path) -> list[Files]:
+    """Between them they take every measure, and of runs that have little to measure."""
+    blanks = [f"{{a.{name}{'_1' * each.takes_number}}}" for name, each in MEASURES.items()]
+    runs = ("hidden = [3]", "hidden = []", "hidden = [1, 1]", "conv = [2]\nkernel = 1")
+    return [
+        {"lesson.toml": LESSON.format(run=run, blanks=" ".join(blanks[first::4])).encode()}
+        for run in runs
+        for first in range(4)
+    ]
+
+
+def read_run(path: Path) -> None:
+    """What opens must also be of use."""
+    run = cneural.load_run(path)
+    run.predict(np.zeros((1, run.data.height, run.data.width), np.uint8))
+
+
+def run_lesson(path: Path) -> None:
+    def watch(run: Run) -> None:
+        if run.latest.epoch > 5:
+            raise cneural.CNeuralError("A lesson may train for long, but a case may not.")
+
+    lesson = read_lesson(path)
+    data = lesson.load_data(lambda source: cneural.load_data(source, download=False))
+    list(rehearse(lesson, data, 0, watch))
 
 
 def read_data(path: Path) -> None:
@@ -153,7 +219,8 @@ READERS = {
     "npy": Reader(npy_seeds, lambda path: read_data(path.parent)),
     "pictures": Reader(pictures_seeds, lambda path: read_data(path.parent)),
     "archive": Reader(archive_seeds, read_data),
-    "run": Reader(run_seeds, cneural.load_run),
+    "run": Reader(run_seeds, read_run),
+    "lesson": Reader(lesson_seeds, run_lesson),
 }
 
 
@@ -161,6 +228,8 @@ def mutate(content: bytes, rng: random.Random) -> bytes:
     """Mostly inside any packing, or checksums would stop nearly every case at the door."""
     if content.startswith(b"\x1f\x8b") and rng.random() < 0.7:
         return gzip.compress(scramble(gzip.decompress(content), rng), mtime=0)
+    if content.startswith(b"title") and rng.random() < 0.7:
+        return change_values(content, rng)
     if content.startswith(b"PK") and rng.random() < 0.8:
         packed = io.BytesIO()
         with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(packed, "w") as new:
@@ -169,10 +238,23 @@ def mutate(content: bytes, rng: random.Random) -> bytes:
             for member in members:
                 if member is not victim:
                     new.writestr(member, old.read(member))
+                elif member.filename == "header.npy" and rng.random() < 0.7:
+                    text = change_values(np.load(old.open(member)).tobytes(), rng)
+                    with new.open(member, "w") as file:
+                        np.save(file, np.frombuffer(text, np.uint8))
                 elif rng.random() < 0.95:
                     new.writestr(member, scramble(old.read(member), rng, keep_length=True))
         return packed.getvalue()
     return scramble(content, rng)
+
+
+def change_values(text: bytes, rng: random.Random) -> bytes:
+    """So that TOML or JSON mostly still parses, and what it says is put to the test."""
+    for _ in range(rng.choice((1, 1, 2, 3))):
+        if values := list(re.finditer(rb'[0-9][0-9.]*|true|false|null|"[^"]*"(?!:)', text)):
+            start, end = rng.choice(values).span()
+            text = text[:start] + rng.choice([*VALUES, rng.choice(values)[0]]) + text[end:]
+    return text
 
 
 def scramble(content: bytes, rng: random.Random, keep_length: bool = False) -> bytes:

@@ -2,165 +2,132 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
-from unittest.mock import patch
+from typing import get_args
 
-import numpy as np
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QPushButton, QSlider, QWidget
+from PySide6.QtWidgets import QApplication, QDialog
 
+from cneural.course.catalogue import course, tour
+from cneural.course.lesson import View
 from cneural.runs.settings import SPECS
+from cneural.workshop.networks import NETWORKS
 from gui.panels.controls import ControlsPanel
 from gui.panels.saving import save_as
-from gui.tabs.bar import TABS
-from gui.theme import THEMES, apply_theme
-from gui.widgets import dialogs
-from gui.widgets.figure import Drawn, Figure
 from gui.window import Window
+from gui.worker import Goal
 
 from .driving import wait
+from .hands import LEFT, Hands
+from .props import SETTINGS, Props
 
 MOST_RUNS = 12
-TYPED = {
-    "hidden": ["1", "7", "64", "400", "20,12", "9,9,9,9", "0", "lots", "none"],
-    "conv": ["none", "none", "4", "3,5", "2,2,2"],
-    "kernel": ["1", "3", "5", "14"],
-    "dropout": ["0", "0.3"],
-    "label_smoothing": ["0", "0.1"],
-    "early_stopping": ["0", "1"],
-    "learning_rate": ["0.001", "0.1", "0.5", "30", "1000", "-1"],
-    "batch_size": ["1", "10", "64", "5000"],
-    "epochs": ["1", "3", "40"],
-    "train_images": ["1", "100", "2000", "6000"],
-    "validation": ["0", "0.02"],
-    "weight_decay": ["0", "0.01"],
-}
+PLACES = (*get_args(View), "Backprop", "Network/Layers", "Workshop")
 
 
-class Monkey:
+class Monkey(Hands):
+    """To the use of its hands it adds errands, which chance alone would seldom get through."""
+
     def __init__(self, window: Window, folder: Path, seed: int) -> None:
-        self.window, self.state, self.folder = window, window.state, folder
-        self.random = random.Random(seed)
+        super().__init__(window, random.Random(seed))
+        self.state, self.props = window.state, Props(folder, self.dice)
+        self.answering_dialogs = self.props.answering_dialogs
         self.done: Counter[str] = Counter()
         self.problems: list[str] = []
         self.state.notices.problem.connect(self.problems.append)
-        rng = np.random.default_rng(seed)
-        self.sources: list[str | Path] = ["mnist", "mnist"]
-        for shape, classes in (((5, 12), 2), ((16, 16), 30)):
-            self.sources.append(folder / f"{classes}.npz")
-            images = rng.integers(0, 256, (300, *shape), dtype=np.uint8)
-            np.savez(self.sources[-1], images=images, labels=np.arange(300) % classes)
-
-    @contextmanager
-    def answering_dialogs(self) -> Iterator[None]:
-        def where(*_: object) -> tuple[str, str]:
-            return str(self.folder / f"saved-{self.random.randrange(4)}"), ""
-
-        answers = (dialogs.Answer.Discard, dialogs.Answer.Cancel, dialogs.Answer.Yes)
-        with (
-            patch.object(QFileDialog, "getSaveFileName", where),
-            patch.object(QFileDialog, "getOpenFileName", where),
-            patch.object(dialogs, "ask", lambda *_: self.random.choice(answers)),
-        ):
-            yield
 
     def act(self) -> None:
-        weights = {
-            **{self.press: 30, self.click: 12, self.slide: 12, self.switch_tab: 10},
-            **{self.draw: 6, self.type: 6, self.choose: 6, self.key: 4, self.toggle: 4},
-            **{self.save: 2, self.open: 2, self.delete: 2, self.export: 1, self.resize: 1},
-            **{self.switch_data: 1, self.switch_theme: 0.2},
-        }
-        (action,) = self.random.choices(list(weights), list(weights.values()))
-        if self._visible(QDialog):
-            action = self.press
-        elif len(self.state.runs.all) > MOST_RUNS:
-            action = self.delete
+        weights = self._weights()
+        (action,) = self.dice.choices(list(weights), list(weights.values()))
         action()
         self.done[action.__name__] += 1
-        wait(self.random.choice((0, 0, 0.002, 0.02)))
+        wait(self.dice.choice((0, 0, 0.002, 0.02)))
 
-    def press(self) -> None:
-        buttons = [each for each in self._usable(QPushButton) if not each.menu()]
-        QTest.mouseClick(self.random.choice(buttons), Qt.MouseButton.LeftButton)
+    def _weights(self) -> dict[Callable[[], None], float]:
+        pointing = {self.click: 14, self.hover: 10, self.key: 5, self.drag: 2, self.scroll: 2}
+        by_hand = {self.press: 14, self.slide: 8, self.choose: 5, self.type: 2} | pointing
+        if QApplication.activePopupWidget():
+            return {self.answer_popup: 1}
+        if isinstance(self.front, QDialog):
+            return by_hand | {self.press: 40, self.dismiss: 6}
+        if len(self.state.runs.all) > MOST_RUNS:
+            return {self.delete: 1}
+        return by_hand | {
+            **{self.press_in_tab: 14, self.switch_view: 10, self.menu: 7, self.right_click: 1},
+            **{self.draw: 4, self.change_setting: 6, self.toggle: 2, self.step_batch: 2},
+            **{self.save: 1, self.delete: 2, self.drop: 1.5, self.resize: 1, self.sweep: 0.5},
+            **{self.switch_data: 1, self.follow_lesson: 5, self.write_code: 1},
+        }
 
-    def click(self) -> None:
-        target = self.random.choice(self._usable(Drawn))
-        QTest.mouseClick(target, Qt.MouseButton.LeftButton, pos=self._point(target))
+    def press_in_tab(self) -> None:
+        self.press_in(self.window.tabs)
 
-    def key(self) -> None:
-        keys = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Down, Qt.Key.Key_PageDown)
-        shift = self.random.choice(
-            (Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier)
-        )
-        QTest.keyClick(self.random.choice(self._usable(Drawn)), self.random.choice(keys), shift)
-
-    def slide(self) -> None:
-        slider = self.random.choice(self._usable(QSlider))
-        slider.setSliderDown(True)
-        for _ in range(3):
-            slider.setValue(self.random.randint(0, slider.maximum()))
-            wait(0)
-        slider.setSliderDown(False)
-
-    def choose(self) -> None:
-        choice = self.random.choice(self._usable(QComboBox))
-        QTest.keyClick(choice, self.random.choice((Qt.Key.Key_Up, Qt.Key.Key_Down)))
-
-    def type(self) -> None:
-        name = self.random.choice(list(SPECS))
-        field = self.window.findChild(ControlsPanel).fields[name]
-        if name in TYPED:
-            field.editor.setText(self.random.choice(TYPED[name]))
-            QTest.keyClick(field.editor, Qt.Key.Key_Return)
-        elif SPECS[name].choices:
-            self.state.lab.change(name, self.random.choice(SPECS[name].choices))
+    def switch_view(self) -> None:
+        self.window.tabs.go_to(self.dice.choice(PLACES))
 
     def draw(self) -> None:
-        pad = self.window.pad.canvas
-        QTest.mousePress(pad, Qt.MouseButton.LeftButton, pos=self._point(pad))
-        for _ in range(self.random.randrange(5)):
-            QTest.mouseMove(pad, self._point(pad))
-        QTest.mouseRelease(pad, Qt.MouseButton.LeftButton, pos=self._point(pad))
+        self.drag_on(self.window.pad.canvas)
+
+    def change_setting(self) -> None:
+        name = self.dice.choice(list(SPECS))
+        if name in SETTINGS:
+            field = self.window.findChild(ControlsPanel).fields[name]
+            field.editor.setText(self.dice.choice(SETTINGS[name]))
+            QTest.keyClick(field.editor, Qt.Key.Key_Return)
+        elif SPECS[name].choices:
+            self.state.lab.change(name, self.dice.choice(SPECS[name].choices))
 
     def toggle(self) -> None:
         self.state.lab.toggle()
 
-    def switch_tab(self) -> None:
-        self.window.tabs.go_to(self.random.choice(list(TABS)))
-
-    def switch_data(self) -> None:
-        self.state.library.load_data(self.random.choice(self.sources))
-
-    def switch_theme(self) -> None:
-        apply_theme(self.random.choice(list(THEMES)))
-
-    def resize(self) -> None:
-        self.window.resize(self.random.randint(1000, 1900), self.random.randint(600, 1000))
+    def step_batch(self) -> None:
+        self.state.lab.train(Goal.BATCH)
 
     def save(self) -> None:
         save_as(self.window, self.state, self.state.runs.selected)
 
-    def open(self) -> None:
-        self.state.library.open_run(self.folder / f"saved-{self.random.randrange(4)}.cneural")
-
     def delete(self) -> None:
-        self.state.lab.delete(self.random.choice(self.state.runs.all))
+        for entry in self._one(self.state.runs.all):
+            self.state.lab.delete(entry)
 
-    def export(self) -> None:
-        for figure in self._usable(Figure)[:1]:
-            self.window.export_figure(figure)
+    def drop(self) -> None:
+        offer, place = QMimeData(), QPointF(self.point(self.window))
+        offer.setUrls([QUrl.fromLocalFile(self.props.file())])
+        held = LEFT, Qt.KeyboardModifier.NoModifier
+        self.window.dropEvent(QDropEvent(place, Qt.DropAction.CopyAction, offer, *held))
 
-    def _visible(self, kind: "type[QWidget]") -> list:
-        return [each for each in self.window.findChildren(kind) if each.isVisible()]
+    def resize(self) -> None:
+        self.window.resize(self.dice.randint(1000, 1900), self.dice.randint(600, 1000))
 
-    def _usable(self, kind: "type[QWidget]") -> list:
-        """While a dialog is open, only what is in it."""
-        top = (self._visible(QDialog) or [self.window])[-1]
-        return [each for each in self._visible(kind) if each.isEnabled() and each.window() is top]
+    def sweep(self) -> None:
+        name = self.dice.choice(["hidden", "conv", "learning_rate", "label_smoothing"])
+        with self.state.notices.refusals():
+            values = SPECS[name].parse_several(" ".join(self.dice.sample(SETTINGS[name], 2)))
+            self.state.lab.sweep(name, values, seeds=self.dice.randint(1, 3))
 
-    def _point(self, widget: QWidget) -> QPoint:
-        return QPoint(self.random.randrange(widget.width()), self.random.randrange(widget.height()))
+    def switch_data(self) -> None:
+        self.state.library.load_data(self.dice.choice(["mnist", "tiny", self.props.file("*.npz")]))
+
+    def follow_lesson(self) -> None:
+        school, chance = self.window.school, self.dice.random()
+        if school.guide.lesson and chance < 0.4:
+            QTest.mouseClick(school.card.next, LEFT)
+        elif school.guide.lesson:
+            self.press_in(school.card)
+        elif chance < 0.1:
+            school.open_file(self.props.file("*.toml"))
+        elif chance < 0.3:
+            school.guide.open(self.dice.choice([tour(), *course()]))
+
+    def write_code(self) -> None:
+        workshop = self.state.workshop
+        self.window.tabs.go_to("Workshop")
+        if not workshop.path:
+            workshop.open(self.props.folder / "workshop")
+        elif workshop.outcomes and not workshop.is_checking and self.dice.random() < 0.5:
+            workshop.train(self.dice.choice(list(NETWORKS)))
+        else:
+            workshop.path.write_text(self.props.code(), "utf-8")

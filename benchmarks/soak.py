@@ -1,4 +1,4 @@
-"""Thousands of random actions in the real window, then launches closed at random snapshots."""
+"""Thousands of random actions in the real window, then launches ended at random moments."""
 
 import argparse
 import ctypes
@@ -16,7 +16,10 @@ from pathlib import Path
 import psutil
 from PySide6.QtCore import qInstallMessageHandler
 
+from cneural.files import make_folder
+
 from .driving import application, opened
+from .kills import kills
 from .monkey import Monkey
 
 CLOSED_BY_THE_USER = """
@@ -52,7 +55,7 @@ def soak(folder: Path, actions: int, seed: int) -> list[str]:
     warnings.simplefilter("error")
     sys.excepthook = lambda *error: (faults.append(repr(error[1])), sys.__excepthook__(*error))
     with opened() as window:
-        monkey = Monkey(window, folder, seed)
+        monkey = Monkey(window, make_folder(folder / "monkey"), seed)
         with monkey.answering_dialogs():
             for done in range(1, actions + 1):
                 faulthandler.dump_traceback_later(60, exit=True)  # a hang
@@ -105,10 +108,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--actions", type=int, default=10_000)
     parser.add_argument("--launches", type=int, default=100)
+    parser.add_argument("--kills", type=int, default=50)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     with application() as scratch:
         found = soak(Path(scratch), options.actions, options.seed)
         found += launches(options.launches, options.seed)
+        found += kills(Path(scratch), options.kills, options.seed)
     print("\n".join(dict.fromkeys(found)) or "No faults.")
     sys.exit(bool(found))
