@@ -65,7 +65,7 @@ def test_a_wide_layer_is_folded_with_its_distances_kept(make_network):
     assert folded.shape == (6, 4096)
     lengths = [np.linalg.norm(np.diff(each, axis=0), axis=1) for each in (folded, whole)]
     assert_allclose(*lengths, rtol=0.1)
-    assert layer_names(network) == ["Pixels", "Convolution 1", "Hidden layer 1", "Outputs"]
+    assert layer_names(network) == ["Pixels", "Layer 1: convolution", "Layer 2: dense", "Outputs"]
 
 
 def test_the_plane_finds_a_zigzag_and_says_how_much_it_misses(make_network, monkeypatch):

@@ -58,7 +58,7 @@ def animate(window: Window) -> None:
         wait(0.3)
         if tab == "Backprop":
             press(window, "BP4")
-            press(window, "Next")
+            press(window, "→")
             wait(0.2)
         film(2, 1)
     durations = [round(1000 * each) for each in np.diff([*times, perf_counter()])]

@@ -52,6 +52,11 @@ def loss_name(run: Run) -> str:
     return f"{title}, smoothed {smoothing:g}" if smoothing else title
 
 
+def epoch_text(epoch: float) -> str:
+    """Such as "epoch 0.125", "epoch 12.5" or "epoch 1,250"."""
+    return f"epoch {epoch:.3g}" if epoch < 100 else f"epoch {epoch:,.0f}"
+
+
 def divergence(run: Run) -> str:
     if run.made_by:  # then the rate may not be to blame
         return (

@@ -25,7 +25,7 @@ def as_html(run: Record) -> str:
     facts = [f"{sizes} → {len(run.data.class_names)} classes", loss_kind(run.network).title]
     facts += [settings.activation] if layers else []
     facts += [f"made by {run.made_by}"] if run.made_by else []
-    facts += [] if run.is_wrapped else [f"{run.latest.epoch:.3g} epochs"]
+    facts += [] if run.is_wrapped else [f"{round(run.latest.epoch, 2):g} epochs"]
     facts += ["diverged"] if run.diverged else []
     score = f": test accuracy {run.test.accuracy:.2%}" if run.test else ""
     lines = [f"<b>{escape(run.name)}</b> on {escape(run.data.name)}{score}"]

@@ -40,14 +40,12 @@ class Embedding:
 
 
 def layer_names(network: Network) -> list[str]:
-    blocks = sum(isinstance(layer, Convolution) for layer in network.weighted)
-    hidden = len(network.weighted) - blocks - 1
-    return [
-        "Pixels",
-        *(f"Convolution {n + 1}" for n in range(blocks)),
-        *(f"Hidden layer {n + 1}" for n in range(hidden)),
-        "Outputs",
-    ]
+    """Numbered as in the diagram."""
+    hidden = (
+        f"Layer {number}: {'convolution' if isinstance(layer, Convolution) else 'dense'}"
+        for number, layer in enumerate(network.weighted[:-1], start=1)
+    )
+    return ["Pixels", *hidden, "Outputs"]
 
 
 def embed(

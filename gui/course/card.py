@@ -86,7 +86,7 @@ class LessonCard(QFrame):
         self.title.setText(lesson.title)
         self._bar.setValue(round(100 * (guide.number + 1) / count))
         self.text.say(findings.text if findings else filled(step.text, {}))
-        _put(self.task, step.task and f"{'✓' if guide.is_task_done else '▶'}  {step.task}")
+        _put(self.task, step.task and f"{'✓' if guide.is_task_done else '→'}  {step.task}")
 
         failures = findings.failures if findings else []
         is_known = bool(findings and findings.is_complete and not guide.is_spoiled)

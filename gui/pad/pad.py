@@ -53,7 +53,7 @@ class PadPanel(Panel):
         )
         self._clear = button("Clear", "Empty the pad (Esc).", self.canvas.clear, "quiet")
         picture = button("Open…", "Read a photo or picture file.", self.ask_for_picture, "quiet")
-        heading = row(label("Pad", "title"), STRETCH, picture, self._undo, self._clear, spacing=0)
+        heading = row(label("Pad", "title"), STRETCH, picture, self._undo, self._clear, spacing=3)
         self.setLayout(
             column(
                 card(

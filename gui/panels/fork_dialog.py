@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from cneural.errors import CNeuralError
+from cneural.runs.describing import epoch_text
 from cneural.runs.presets import suited_rate
 from cneural.runs.settings import SPECS
 from cneural.runs.snapshot import Snapshot
@@ -36,7 +37,7 @@ class ForkDialog(Dialog):
             grid.addWidget(field, *divmod(i, 2))
         self.go = button("Fork and train", "Start the new run. The old one stays.", self._fork)
         cancel = button("Cancel", "Close without forking.", self.reject)
-        text = f"Carry on from epoch {snapshot.epoch:.3g} of “{entry.name}”, with these settings."
+        text = f"Carry on from {epoch_text(snapshot.epoch)} of “{entry.name}”, with these settings."
         if snapshot.seen and not snapshot.steps and snapshot.settings.optimizer != "sgd":
             text += " A saved timeline has only weights, so the optimiser starts afresh."
         layout = column(label(text, wrap=True), grid, self._problem, row(STRETCH, cancel, self.go))

@@ -14,7 +14,6 @@ class RunPicker(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.choice = Choice("Selected run", "The run that every panel and the pad follow.")
-        self.choice.setFixedWidth(220)
         self.choice.activated.connect(lambda index: state.runs.select(state.runs.all[index]))
         self.setLayout(row(self.choice))
 

@@ -22,18 +22,26 @@ class TimelinePanel(Panel):
         self._when = Caption()
         self._when.setFixedWidth(84)
         self._now = button("Now", "Return to the latest weights.", self._return, "quiet")
+        policy = self._now.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)  # or the slider would shift under a drag
+        self._now.setSizePolicy(policy)
         tip = "Start a new run from this point, with other settings."
         self._fork = button("Fork…", tip, self._ask_to_fork, "quiet")
         layout = row(
-            label("Timeline", "muted"), (self.slider, 1), self._when, self._now, self._fork
+            label("Timeline", "muted"),
+            (self.slider, 1),
+            self._when,
+            self._now,
+            self._fork,
+            spacing=5,
         )
-        layout.setContentsMargins(12, 0, 4, 0)
+        layout.setContentsMargins(8, 0, 0, 0)
         self.setLayout(layout)
 
     def refresh(self, entry: Entry) -> None:
         runs = self.state.runs
         self._when.setText(f"epoch {runs.snapshot.epoch:.{3 if runs.snapshot.epoch < 1 else 2}f}")
-        self._now.setEnabled(runs.rewound is not None)
+        self._now.setVisible(runs.rewound is not None)
         self._fork.setEnabled(not entry.run.made_by)
         if not self.slider.isSliderDown():  # the ground must not shift under a drag
             self._snapshots = runs.snapshots()

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject
 from cneural.datasets import Dataset
 from cneural.errors import CNeuralError
 from cneural.runs.architecture import check_feasible
-from cneural.runs.describing import listing
+from cneural.runs.describing import epoch_text, listing
 from cneural.runs.settings import SPECS, Settings, differences
 from cneural.runs.snapshot import Snapshot
 from cneural.study.sweep import plan_sweep
@@ -139,7 +139,7 @@ class Lab(QObject):
     def fork(self, parent: Entry, snapshot: Snapshot, settings: Settings) -> None:
         self.selected_to_carry_on()
         changed = differences(snapshot.settings, settings)
-        name = f"fork at epoch {snapshot.epoch:.3g}"
+        name = f"fork at {epoch_text(snapshot.epoch)}"
         if len(changed) == 1:
             name += f", {listing(settings, changed)}"
         run = fork(name, parent.run, snapshot, settings)

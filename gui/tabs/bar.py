@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QTabWidget, QWidget
 
 from ..panels.picker import RunPicker
@@ -20,6 +22,7 @@ TABS: dict[str, Callable[[State], QWidget]] = {
     "Workshop": workshop.build,
 }
 WITH_GRADIENTS = ("Backprop", "Network")
+NARROWEST_PICKER, WIDEST_PICKER = 80, 220  # with less room, runs are chosen under Experiments
 
 
 class Tabs(QTabWidget):
@@ -30,7 +33,8 @@ class Tabs(QTabWidget):
         self.currentChanged.connect(self._build)
         for name in TABS:
             self.addTab(holder(column()), name)
-        self.setCornerWidget(RunPicker(state))
+        self._picker = RunPicker(state)
+        self.setCornerWidget(self._picker)
         state.focus.tab_wanted.connect(self.go_to)
 
     @property
@@ -46,6 +50,18 @@ class Tabs(QTabWidget):
         if view and (pages := self._pages()):
             pages.go_to(view)
 
+    def minimumSizeHint(self) -> QSize:
+        """Of the open tab alone, so that a wide one does not crowd the columns once it is left."""
+        page, bar = self.currentWidget(), self.tabBar().sizeHint()
+        least = page.minimumSizeHint() if page else QSize()
+        return QSize(max(least.width(), bar.width()), least.height() + bar.height() + 8)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        spare = self.width() - self.tabBar().sizeHint().width()
+        self._picker.setVisible(spare > NARROWEST_PICKER)
+        self._picker.choice.setFixedWidth(min(max(spare - 4, 0), WIDEST_PICKER))
+        super().resizeEvent(event)
+
     def _pages(self) -> Pages | None:
         page = self.currentWidget()
         return page.findChild(Pages) if page else None
@@ -56,3 +72,4 @@ class Tabs(QTabWidget):
             if (name := self.tabText(index)) in WITH_GRADIENTS:
                 layout.addWidget(WhoseGradients(self._state, page))
             layout.addWidget(TABS[name](self._state), 1)
+        self.updateGeometry()

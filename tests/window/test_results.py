@@ -71,7 +71,7 @@ def test_the_map_glides_to_another_layer_and_a_dot_goes_to_the_pad(trained):
     trained.go_to("Results/Map")
     panel = trained.see(ClassMapPanel)
     scatter, hidden = panel.scatter, panel.mapped
-    assert panel.layer.currentText() == "Hidden layer 1" and scatter.star is None
+    assert panel.layer.currentText() == "Layer 1: dense" and scatter.star is None
     trained.click(scatter, QPointF(*scatter.places()[scatter.places()[:, 0].argmin()]))
     trained.settle()
     assert np.array_equal(panel.mapped.split.images[scatter.star], trained.state.focus.drawing)

@@ -55,7 +55,7 @@ def test_a_linear_classifier_works_on_every_tab(launch):
 
 
 def visit_everything(user):
-    for tab, buttons in (("Backprop", ["Next"] * 3 + ["BP4", "Update", "Check"]), ("Network", [])):
+    for tab, buttons in (("Backprop", ["→"] * 3 + ["BP4", "Update", "Check"]), ("Network", [])):
         user.go_to(tab)
         for text in buttons:
             user.press(text)

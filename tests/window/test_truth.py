@@ -6,10 +6,12 @@ from dataclasses import replace
 import numpy as np
 import onnxruntime
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 import cneural
 from cneural.arrays import as_inputs
+from cneural.runs.describing import epoch_text
 from cneural.runs.prediction import outputs
 from cneural.runs.run import Run
 from cneural.study.neurons import Neuron
@@ -18,9 +20,11 @@ from gui.pad.reading import ReadingPanel
 from gui.panels.controls import ControlsPanel
 from gui.panels.fork_dialog import ForkDialog
 from gui.panels.panel import Panel
+from gui.panels.picker import RunPicker
 from gui.panels.timeline import TimelinePanel
 from gui.state import autosave
 from gui.state.autosave import kept_runs
+from gui.tabs.bar import TABS
 from gui.tabs.network.health import HealthPanel
 from gui.tabs.network.layers import NetworkPanel
 from gui.tabs.results.mistakes import ResultsPanel
@@ -202,3 +206,35 @@ def test_closing_asks_when_a_run_cannot_be_kept(trained, answer, monkeypatch):
     asked = answer(dialogs.Answer.Cancel)
     assert not trained.window.close() and "took 31 s" in asked[0]
     trained.until(lambda: "No space left" in trained.problem)
+
+
+def test_no_tab_widens_a_small_window_or_leaves_the_settings_folded(launch):
+    user = launch(preset="quick-conv", paused=True)
+    user.window.resize(1024, 600)
+    for tab in (*TABS, "Results/Why?", "Training"):
+        user.go_to(tab)
+        assert user.window.size().toTuple() == (1024, 600)
+    assert user.window.tabs.minimumSizeHint().width() < 560
+
+
+def test_a_long_name_ends_in_an_ellipsis(launch):
+    user = launch(paused=True)
+    choice, pictures = user.see(RunPicker).choice, []
+    for ending in ("and it goes on", "while this differs"):
+        user.runs.rename(user.runs.selected, "W" * 40 + ending)
+        user.settle()
+        pictures.append(choice.grab().toImage())
+    shown = choice.fontMetrics().elidedText("W" * 40, Qt.TextElideMode.ElideRight, choice.width())
+    for count in range(len(shown)):
+        user.runs.rename(user.runs.selected, "W" * count + "…")
+        user.settle()
+        pictures.append(choice.grab().toImage())
+    assert pictures[0] == pictures[1] and pictures[0] in pictures[2:]
+
+
+def test_a_late_epoch_is_written_out():
+    assert [epoch_text(each) for each in (0.125, 120, 1250)] == [
+        "epoch 0.125",
+        "epoch 120",
+        "epoch 1,250",
+    ]

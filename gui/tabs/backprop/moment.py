@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from cneural.arrays import Pixels
+from cneural.runs.describing import epoch_text
 from cneural.runs.prediction import outputs
 from cneural.runs.snapshot import Snapshot
 
@@ -41,7 +42,7 @@ class MomentPanel(Panel):
         if self._is_learned:
             text = "Nothing left to learn from this image. Try"
         elif runs.rewound:
-            text = f"As it was at epoch {runs.rewound.epoch:.3g}"
+            text = f"As it was at {epoch_text(runs.rewound.epoch)}"
         elif self.state.player.playing:
             text = "Pause to hold the numbers still"
         self.message.setText(text)

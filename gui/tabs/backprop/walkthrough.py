@@ -45,8 +45,10 @@ class BackpropPanel(Panel):
         self._play = toggle("Play", "Go through the steps automatically.", self._toggle_play)
         self._autoplay = QTimer(self, interval=AUTOPLAY_MS)
         self._autoplay.timeout.connect(self._play_on)
-        back = button("Back", "The step before (left arrow).", partial(self.turn, -1))
-        onward = button("Next", "The next step (right arrow).", partial(self.turn, 1))
+        back = button("←", "The step before (left arrow).", partial(self.turn, -1))
+        onward = button("→", "The next step (right arrow).", partial(self.turn, 1))
+        back.setAccessibleName("Step before")
+        onward.setAccessibleName("Next step")
         for key, turn in ((Qt.Key.Key_Left, -1), (Qt.Key.Key_Right, 1)):
             QShortcut(QKeySequence(key), self, partial(self.turn, turn))
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
+from cneural.runs.describing import epoch_text
 from cneural.runs.run import Run
 from cneural.runs.settings import SPECS, show
 
@@ -29,7 +30,7 @@ def _facts(run: Run) -> dict[str, str]:
     return facts | {
         "Drawings": str(len(run.drawings or ())),
         "Taught": "yes" if run.taught else "no",
-        "From epoch": f"{run.start.epoch:.3g}",
+        "From": epoch_text(run.start.epoch),
     }
 
 

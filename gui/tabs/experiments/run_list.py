@@ -166,7 +166,7 @@ class RunActions(QWidget):
             button("Save…", "Save the selected run to a file.", runs.save, "quiet"),
         )
         self._delete = button("Delete", "Remove the selected runs.", runs.delete, "quiet")
-        self.setLayout(row(STRETCH, self._only, *self._for_one, self._delete, spacing=0))
+        self.setLayout(row(STRETCH, self._only, *self._for_one, self._delete, spacing=3))
         self._suit(1)
         runs.picks.connect(self._suit)
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from cneural.kinds import hidden_kinds
+from cneural.runs.describing import epoch_text
 from cneural.runs.snapshot import Snapshot
 from cneural.study.health import Health, check_health
 from cneural.training.diagnosis import PROBE
@@ -106,7 +107,7 @@ class HealthPanel(Panel):
         series = {}
         for rank, pick in enumerate(picks.tolist(), start=1):
             colour = theme().of_series(layer, round(255 * (rank / len(picks)) ** 1.5))
-            name = f"epoch {order[pick] / now.epoch_size:.2g}"
+            name = epoch_text(order[pick] / now.epoch_size)
             series[rank] = Series(name, *healths[order[pick]].histograms[layer], colour)
         reach = round_up(max(float(each.x[-1]) for each in series.values()))
         self.histogram.show_series(series)

@@ -43,7 +43,7 @@ class ClassMapPanel(Panel):
         self.scatter, self._legend = Scatter("Layer map", tip), Legend(2)
         self.scatter.chosen.connect(self._send_to_pad)
         self.layer = Choice("Mapped layer", "The layer whose activations place the dots.")
-        self.layer.setMinimumWidth(140)
+        self.layer.setMinimumWidth(176)
         self.layer.currentIndexChanged.connect(self.refresh_soon)
         self.mapped: Mapped | None = None
         self._names: list[str] = []

@@ -32,7 +32,7 @@ class ResultsPanel(Panel):
             row(label("Confusion", "title"), (self.score, 1)), (self.matrix, 1), spacing=2
         )
         gallery = card(
-            row((self._title, 1), self._all, study, spacing=0), (self.gallery, 1), spacing=2
+            row((self._title, 1), self._all, study, spacing=3), (self.gallery, 1), spacing=2
         )
         self.set_content(column((matrix, 8), (gallery, 7)))
 
