@@ -75,6 +75,7 @@ def verdict(tmp_path):
     ("code", "words"),
     [
         (COLUMNS, ["sigmoid", "½ Σ", "columns", "a function", "batches summed"]),
+        (edited({BP3: "d", BP4: "d * A[i].T"}), ["one image at a time"]),
         (edited({BP3: "d"}), ["one image at a time"]),
         (edited({BP1: f"{BP1} / x.shape[1]"}), ["batches averaged"]),
         (edited({BP1: f"2 * {BP1}"}), ["the loss Σ"]),
@@ -128,6 +129,7 @@ def test_right_code_is_right_in_its_own_convention(verdict, code, words):
         ({BP3: "d.sum()"}, "BP3", "wrong axis"),
         ({"d.sum(": "d.mean("}, "BP3", "scaled unlike the weights"),
         ({BP3: "d", BP4: f"{BP4} / x.shape[1]"}, "BP3", "a column for each image"),
+        ({BP4: "d * A[i].T"}, "BP4", "@"),
         ({BP4: "d @ A[i + 1].T"}, "BP4", "another layer's activation"),
     ],
 )

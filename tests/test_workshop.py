@@ -177,6 +177,14 @@ def test_ours_stand_in_for_unwritten_pieces_but_not_for_wrong_ones(mnist):
         list(train_theirs(source("w.T @ delta", "w @ delta"), settings, mnist))
 
 
+def test_a_run_that_blows_up_keeps_weights_that_can_be_saved(mnist, tmp_path):
+    settings = replace(NETWORKS["batches"], train_images=1000, epochs=1)
+    *_, report = train_theirs(source("w - rate", "w - 1e30 * rate"), settings, mnist)
+    report.run.save(tmp_path / "run")
+    kept = cneural.load_run(tmp_path / "run")
+    assert kept.diverged and abs(kept.network.weights[0]).max() < 1
+
+
 def test_the_command_writes_once_checks_on_request_and_trains_to_95_per_cent(command):
     path = Path("mine/workshop.py")
     assert command("workshop mine")[0] == 0 and path.read_text("utf-8") == starter_text()

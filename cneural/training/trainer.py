@@ -158,8 +158,9 @@ class Trainer:
             return score(snapshot.network, self.division.spread("training", SAMPLE), self._crew)
 
     def _is_sound(self, score: Score) -> bool:
-        """What other code does to the loss is worth seeing, however bad."""
-        return not self._is_ours or score.loss <= 1.1 * self._untrained_loss
+        if not self._is_ours:  # what other code does to the loss is worth seeing, however bad
+            return not _has_exploded(self._probably_good)
+        return score.loss <= 1.1 * self._untrained_loss
 
     def _snapshot(self) -> Snapshot:
         if self._now is None:

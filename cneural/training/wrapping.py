@@ -45,7 +45,11 @@ def from_weights(
             f"{len(info.class_names)} classes."
         )
     settings = Settings(
-        hidden=tuple(sizes[:-1]), activation=activation, loss=loss, fit_and_centre=info.is_mnist
+        hidden=tuple(sizes[:-1]),
+        activation=activation,
+        loss=loss,
+        schedule="constant",
+        fit_and_centre=info.is_mnist,
     )
     division = divide(data, settings)
     check_feasible(settings, info, division.count("training"))

@@ -6,6 +6,7 @@ from ..arrays import Floats
 from .conventions import same
 from .equations import Fault, Working, contrast
 from .learner import Gradients
+from .suspects import STAR
 
 SCALES = {"summed": "summed", "mean": "averaged"}
 
@@ -19,6 +20,11 @@ def takes_batches(working: Working, theirs: Gradients) -> bool:
         return False  # it reads only the first image
     is_unsummed = theirs.nabla_b[-1].shape == trace.delta[-1].shape
     return not is_unsummed or same(theirs.nabla_w[-1], trace.nabla_w[-1] / images)
+
+
+def sums_biases(working: Working, theirs: Gradients) -> bool:
+    total, images = working.trace.nabla_b[-1], working.trial.x.shape[1]
+    return any(same(theirs.nabla_b[-1], total / divisor) for divisor in (1, images))
 
 
 def judge_batch(working: Working, theirs: Gradients, declared: str | None) -> str | Fault:
@@ -54,6 +60,8 @@ def judge_batch(working: Working, theirs: Gradients, declared: str | None) -> st
             hint = "the bias is summed over the wrong axis."
         elif same(found[kind], totals[kind] / images**2):
             hint = "it is divided by the size of the batch twice."
+        elif step == "BP4" and _is_cell_by_cell(trace.delta[i], trace.a[i], found["w"]):
+            hint = STAR
         elif step == "BP1" and _softmax_spans_batch(working, found["b"]):
             step, hint = "forward", "softmax is taken over the wrong axis: the whole batch at once."
         place = (
@@ -62,6 +70,11 @@ def judge_batch(working: Working, theirs: Gradients, declared: str | None) -> st
         )
         return Fault(step, contrast(place, totals[kind] / divisors[wanted], found[kind]), hint)
     return wanted
+
+
+def _is_cell_by_cell(delta: Floats, a: Floats, nabla_w: Floats) -> bool:
+    products = [delta * a.T] if delta.shape == a.T.shape else []
+    return any(same(nabla_w, each / divisor) for each in products for divisor in (1, len(a.T)))
 
 
 def _softmax_spans_batch(working: Working, nabla_b: Floats) -> bool:

@@ -7,17 +7,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from .attempt import Attempt
-from .batches import SCALES, judge_batch, takes_batches
-from .conventions import (
-    Declared,
-    declared_in,
-    possible_layouts,
-)
+from .batches import SCALES, judge_batch, sums_biases, takes_batches
+from .conventions import Declared, declared_in, possible_layouts
 from .equations import STEPS, Fault, Working
 from .learner import Gradients, Learner
 from .program import Crash, Program
 from .source import Source
-from .trials import BATCH, Trials
+from .trials import BATCH, SQUARE, Trials
 
 TURNED = "(Equations, shapes and cells are as the book lays them out, with images as columns.)"
 UNDECIDED = (
@@ -100,6 +96,13 @@ def _try_batch(attempt: Attempt) -> str | Fault:
     working = Working(attempt.maths, attempt.trials.uneven(attempt.depths[0], BATCH))
     theirs = attempt.call(working.trial)
     if isinstance(theirs, Crash):
+        # With as many images as neurons, every shape fits and the code shows what it meant.
+        working = Working(attempt.maths, attempt.trials.square(attempt.depths[0], SQUARE))
+        on_square = attempt.call(working.trial)
+        if isinstance(on_square, Gradients) and sums_biases(working, on_square):
+            if isinstance(outcome := judge_batch(working, on_square, declared), Fault):
+                return outcome
+            declared = outcome
         if declared:
             raise Crash(f"It is right for one image, but not for a batch.\n{theirs}")
         return "none"

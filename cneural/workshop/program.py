@@ -21,10 +21,9 @@ from typing import Any, NoReturn
 import numpy as np
 
 from .source import FILENAME, Mistake, Source
+from .statements import apart, is_blank, names_set, sets_the_scene
 
 MOST_PRINTED = 50_000  # characters, in one call
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-_SCOPES = (*_DEFINITIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
 class Crash(Mistake):
@@ -70,10 +69,10 @@ class Program:
         }
         self._setters: dict[str, list[ast.stmt]] = defaultdict(list)
         for statement in statements:
-            for name in _names_set(statement):
+            for name in names_set(statement):
                 self._setters[name].append(statement)
         self.names = list(self._setters)
-        self._written = {n for n in self.names if not all(map(_is_blank, self._setters[n]))}
+        self._written = {n for n in self.names if not all(map(is_blank, self._setters[n]))}
 
         module = sys.modules["learner"] = ModuleType("learner")
         self._globals, on_demand = vars(module), _OnDemand()
@@ -83,7 +82,7 @@ class Program:
         self._given |= {"exit": sys.exit, "quit": sys.exit}
         on_demand.update(self._given)
         for statement in statements:
-            if _sets_the_scene(statement):
+            if sets_the_scene(statement):
                 with suppress(Mistake), self.running(""):
                     self._given |= self._execute(statement)
         on_demand.update(self._given)
@@ -162,7 +161,7 @@ class Program:
             text = re.sub(r"""(?m)^([ \t]*)print +(?=["'\w])""", r"\1_ = ", text)
             try:
                 for statement in ast.increment_lineno(ast.parse(text), before).body:
-                    yield from _apart(statement)
+                    yield from apart(statement)
             except SyntaxError as error:
                 where = self.source.quote(before + (error.lineno or 1))
                 mistake = Mistake(f"This is not valid Python: {error.msg}.\n  at {where}")
@@ -181,47 +180,3 @@ def _is_theirs(frame: Any) -> bool:
 
 def _no_input(prompt: object = "") -> NoReturn:
     raise _Stop("called input(), but nobody can type an answer here")
-
-
-def _apart(statement: ast.stmt) -> list[ast.stmt]:
-    """So that `import numpy, pandas` gives numpy where there is no pandas."""
-    if isinstance(statement, ast.Import):
-        return [ast.copy_location(ast.Import([name]), statement) for name in statement.names]
-    return [statement]
-
-
-def _is_blank(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.FunctionDef) and all(
-        isinstance(line, ast.Pass | ast.Raise)
-        or (isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant))
-        for line in statement.body
-    )
-
-
-def _sets_the_scene(statement: ast.stmt) -> bool:
-    """There is no telling which names depend on `import *`, or on a change to `sys.path`."""
-    if isinstance(statement, ast.ImportFrom):
-        return statement.names[0].name == "*"
-    return isinstance(statement, ast.Expr) and ast.unparse(statement).startswith("sys.path.")
-
-
-def _names_set(statement: ast.stmt) -> set[str]:
-    """None for a statement with a loop in it: that is where a script trains."""
-    names, waiting = set(), list[ast.AST]([statement])
-    while waiting:
-        node = waiting.pop()
-        if isinstance(node, ast.For | ast.While):
-            return set()
-        if isinstance(node, _DEFINITIONS):
-            names.add(node.name)
-        elif isinstance(node, ast.alias):
-            names.add(node.asname or node.name.partition(".")[0])
-        elif isinstance(getattr(node, "ctx", None), ast.Store):
-            target = node
-            while isinstance(target, ast.Attribute | ast.Subscript):  # as in Network.backprop = f
-                target = target.value
-            if isinstance(target, ast.Name):
-                names.add(target.id)
-        if not isinstance(node, _SCOPES):
-            waiting += ast.iter_child_nodes(node)
-    return names

@@ -34,11 +34,11 @@ class Trial(NamedTuple):
 class Trials(NamedTuple):
     for_mnist: bool = False  # some code has its 784 inputs and 10 outputs written in
 
-    def square(self, layers: int) -> Trial:
+    def square(self, layers: int, images: int = 1) -> Trial:
         """Here a missing transpose gives wrong numbers, which show the equation at fault, where
         other shapes would only make it crash."""
         sizes = (784, *[10] * layers) if self.for_mnist else (SQUARE,) * (layers + 1)
-        return _trial(sizes, images=1)
+        return _trial(sizes, images)
 
     def uneven(self, layers: int, images: int = 1) -> Trial:
         sizes = (784, *WIDTHS[1:layers], 10) if self.for_mnist else WIDTHS[: layers + 1]

@@ -101,9 +101,10 @@ class BuildPanel(QWidget):
 
     def _mark_pieces(self) -> None:
         colours = {"right": theme().accent, "wrong": theme().negative}
+        is_open = self._workshop.path is not None
         for i, exercise in enumerate(self._exercises):
             outcome, item = self._workshop.outcomes.get(exercise.name), self.pieces.item(i)
-            status = outcome.status if outcome else "unwritten"
+            status = outcome.status if outcome else "unchecked" if is_open else "unwritten"
             item.setText(f"{MARKS[status]}  {exercise.number}. {exercise.name}")
             item.setForeground(QColor(colours.get(status, theme().muted)))
 

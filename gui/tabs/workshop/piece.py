@@ -50,7 +50,8 @@ class PieceView(QWidget):
         self._state.setText(STATES[outcome.status] if outcome else "")
         _fill(self.text, "" if failure else "\n\n".join(exercise.paragraphs))
         _fill(self.message, outcome.message if outcome and outcome.status != "unwritten" else "")
-        _fill(self.printed, failure.printed.strip() if failure else "")
+        printed = failure.printed.strip() if failure else ""
+        _fill(self.printed, printed and f"It printed:\n{printed}")
         if failure:
             self._show_failure(exercise, failure)
         else:
