@@ -123,7 +123,6 @@ def _saved_run(options: Namespace) -> tuple[Run, Dataset]:
     if options.preset or options.my_drawings or given.keys() - {"epochs", "learning_rate"}:
         raise CNeuralError("A resumed run keeps its settings; only --epochs and --lr may change.")
     run = load_run(options.resume)
-    run.check_is_ours()
     if run.latest.finished and given.get("epochs", 0) <= (done := round(run.latest.epoch)):
         raise CNeuralError(f"{options.resume} has finished. For more, give --epochs above {done}.")
     with closing(Bar("loading")) as bar:
