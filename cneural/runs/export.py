@@ -19,7 +19,7 @@ def export_csv(runs: Sequence[Run], path: Path) -> None:
     writer = csv.writer(table)
     writer.writerow(COLUMNS)
     for run in runs:
-        writer.writerows((_as_text(run.name), *row, run.settings.loss) for row in _rows(run))
+        writer.writerows((as_text(run.name), *row, run.settings.loss) for row in _rows(run))
     with replacing(path) as file:
         file.write(table.getvalue().encode("utf-8-sig", "replace"))  # Excel needs the mark
 
@@ -35,7 +35,7 @@ def _rows(run: Run) -> Iterator[tuple[object, ...]]:
         yield ("test", run.latest.epoch, run.latest.seconds, run.test.loss, run.test.accuracy, "")
 
 
-def _as_text(name: str) -> str:
+def as_text(name: str) -> str:
     """A leading apostrophe stops a spreadsheet from running a name such as =1+1."""
     return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name
 

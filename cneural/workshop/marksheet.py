@@ -9,7 +9,7 @@ from threading import Event
 
 from ..errors import Cancelled, CNeuralError
 from ..files import replacing
-from ..runs.export import _as_text as as_text
+from ..runs.export import as_text
 from ..training.threads import count_cores
 from .conventions import Declared
 from .equations import STEPS

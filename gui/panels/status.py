@@ -47,13 +47,14 @@ class StatusPanel(Panel):
         player = self.state.player
         run = (player.active if player.playing and player.active else entry).run
         self.bar.setValue(round(self.bar.maximum() * run.latest.epoch / run.settings.epochs))
-        parts = [f"epoch {run.latest.epoch:.2f} of {run.settings.epochs}"]
+        parts = [] if run.is_wrapped else [f"epoch {run.latest.epoch:.2f} of {run.settings.epochs}"]
         if player.playing:
             parts += self._speed(run)
             if player.queue:
                 parts.append(f"{len(player.queue)} more to come")
         elif run.test:
-            parts += [f"took {run.latest.seconds:.1f} s", f"test accuracy {run.test.accuracy:.2%}"]
+            parts += [] if run.is_wrapped else [f"took {run.latest.seconds:.1f} s"]
+            parts.append(f"test accuracy {run.test.accuracy:.2%}")
             if run.latest.stopped_early:
                 parts.append(early_stop(run))
         elif run.diverged or not run.made_by:

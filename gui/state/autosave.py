@@ -90,6 +90,8 @@ class Autosave(QObject):
                 self._keep(entry)
 
     def _is_training(self, entry: Entry) -> bool:
+        if entry.run.made_by:  # not by our worker
+            return not (entry.ended or entry.run.diverged)
         return self._player.playing and entry is self._player.active and not entry.ended
 
     def _is_due(self, entry: Entry) -> bool:

@@ -69,6 +69,7 @@ class Plot(Figure):
         self._reset = button("Reset zoom", "Show the whole plot again.", self.reset_zoom)
         self._reset.setParent(self)
         self._reset.move(60, 6)
+        self._reset.adjustSize()
         self._reset.hide()
         self._box.sigTransformChanged.connect(self._renew_pictures)
         self._box.sigRangeChangedManually.connect(self._reset.show)

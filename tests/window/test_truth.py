@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 import onnxruntime
+import pyqtgraph
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
 import cneural
@@ -18,6 +20,7 @@ from cneural.study.neurons import Neuron
 from cneural.training.starting import new_run
 from gui.pad.reading import ReadingPanel
 from gui.panels.controls import ControlsPanel
+from gui.panels.curves import CurvesPanel
 from gui.panels.fork_dialog import ForkDialog
 from gui.panels.panel import Panel
 from gui.panels.picker import RunPicker
@@ -238,3 +241,16 @@ def test_a_late_epoch_is_written_out():
         "epoch 120",
         "epoch 1,250",
     ]
+
+
+def test_a_dragged_plot_stays_in_view_and_can_be_reset(trained, monkeypatch):
+    monkeypatch.setitem(pyqtgraph.CONFIG_OPTIONS, "mouseRateLimit", 0)  # or it drops quick moves
+    plot = trained.see(CurvesPanel).accuracy
+    surface, before = plot.view.viewport(), plot.view.viewRange()
+    QTest.mousePress(surface, Qt.MouseButton.LeftButton, pos=QPoint(150, 100))
+    for x in range(150, 200, 5):
+        QTest.mouseMove(surface, QPoint(x, 100))
+    QTest.mouseRelease(surface, Qt.MouseButton.LeftButton, pos=QPoint(200, 100))
+    assert plot.view.viewRange() != before and plot.childAt(plot.rect().center()) is surface
+    trained.press("Reset zoom")
+    assert plot.view.viewRange() == before
