@@ -115,7 +115,7 @@ class Columns(QWidget):
         self._arrange()
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(LEAST_CENTRE + 2 * FOLDED_HANDLE, 200)
+        return QSize(300, 200)  # the centre then scrolls
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:

@@ -19,6 +19,7 @@ from cneural.glossary import with_meanings
 from .figure import Drawn
 
 SERIF = ["STIX Two Text", "Cambria", "DejaVu Serif"]
+SMALLEST = 0.7  # zoom at which a formula can still be read
 MONOSPACE = ["Consolas", "Menlo", "DejaVu Sans Mono"]
 
 
@@ -90,6 +91,9 @@ class Maths(RichText):
 
     def sizeHint(self) -> QSize:
         return QSize(0, round(self.largest * self.page.size().height()))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, round(SMALLEST * self.page.size().height()))
 
     def placing(self) -> QTransform:
         size = self.page.size()

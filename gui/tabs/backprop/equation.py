@@ -43,6 +43,7 @@ class ArrayEquation(QWidget):
         )
         self.setLayout(row(STRETCH, (self._row, 100), STRETCH, spacing=0))
         for i, heat in enumerate(self.maps):
+            heat.setMinimumHeight(80)
             heat.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
             heat.chosen.connect(lambda *place, i=i: self._choose(i, *place))
             self._slots[i].setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)

@@ -26,7 +26,7 @@ from .update_view import UpdateView
 
 CHECK = "Check"
 AUTOPLAY_MS = 3000
-ROOM_FOR_BOTH = 850  # pixels of height
+ROOM_FOR_MAP, ROOM_FOR_BOTH = 560, 850  # pixels of height
 STAGES = {"Loss": "Forward", "BP1": "BP2"}  # a click on a layer stays within one of these
 
 
@@ -118,7 +118,8 @@ class BackpropPanel(Panel):
         is_check = self.index == len(self.steps)
         phase = CHECK if is_check else self.steps[self.index].phase
         self.phases.buttons[phase].setChecked(True)
-        self.diagram.setVisible(not is_check and (phase != "Update" or is_numbered(example)))
+        has_room = phase != "Update" and self.window().height() >= ROOM_FOR_MAP
+        self.diagram.setVisible(not is_check and (has_room or is_numbered(example)))
         if is_check:
             self.title.setText("Gradient check")
             self.sheet.show_check(GradientView.EQUATION, GradientView.SENTENCE)

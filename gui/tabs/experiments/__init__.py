@@ -28,4 +28,6 @@ def build(state: State) -> QWidget:
     pages = Pages(views, actions)
     sweep.finished.connect(lambda: pages.go_to("Sweep result"))
     sweep.begun.connect(lambda: pages.go_to("Runs"))
-    return holder(column((CurvesPanel(state), 8), (card((pages, 1), sweep, spacing=6), 5)))
+    curves = CurvesPanel(state)
+    curves.setMinimumHeight(300)  # zoomed for a hall, the plots stay large and the list scrolls
+    return holder(column((curves, 8), (card((pages, 1), sweep, spacing=6), 5)))
