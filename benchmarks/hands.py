@@ -25,20 +25,10 @@ from .driving import wait
 from .props import WORDS
 
 LEFT, Key, Modifier = Qt.MouseButton.LeftButton, Qt.Key, Qt.KeyboardModifier
-KEYS = [
-    "Left",
-    "Right",
-    "Up",
-    "Down",
-    "PageDown",
-    "Home",
-    "End",
-    "Space",
-    "Return",
-    "Escape",
-    "Delete",
-    "Tab",
-]
+KEYS = (
+    *(Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down, Key.Key_PageDown, Key.Key_Home),
+    *(Key.Key_End, Key.Key_Space, Key.Key_Return, Key.Key_Escape, Key.Key_Delete, Key.Key_Tab),
+)
 FORBIDDEN = ("Quit", "downloads", "book's experiments")  # in a menu
 
 
@@ -94,7 +84,7 @@ class Hands:
 
     def key(self) -> None:
         for target in self._one(self.usable(Drawn) + self.usable(QAbstractItemView)):
-            QTest.keyClick(target, Key[f"Key_{self.dice.choice(KEYS)}"], self._modifier())
+            QTest.keyClick(target, self.dice.choice(KEYS), self._modifier())
 
     def slide(self) -> None:
         for slider in self._one(self.usable(QSlider)):
