@@ -101,7 +101,9 @@ def _template(subject: Subject, nearest: float, furthest: float) -> float:
     w = subject.network.weights[0][subject.number]
     if w.size != out.size:
         raise Unavailable("its first layer has filters")
-    return float(w.reshape(shape)[(nearest <= out) & (out < furthest)].mean())
+    if not (between := (nearest <= out) & (out < furthest)).any():
+        raise Unavailable("its images have no pixel there")
+    return float(w.reshape(shape)[between].mean())
 
 
 def _worst(subject: Subject) -> tuple[float, float]:
@@ -206,7 +208,10 @@ class Reference:
         try:
             if run.diverged and (self.epoch is None or self.epoch > len(run.epochs)):
                 raise Unavailable("it diverged")
-            return self.measure.take(Subject(run, division, image, self.epoch, self.number))
+            value = self.measure.take(Subject(run, division, image, self.epoch, self.number))
+            if not math.isfinite(value):
+                raise Unavailable("it is not defined for this run")
+            return value
         except (Unavailable, IndexError) as error:
             why = (
                 error if isinstance(error, Unavailable) else "it has no such epoch, layer or class"
