@@ -24,3 +24,21 @@ def test_a_measure_with_no_value_fails_and_is_never_quoted_as_nan(lesson, measur
     mine = lesson(f'{run}{STEP}result = "{{a.{measure}}}"')
     (findings,) = rehearse(mine, mine.load_data(load_data), 0, lambda _: None)
     assert not findings.result and findings.failures[0].startswith(f"a.{measure}, but it")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a." * 3000 + "a = 1", "nested too deeply"),
+        ("[" + "'a' . \"b\"." * 3000 + "a]", "nested too deeply"),
+        ("a = " + "[" * 3000, "nested too deeply"),
+        ("a = " + "1" * 5000, "a number is far too long"),
+        ("k" * 5000 + " = 1", "no such key"),
+        ("[runs.a]\n" + STEP.replace('"a"', '"a", "a"'), "step 1, it lists a run twice"),
+    ],
+    ids=["key", "table", "list", "number", "word", "twice"],
+)
+def test_an_absurd_lesson_gets_a_short_plain_refusal(lesson, text, cause):
+    with pytest.raises(CNeuralError, match=cause) as refusal:
+        lesson(text)
+    assert len(str(refusal.value)) < 1100

@@ -9,7 +9,7 @@ from .measures import Reference
 
 Numbers = Mapping[str, float]  # by the text of their references
 
-_NUMBER = r"[0-9]*\.?[0-9]+%?"
+_NUMBER = r"(?:[0-9]*\.)?[0-9]+%?"
 _SIDE = (
     rf"(?P<constant>{_NUMBER})"
     rf"|(?:(?P<factor>{_NUMBER})\*)?(?P<reference>[\w.@]+)(?P<margin>[+-]{_NUMBER})?"

@@ -17,6 +17,9 @@ from .lesson import Lesson, Plan, Step, Switch, Target, Text, View
 
 SUFFIX = ".toml"
 MOST_BYTES, MOST_RUNS, MOST_STEPS = 2**20, 20, 100
+LONGEST_MESSAGE = 1000  # since it may quote the file
+# A key of n parts costs tomllib n² in time and memory. A lesson's have three at most.
+DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){12}""")
 CARRIED_OVER = ("runs", "view", "columns")
 ALLOWED = {"view": View, "point": Target, "switches": Switch}
 
@@ -34,15 +37,26 @@ def read_lesson(path: Path, name: str = "") -> Lesson:
             contents = file.read(MOST_BYTES + 1)
         if len(contents) > MOST_BYTES:
             raise CNeuralError("a lesson may be 1 MB at most")
-        return make_lesson(
-            tomllib.loads(contents.decode("utf-8-sig")), name or str(path), path.parent
-        )
+        return make_lesson(_parse(contents.decode("utf-8-sig")), name or str(path), path.parent)
     except OSError as error:
         raise CNeuralError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise CNeuralError(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
-    except (ValueError, RecursionError, CNeuralError) as error:
-        raise CNeuralError(f"{path.name}: {str(error).rstrip('.')}.") from None
+    except (ValueError, CNeuralError) as error:
+        raise CNeuralError(f"{path.name}: {str(error)[:LONGEST_MESSAGE].rstrip('.')}.") from None
+
+
+def _parse(text: str) -> dict[str, Any]:
+    try:
+        if not DEEP_KEY.search(text):
+            return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        raise
+    except ValueError:
+        raise CNeuralError("a number is far too long") from None
+    except RecursionError:
+        pass
+    raise CNeuralError("its keys or lists are nested too deeply")
 
 
 def make_lesson(tables: dict[str, Any], name: str, folder: Path) -> Lesson:
@@ -87,6 +101,8 @@ def _check(step: Step, plans: dict[str, Plan], is_last: bool) -> None:
         raise CNeuralError(
             f"there is no run “{min(unknown)}”; the lesson has {', '.join(plans) or 'none'}"
         )
+    if len(set(shown)) < len(shown):
+        raise CNeuralError("it lists a run twice")
     if plans and not shown:
         raise CNeuralError("it needs runs = [...], to say which runs it shows")
     for reference in step.references:
