@@ -42,3 +42,10 @@ def test_an_absurd_lesson_gets_a_short_plain_refusal(lesson, text, cause):
     with pytest.raises(CNeuralError, match=cause) as refusal:
         lesson(text)
     assert len(str(refusal.value)) < 1100
+
+
+def test_a_lessons_runs_share_the_limit_on_one_network(lesson, mnist):
+    wide = "hidden = [4096, 4096]\n"
+    assert lesson(f"[runs.a]\n{wide}{STEP}").load_data(lambda _: mnist)
+    with pytest.raises(CNeuralError, match="have 40,075,284 weights and biases between them"):
+        lesson(f"[runs.a]\n{wide}[runs.b]\n{wide}{STEP}").load_data(lambda _: mnist)

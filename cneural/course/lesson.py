@@ -1,6 +1,7 @@
 """A lesson as its file declares it. docs/lessons.md describes each key."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any, Literal
@@ -9,6 +10,7 @@ from msgspec import Meta, Struct
 
 from ..datasets import Dataset
 from ..errors import CNeuralError
+from ..runs.architecture import MAX_PARAMETERS, count_parameters, plan_layers
 from ..runs.presets import DEFAULT_PRESET, choose_settings
 from ..runs.run import Run
 from ..runs.settings import PREPARATION, Settings
@@ -117,9 +119,18 @@ class Plan:
 
     def begin(self, data: Dataset, seed: int = 0) -> Run:
         """`seed` is added to the run's own, so that runs that differ in theirs still do."""
-        try:
+        with self._named_in_refusals():
             settings = self.settings(data)
             return new_run(self.name, data, replace(settings, seed=(settings.seed + seed) % 2**32))
+
+    def parameters(self, data: Dataset) -> int:
+        with self._named_in_refusals():
+            return count_parameters(plan_layers(self.settings(data), data.info))
+
+    @contextmanager
+    def _named_in_refusals(self) -> Iterator[None]:
+        try:
+            yield
         except CNeuralError as error:
             raise CNeuralError(f"The lesson's run “{self.name}” cannot be made. {error}") from None
 
@@ -132,6 +143,12 @@ class Lesson:
     steps: list[Step]
 
     def load_data(self, load: Callable[[str], Dataset]) -> dict[str, Dataset]:
-        """For each of its runs."""
+        """For each of its runs. They are all in memory at once, so they share one limit."""
         sets = {source: load(source) for source in {plan.data for plan in self.plans.values()}}
+        total = sum(plan.parameters(sets[plan.data]) for plan in self.plans.values())
+        if total > MAX_PARAMETERS:
+            raise CNeuralError(
+                f"The lesson's runs have {total:,} weights and biases between them; "
+                f"the limit is {MAX_PARAMETERS:,}."
+            )
         return {key: sets[plan.data] for key, plan in self.plans.items()}
