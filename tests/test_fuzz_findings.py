@@ -2,7 +2,7 @@
 
 import pytest
 
-from cneural import load_data
+from cneural import CNeuralError, load_data
 from cneural.course.findings import rehearse
 from cneural.course.reading import read_lesson
 
