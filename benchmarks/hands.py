@@ -51,9 +51,8 @@ class Hands:
 
     def hover(self) -> None:
         for target, point in self._aim():
-            for _ in range(4):
-                point = self.point(target)
-                self._move(target, point)
+            for each in (self.point(target), self.point(target), self.point(target), point):
+                self._move(target, each)
             tip = QHelpEvent(QEvent.Type.ToolTip, point, target.mapToGlobal(point))
             QApplication.sendEvent(target, tip)
 
@@ -144,7 +143,8 @@ class Hands:
     def _move(self, target: QWidget, point: QPoint) -> None:
         """Through the window, so that widgets are also entered and left."""
         top = target.window()
-        QTest.mouseMove(top.windowHandle(), target.mapTo(top, point))
+        if top.rect().contains(place := target.mapTo(top, point)):  # and not scrolled out of it
+            QTest.mouseMove(top.windowHandle(), place)
 
     def _modifier(self) -> Modifier:
         plain = [Modifier.NoModifier] * 3
