@@ -51,7 +51,7 @@ class Focus(QObject):
         self._runs = runs
         self.rows: Rows = []  # what is on the pad, as the network gets it
         self.chosen = 0  # of those digits, in reading order
-        self.neuron: Neuron | None = None  # under inspection
+        self._neuron: Neuron | None = None
         self.dropout_draw = 0  # which random draw of dropout is being studied, if not 0
         self._drawing_label: int | None = None  # None: whatever the network reads it as
         self._on_pad = False
@@ -67,6 +67,14 @@ class Focus(QObject):
     def drawing(self) -> Pixels | None:
         """The one digit of the pad that is being studied."""
         return self.digits[self.chosen].image if self.rows else None
+
+    @property
+    def neuron(self) -> Neuron | None:
+        """The one under inspection, if the selected network has it."""
+        if not (self._neuron and self._runs.selected):
+            return None
+        (layer, position), biases = self._neuron, self._runs.snapshot.network.biases
+        return self._neuron if layer < len(biases) and position < len(biases[layer]) else None
 
     @property
     def sample(self) -> Sample | None:
@@ -88,10 +96,10 @@ class Focus(QObject):
 
     def set_aside(self) -> Callable[[], None]:
         """Gives the way back to the image and the neuron that are being studied now."""
-        kept = (self._on_pad, self._part, self._position, self.neuron, self.dropout_draw)
+        kept = (self._on_pad, self._part, self._position, self._neuron, self.dropout_draw)
 
         def put_back() -> None:
-            self._on_pad, self._part, self._position, self.neuron, self.dropout_draw = kept
+            self._on_pad, self._part, self._position, self._neuron, self.dropout_draw = kept
             self.changed.emit()
 
         return put_back
@@ -132,5 +140,5 @@ class Focus(QObject):
         self.pick(division.held_out, index)
 
     def pick_neuron(self, neuron: Neuron | None) -> None:
-        self.neuron = neuron
+        self._neuron = neuron
         self.changed.emit()

@@ -1,6 +1,5 @@
 """The diagram, lit by one image. A click opens whatever was clicked."""
 
-from cneural.nn.network import Network
 from cneural.study.forward_pass import ForwardPass, is_quick_to_study
 from cneural.study.neurons import Neuron, ablate
 from cneural.study.quantities import Cell, Kind, Quantity
@@ -47,8 +46,6 @@ class NetworkPanel(Panel):
         focus, whole = self.state.focus, self.state.runs.snapshot.network
         sample, off, studied = focus.sample, frozenset(self.off), focus.as_studied(whole)
         assert sample
-        if focus.neuron and not _has(whole, focus.neuron):
-            focus.neuron = None
 
         def work() -> ForwardPass:
             return ForwardPass(ablate(studied, off), sample.image, entry.run.data.class_names)
@@ -72,7 +69,7 @@ class NetworkPanel(Panel):
         neuron = self.state.focus.neuron
         self.inspector.setVisible(neuron is not None or bool(self.off))
         if neuron is None and self.off:  # it tells what they cost, and can switch them on again
-            neuron = self.state.focus.neuron = min(self.off)
+            self.state.focus.pick_neuron(neuron := min(self.off))
         if neuron is None:
             self.diagram.mark(None)
             return
@@ -86,8 +83,3 @@ class NetworkPanel(Panel):
         if layer := cell.quantity.layer:
             self._cell = cell if cell.quantity.kind in (Kind.SUMS, Kind.ACTIVATIONS) else None
             self.state.focus.pick_neuron(Neuron(layer - 1, cell.at[0]))
-
-
-def _has(network: Network, neuron: Neuron) -> bool:
-    layer, position = neuron
-    return layer < len(network.weights) and position < len(network.biases[layer])
