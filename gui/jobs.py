@@ -1,6 +1,7 @@
 """Slow work other than training, on a thread pool. Jobs can be cancelled."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -59,7 +60,8 @@ class Jobs(QObject):
                 outcome: object = work(job.progress)
             except Exception as error:
                 outcome = error
-            self._ended.emit(job, outcome)
+            with suppress(RuntimeError):  # the window has gone meanwhile
+                self._ended.emit(job, outcome)
 
         self.running.append(job)
         self._pool.start(run)

@@ -1,6 +1,11 @@
 """What the monkey and the killed launches have found."""
 
+from types import SimpleNamespace
+
+import shiboken6
+
 from cneural.study.neurons import Neuron
+from gui.jobs import Jobs
 
 
 def test_no_panel_is_told_of_a_neuron_that_the_selected_network_lacks(launch):
@@ -13,3 +18,12 @@ def test_no_panel_is_told_of_a_neuron_that_the_selected_network_lacks(launch):
     user.state.lab.change("hidden", (4,))
     user.settle()
     assert seen[-1] is None and not user.problem
+
+
+def test_a_job_that_outlives_its_owner_ends_quietly(qapp, monkeypatch):
+    held, jobs = [], Jobs()
+    monkeypatch.setattr(jobs, "_pool", SimpleNamespace(start=held.append))
+    jobs.start(lambda _: held.append("worked"), held.append, held.append)
+    shiboken6.delete(jobs)
+    held.pop()()
+    assert held == ["worked"]
