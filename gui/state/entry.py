@@ -8,12 +8,13 @@ from pathlib import Path
 from cneural.datasets import DataInfo, Dataset, Split
 from cneural.runs.parking import Parked
 from cneural.runs.run import Run
+from cneural.runs.saving import CHECKPOINT_SECONDS
 from cneural.runs.settings import Settings
 from cneural.training.division import Division, division_of
 
 from .recipe import Recipe
 
-PRECIOUS_SECONDS = 30
+PRECIOUS_SECONDS = CHECKPOINT_SECONDS  # so the first is due as soon as any other
 
 
 @dataclass(frozen=True, eq=False)

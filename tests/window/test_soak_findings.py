@@ -1,11 +1,13 @@
 """What the monkey and the killed launches have found."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import shiboken6
 
 from cneural.study.neurons import Neuron
 from gui.jobs import Jobs
+from gui.state.autosave import kept_runs
 
 
 def test_no_panel_is_told_of_a_neuron_that_the_selected_network_lacks(launch):
@@ -27,3 +29,11 @@ def test_a_job_that_outlives_its_owner_ends_quietly(qapp, monkeypatch):
     shiboken6.delete(jobs)
     held.pop()()
     assert held == ["worked"]
+
+
+def test_a_run_is_first_kept_in_time_to_be_written_within_30_seconds(launch):
+    user = launch(paused=True)
+    entry = user.runs.selected
+    entry.run = replace(entry.run, latest=replace(entry.run.latest, seconds=26))
+    user.runs.changed.emit()
+    user.until(kept_runs)
