@@ -109,9 +109,9 @@ def _kill_one(folder: Path, number: int, seed: int) -> Outcome:
 
 def _see_off(children: list[psutil.Process], outcome: Outcome) -> None:
     began = time.monotonic()
-    _wait_for(lambda: not any(map(_is_alive, children)), ORPHAN_SECONDS)
+    _wait_for(lambda: not any(map(is_alive, children)), ORPHAN_SECONDS)
     outcome.children, outcome.lingered = len(children), time.monotonic() - began
-    for child in filter(_is_alive, children):
+    for child in filter(is_alive, children):
         outcome.faults.append(f"left running: {child.cmdline()[1:]}")
         child.kill()
 
@@ -130,7 +130,7 @@ def _count_losses(folder: Path, diary: Path, outcome: Outcome) -> None:
         outcome.faults.append(f"lost {outcome.lost:.1f} s of {trained:.1f}")
 
 
-def _is_alive(process: psutil.Process) -> bool:
+def is_alive(process: psutil.Process) -> bool:
     with suppress(psutil.NoSuchProcess):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     return False

@@ -6,7 +6,10 @@ import pickle
 import signal
 import sys
 import traceback
+from contextlib import suppress
 from threading import Thread
+
+import psutil
 
 from ..errors import CNeuralError
 from .source import Mistake
@@ -15,7 +18,7 @@ from .source import Mistake
 def main() -> None:
     # The pipes move aside, so that nothing the learner's code reads or writes can touch them.
     orders, answers, last_words = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"), os.dup(2)
-    task, arguments, folder = pickle.load(orders)
+    task, arguments, folder, longest = pickle.load(orders)
     for standard in range(3):
         os.dup2(os.open(os.devnull, os.O_RDWR), standard)
     faulthandler.enable(last_words)
@@ -28,11 +31,16 @@ def main() -> None:
     def send(kind: str, value: object) -> None:
         answers.write(pickle.dumps((kind, value), protocol=5))
         answers.flush()
+        # Code that holds Python's lock keeps `end_with_parent` from running. This needs no lock.
+        faulthandler.dump_traceback_later(longest, exit=True, file=last_words)
 
     def end_with_parent() -> None:
         """The pipe closes when the parent has had enough, or has died."""
         orders.read()
         faulthandler.dump_traceback(last_words)
+        with suppress(psutil.Error):
+            for started in psutil.Process().children(recursive=True):
+                started.kill()
         os._exit(1)
 
     listener = Thread(target=end_with_parent)

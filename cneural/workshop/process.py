@@ -41,6 +41,7 @@ def in_child(
 
     `waiting` is called many times a second, and may raise to abandon the work.
     """
+    seconds = seconds or SECONDS
     with TemporaryFile() as last_words:
         child = _start(last_words)
         assert child.stdin
@@ -49,9 +50,10 @@ def in_child(
         family = [psutil.Process(child.pid)]
         try:
             with suppress(OSError):  # if it has died already, the listener will tell
-                pickle.dump((task, arguments, source and source.path.parent), child.stdin)
+                folder, longest = source and source.path.parent, PATIENCE * seconds + 2
+                pickle.dump((task, arguments, folder, longest), child.stdin)
                 child.stdin.flush()
-            problem = yield from _follow(family[0], messages, seconds or SECONDS, waiting)
+            problem = yield from _follow(family[0], messages, seconds, waiting)
             if problem:
                 with suppress(psutil.Error):
                     family += family[0].children(recursive=True)

@@ -1,10 +1,15 @@
 """What the monkey and the killed launches have found."""
 
+import subprocess
+import sys
 from dataclasses import replace
 from types import SimpleNamespace
 
+import psutil
+import pytest
 import shiboken6
 
+from benchmarks.kills import is_alive
 from cneural.study.neurons import Neuron
 from gui.jobs import Jobs
 from gui.state.autosave import kept_runs
@@ -37,3 +42,34 @@ def test_a_run_is_first_kept_in_time_to_be_written_within_30_seconds(launch):
     entry.run = replace(entry.run, latest=replace(entry.run.latest, seconds=26))
     user.runs.changed.emit()
     user.until(kept_runs)
+
+
+# It stops looking after its child once that has begun, as a killed window would.
+NEGLECTFUL_PARENT = """
+import sys, time
+from cneural.workshop.process import in_child
+list(in_child(exec, sys.argv[1], {}, seconds=0.5, waiting=lambda: time.sleep(99)))
+"""
+NOTE_ID = "import os; open(os.environ['NOTE'], 'w').write(str(os.getpid()))"
+SLEEPER = f"{NOTE_ID}; import time; time.sleep(99)"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        f"{NOTE_ID}; sum(range(10**12))",
+        f"import subprocess, sys; subprocess.run([sys.executable, '-c', {SLEEPER!r}])",
+    ],
+    ids=["holding Python's lock", "in a process of its own"],
+)
+def test_no_workshop_code_outlives_a_killed_window(qtbot, tmp_path, monkeypatch, code):
+    monkeypatch.setenv("NOTE", str(note := tmp_path / "note"))
+    with subprocess.Popen([sys.executable, "-c", NEGLECTFUL_PARENT, code]) as parent:
+        qtbot.waitUntil(lambda: note.exists() and bool(note.read_text()), timeout=60_000)
+        orphan = psutil.Process(int(note.read_text()))
+        parent.kill()
+    try:
+        qtbot.waitUntil(lambda: not is_alive(orphan), timeout=30_000)
+    finally:
+        if is_alive(orphan):
+            orphan.kill()
