@@ -7,6 +7,7 @@ from ..jobs import Jobs
 from .autosave import Autosave
 from .entry import Entry
 from .focus import Focus
+from .heap import share_one_heap
 from .lab import Lab
 from .library import Library
 from .memory import Memory
@@ -26,6 +27,7 @@ __all__ = ["Entry", "Recipe", "State"]
 
 class State:
     def __init__(self) -> None:
+        share_one_heap()  # before any thread has begun
         self.notices = Notices()
         self.jobs = Jobs()
         self.runs = Runs()

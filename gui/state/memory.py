@@ -1,16 +1,18 @@
 """Keeps all runs within one budget: timelines are thinned, and idle runs are parked on disk."""
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 
 from cneural.runs.parking import Parked, arrays_of, park
 
 from ..jobs import Jobs
 from .entry import Entry
+from .heap import give_back_freed_memory
 from .notices import Notices
 from .player import Player
 from .runs import BUDGET, Runs
 
 IDLE_SHARE = 0.5  # the most of the budget for the first and latest snapshots of idle runs
+TIDY_AFTER = 2000  # milliseconds
 
 
 def bytes_in_memory(entry: Entry) -> int:
@@ -32,10 +34,14 @@ class Memory(QObject):
         self.budget = BUDGET
         self._parking = False
         self._failed_with = 0  # runs, when parking last failed
+        self._tidying = QTimer(self, singleShot=True, interval=TIDY_AFTER)
+        self._tidying.timeout.connect(self._tidy)
         runs.changed.connect(self.balance)
         player.changed.connect(self.balance)
 
     def balance(self) -> None:
+        if not self._tidying.isActive():
+            self._tidying.start()
         busy = (self._runs.selected, self._player.active)
         idle = {entry: bytes_in_memory(entry) for entry in self._runs.all if entry not in busy}
         for entry in idle:
@@ -46,6 +52,10 @@ class Memory(QObject):
         may_try = not self._parking and len(self._runs.all) != self._failed_with
         if sum(idle.values()) > allowed and may_try:
             self._park(max(idle, key=idle.__getitem__))
+
+    def _tidy(self) -> None:
+        if not self._player.playing:
+            give_back_freed_memory()
 
     def _park(self, entry: Entry) -> None:
         run, self._parking = entry.run, True
