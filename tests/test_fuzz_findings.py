@@ -49,3 +49,7 @@ def test_a_lessons_runs_share_the_limit_on_one_network(lesson, mnist):
     assert lesson(f"[runs.a]\n{wide}{STEP}").load_data(lambda _: mnist)
     with pytest.raises(CNeuralError, match="have 40,075,284 weights and biases between them"):
         lesson(f"[runs.a]\n{wide}[runs.b]\n{wide}{STEP}").load_data(lambda _: mnist)
+
+
+def test_a_named_set_may_be_in_capitals_as_it_may_everywhere_else(lesson):
+    assert lesson(f'[runs.a]\ndata = "MNIST"\n{STEP}').load_data(load_data)["a"].info.is_mnist

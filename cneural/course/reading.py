@@ -90,8 +90,8 @@ def _plan(key: str, given: dict[str, Any], folder: Path) -> Plan:
     except msgspec.ValidationError:
         raise CNeuralError("name, data and preset must be text, in quotes") from None
     choose_settings(preset or DEFAULT_PRESET, **changes)  # refuses what is not allowed
-    if data not in (*NAMED_SETS, TINY):
-        data = data if data.startswith("~") else str(folder / data)
+    if data.lower() not in (*NAMED_SETS, TINY) and not data.startswith("~"):
+        data = str(folder / data)
     return Plan(" ".join(name.split())[:200] or key, data, preset, changes)
 
 
