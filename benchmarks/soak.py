@@ -51,7 +51,8 @@ def bytes_in_use() -> int:
 
 def soak(folder: Path, actions: int, seed: int) -> list[str]:
     faults: list[str] = []
-    qInstallMessageHandler(lambda _, __, message: faults.append(f"Qt: {message}"))
+    faulthandler.enable()
+    qInstallMessageHandler(lambda _, __, message: (faults.append(f"Qt: {message}"), print(message)))
     warnings.simplefilter("error")
     sys.excepthook = lambda *error: (faults.append(repr(error[1])), sys.__excepthook__(*error))
     with opened() as window:
@@ -60,7 +61,7 @@ def soak(folder: Path, actions: int, seed: int) -> list[str]:
             for done in range(1, actions + 1):
                 faulthandler.dump_traceback_later(60, exit=True)  # a hang
                 monkey.act()
-                if done % max(1, actions // 10) == 0:
+                if done % max(1, actions // 20) == 0:
                     runs = window.state.runs
                     ends = sum(e.run.start.bytes + e.run.latest.bytes for e in runs.all)
                     resident = psutil.Process().memory_info().rss
@@ -71,6 +72,7 @@ def soak(folder: Path, actions: int, seed: int) -> list[str]:
                         report.format(*(n / 2**20 for n in sizes)),
                         flush=True,
                     )
+    print(", ".join(f"{name} {count}" for name, count in monkey.done.most_common()))
     faulthandler.cancel_dump_traceback_later()
     faults += [
         f"left running: {t.name}" for t in threading.enumerate() if t.name.startswith("training")
