@@ -1,14 +1,22 @@
 """Makes the pictures in docs/images from the real window. Run it with `make screenshots`."""
 
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from time import perf_counter
 
 import numpy as np
 from PIL import Image
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
 
-from benchmarks.driving import application, draw, opened, settle, wait
+from benchmarks.driving import application, draw, opened, settle, until, wait
+from cneural.course.catalogue import find_lesson
+from cneural.study.quantities import Kind, Quantity
+from gui.diagram.diagram import Diagram
 from gui.tabs.backprop.walkthrough import BackpropPanel
 from gui.theme import apply_theme
 from gui.window import Window
@@ -38,8 +46,39 @@ def three() -> list[tuple[float, float]]:
     return list(zip(x + 0.1 * (0.5 - y), y, strict=True))
 
 
-def animate(window: Window) -> None:
-    """The first seconds of training as they happen, a digit being drawn, then two other tabs."""
+def write_number(window: Window, moved: Callable[[], object] = tuple) -> None:
+    draw(window, [(0.3, 0.28), (0.1, 0.58), (0.11, 0.59), (0.42, 0.58)], moved)
+    draw(window, [(0.32, 0.4), (0.31, 0.76)], moved)
+    draw(window, [(0.5 + 0.5 * x - 0.04, 0.14 + 0.72 * y) for x, y in three()], moved)
+
+
+def point_at(window: Window, quantity: Quantity, click: bool = False) -> None:
+    """At the strongest cell of the layer's most active map."""
+    diagram = next(each for each in window.findChildren(Diagram) if each.isVisible())
+    image = diagram.scene.image
+    cell = image.strongest_cell(quantity, int(image.most_active(quantity.layer, 1)[0]))
+    place = diagram.scene.cell_box(cell).center().toPoint()
+    QTest.mouseMove(diagram, place)
+    if click:
+        QTest.mouseClick(diagram, Qt.MouseButton.LeftButton, pos=place)
+
+
+def go_to_step(window: Window, title: str) -> None:
+    panel = window.findChild(BackpropPanel)
+    panel.turn([step.title for step in panel.steps].index(title) - panel.index)
+
+
+@contextmanager
+def studio(theme: str = "light", **flags: object) -> Iterator[Window]:
+    with opened(**flags) as window:
+        apply_theme(theme)
+        window.invitation.close_for_good()
+        settle(window)
+        yield window
+
+
+def tour() -> None:
+    """A convolutional network's first seconds as they happen, a number, and the way back."""
     frames, times = [], []
 
     def film(seconds: float, pause: float = FRAME) -> None:
@@ -48,20 +87,22 @@ def animate(window: Window) -> None:
             times.append(perf_counter())
             wait(pause)
 
-    window.state.lab.train()
-    film(3)
-    moves = iter(range(100))
-    draw(window, three(), lambda: film(0.1, 0.1) if next(moves) % 4 == 0 else None)
-    film(1)
-    for tab in ("Network", "Backprop"):
-        window.tabs.go_to(tab)
-        wait(0.3)
-        if tab == "Backprop":
-            press(window, "BP4")
-            press(window, "→")
-            wait(0.2)
-        film(2, 1)
-    durations = [round(1000 * each) for each in np.diff([*times, perf_counter()])]
+    with studio(preset="conv", paused=True) as window:
+        window.state.lab.train()
+        film(4)
+        window.tabs.go_to("Network")
+        moves = iter(range(100))
+        write_number(window, lambda: film(0.1, 0.1) if next(moves) % 4 == 0 else None)
+        film(1.5, 0.5)
+        window.state.lab.toggle()
+        window.tabs.go_to("Backprop")
+        press(window, "Worst mistake")
+        settle(window)
+        for step in window.findChild(BackpropPanel).steps:
+            if step.phase in ("BP1", "BP2"):
+                go_to_step(window, step.title)
+                film(1.2, 0.1)
+        durations = [round(1000 * each) for each in np.diff([*times, perf_counter()])]
     frames[0].save(
         FOLDER / "tour.webp",
         save_all=True,
@@ -71,40 +112,60 @@ def animate(window: Window) -> None:
     )
 
 
-def main() -> None:
-    FOLDER.mkdir(exist_ok=True)
-    with application():
-        photograph_all()
+def dense() -> None:
+    with studio() as window:
+        photograph(window, "training")
+        window.tabs.go_to("Results")
+        photograph(window, "results")
+        window.tabs.go_to("Backprop")
+        for button in ("Worst mistake", "Update"):
+            press(window, button)
+            settle(window)
+        photograph(window, "update")
 
 
-def photograph_all() -> None:
-    with opened(paused=True) as window:
-        apply_theme("light")
+def convolutional() -> None:
+    with studio(preset="conv") as window:
+        write_number(window)
+        photograph(window, "convolution")
+        window.pad.canvas.clear()
+        draw(window, three())
+        window.tabs.go_to("Network")
         settle(window)
-        animate(window)
-        for tab in ("Training", "Network", "Results"):
-            window.tabs.go_to(tab)
-            photograph(window, tab.lower())
+        point_at(window, Quantity(Kind.SUMS, 2))
+        photograph(window, "network")
+        point_at(window, Quantity(Kind.SUMS, 1), click=True)
+        wait(2)
+        photograph(window, "unfolded")
         window.tabs.go_to("Backprop")
         press(window, "Worst mistake")
-        for phase, onward in (("BP4", 1), ("Update", 0)):
-            press(window, phase)
-            window.findChild(BackpropPanel).turn(onward)
-            photograph(window, phase.lower())
-        apply_theme("dark")
+        settle(window)
+        go_to_step(window, "Weight gradient of layer 1")
+        photograph(window, "bp4")
+
+
+def comparisons() -> None:
+    with studio("dark", preset="quick", hidden=(30,), paused=True) as window:
         window.tabs.go_to("Experiments")
-        window.state.lab.sweep("learning_rate", [0.005, 0.03, 0.2], 3)
+        window.state.lab.sweep("learning_rate", [0.003, 0.03, 0.2], seeds=3)
         photograph(window, "experiments")
-        window.tabs.go_to("Network")
-        press(window, "Health")
+    deep = {"hidden": (30,) * 6, "activation": "sigmoid", "init": "xavier", "learning_rate": 0.01}
+    with studio("dark", preset="quick", **deep) as window:
+        window.tabs.go_to("Network/Health")
         photograph(window, "health")
-    with opened(preset="conv") as window:
-        apply_theme("light")
-        draw(window, [(0.3, 0.28), (0.1, 0.58), (0.11, 0.59), (0.42, 0.58)])
-        draw(window, [(0.32, 0.4), (0.31, 0.76)])
-        draw(window, [(0.5 + 0.5 * x - 0.04, 0.14 + 0.72 * y) for x, y in three()])
-        photograph(window, "convolution")
+
+
+def lesson() -> None:
+    with studio(paused=True) as window:
+        guide, rate = window.school.guide, find_lesson("rate")
+        guide.open(rate)
+        until(lambda: guide.lesson)
+        guide.go_to(max(i for i, step in enumerate(rate.steps) if step.view == "Results/Valley"))
+        photograph(window, "lesson")
 
 
 if __name__ == "__main__":
-    main()
+    with application():
+        for part in (tour, dense, convolutional, comparisons, lesson):
+            if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+                part()
