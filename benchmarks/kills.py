@@ -16,7 +16,7 @@ import psutil
 import cneural
 from cneural.workshop.process import PATIENCE, SECONDS
 
-MOST_LOST, LONGEST_LIFE = 30, 65  # seconds
+MOST_LOST, LONGEST_LIFE = 30, 55  # seconds
 AT_A_TIME = 8
 ORPHAN_SECONDS = PATIENCE * SECONDS + 5  # code that never lets go of Python's lock takes so long
 
@@ -45,6 +45,11 @@ gui.launch.open_window = at_the_workshop
 {WINDOW}
 """
 NETWORKS = ["--hidden 1024 --optimizer adam", "--conv 4,8", "--preset classic"]
+STUCK_PIECE = """
+def matrix_product(a, b):
+    open("stuck", "w").close()
+    {}
+"""
 STUCK_CODE = [
     "while True: pass",
     "import time; time.sleep(600)",
@@ -83,7 +88,8 @@ def _kill_one(folder: Path, number: int, seed: int) -> Outcome:
     flags = f"{dice.choice(NETWORKS)} --epochs 999".split()
     if program == COMMAND_LINE:
         flags = ["train", "--out", str(folder / "out.cneural"), *flags]
-    (folder / "workshop.py").write_text(STUCK_CODE[number // 5 % len(STUCK_CODE)], "utf-8")
+    stuck = STUCK_CODE[number // 5 % len(STUCK_CODE)]
+    (folder / "workshop.py").write_text(STUCK_PIECE.format(stuck), "utf-8")
     private = dict.fromkeys(("XDG_CONFIG_HOME", "XDG_DATA_HOME"), str(folder))
     app = psutil.Popen(
         [sys.executable, "-c", SLOWED + program, *flags],
@@ -91,17 +97,22 @@ def _kill_one(folder: Path, number: int, seed: int) -> Outcome:
         stdout=subprocess.DEVNULL,
     )
     if program == WORKSHOP:
-        _wait_for(app.children)
-        time.sleep(dice.uniform(0, SECONDS))
+        _wait_for((folder / "stuck").exists)
+        time.sleep(dice.uniform(0, SECONDS / 2))
+    elif dice.random() < 0.15:  # while it starts
+        time.sleep(dice.uniform(0, 2))
     else:
+        _wait_for(lambda: diary.exists() and diary.stat().st_size)
         time.sleep(dice.uniform(0, LONGEST_LIFE))
-        if dice.random() < 0.4:  # the worst moment: the most is unsaved, and a file is half written
+        if dice.random() < 0.3:  # the worst moment: the most is unsaved, and a file is half written
             _wait_for(lambda: any(folder.rglob("*.part")))
     if app.poll() is not None:
         return Outcome(faults=["it had ended by itself"])
     outcome, children = Outcome(), app.children(recursive=True)
     app.kill()
     app.wait()
+    if program == WORKSHOP and not children:
+        outcome.faults.append("the workshop's code was not running")
     _see_off(children, outcome)
     _count_losses(folder, diary, outcome)
     return outcome
@@ -139,4 +150,4 @@ def is_alive(process: psutil.Process) -> bool:
 def _wait_for(condition: Callable[[], object], seconds: float = 40) -> None:
     deadline = time.monotonic() + seconds
     while not condition() and time.monotonic() < deadline:
-        time.sleep(0.01)
+        time.sleep(0.02)
