@@ -9,10 +9,10 @@ from time import perf_counter, process_time
 import numpy as np
 
 import cneural
-from cneural.course.lessons import load_lessons
+from cneural.course.catalogue import course
+from cneural.course.findings import rehearse
 from cneural.datasets import Dataset
 from cneural.runs.saving import CHECKPOINT_SECONDS
-from cneural.training.starting import new_run
 
 # The original's summed loss and accuracy, by epoch.
 PUBLISHED = {0: (4937, 90.60), 5: (1285, 97.75), 10: (767, 98.66), 14: (560, 99.00)}
@@ -32,11 +32,15 @@ def presets(mnist: Dataset) -> None:
 
 
 def lessons(mnist: Dataset) -> None:
-    for lesson in load_lessons():
-        began = perf_counter()
-        runs = [cneural.resume(new_run(n, mnist, s), mnist) for n, s in lesson.runs.items()]
-        scores = ", ".join(f"{run.name} {run.test_accuracy:.1%}" for run in runs)
-        print(f"{lesson.title}: {perf_counter() - began:.1f} s; {scores}")
+    """The time for each step is its training and the figures that it quotes."""
+
+    def load(source: str) -> Dataset:
+        return mnist if source == "mnist" else cneural.load_data(source)
+
+    for lesson in course():
+        data, marks = lesson.load_data(load), [perf_counter()]
+        marks += (perf_counter() for _ in rehearse(lesson, data, 0))
+        print(f"{lesson.name}: {np.ptp(marks):.1f} s; longest wait {np.diff(marks).max():.1f} s")
 
 
 def checkpoints(mnist: Dataset) -> None:

@@ -6,24 +6,28 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import product
 from pathlib import Path
 from statistics import median
 from time import perf_counter
+from typing import get_args
 
 import numpy as np
 import psutil
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtTest import QSignalSpy
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
+from PySide6.QtTest import QSignalSpy, QTest
 from PySide6.QtWidgets import QApplication
 
 import cneural
+from cneural.course.lesson import View
 from cneural.files import make_folder
 from cneural.folders import user_folder
+from gui.diagram.diagram import Diagram
 from gui.panels.timeline import TimelinePanel
 from gui.state import Recipe
+from gui.state.focus import Focus
 from gui.tabs.backprop.walkthrough import BackpropPanel
-from gui.tabs.bar import TABS
 from gui.widgets.figure import Figure
 from gui.widgets.plot import Plot
 from gui.window import Window
@@ -32,6 +36,13 @@ from gui.worker import Goal
 from .driving import application, draw, opened, settle, until, wait
 
 REPEATS = 3
+PLACES = get_args(View)
+CIRCLE = [(0.5 + 0.3 * math.cos(t / 16), 0.5 + 0.4 * math.sin(t / 16)) for t in range(100)]
+NETWORKS = {
+    "standard": {},
+    "conv": {"preset": "conv"},
+    "the largest": {"hidden": (4096, 4096, 1024)},
+}
 SMOOTHNESS = "{:.0f} snapshots and {:.0f} frames a second, 99th-percentile gap {:.1f} ms"
 LAUNCH = """
 import os, sys, time
@@ -90,10 +101,28 @@ def milliseconds(action: Callable[[], object]) -> float:
     return 1000 * (perf_counter() - began)
 
 
+def typical(times: list[float]) -> str:
+    return "{:.1f} ms (95%: {:.1f})".format(*np.percentile(times, (50, 95)))
+
+
+def pen_times(window: Window, shown: Callable[[], bool] = lambda: True) -> list[float]:
+    """From each move of the pen until its result is painted."""
+    times, marks = [], [perf_counter()]
+
+    def moved() -> None:
+        milliseconds(lambda: until(shown, 0.001))
+        times.append(1000 * (perf_counter() - marks[-1]))
+        wait(0.008)
+        marks.append(perf_counter())
+
+    draw(window, CIRCLE, moved)
+    return times
+
+
 def tabs() -> None:
     """Watched and windowless runs take turns."""
     mnist = cneural.load_data()
-    for preset, tab in product(("standard", "conv"), TABS):
+    for preset, tab in product(("standard", "conv"), PLACES):
         figures, skipped = [], 2 if preset == "standard" else 0.4  # epochs that make pen styles
         for _ in range(REPEATS):
             alone = cneural.train(mnist, preset, epochs=10 if preset == "standard" else 2)
@@ -123,23 +152,9 @@ def overlay() -> None:
 def answers() -> None:
     for preset in ("standard", "classic", "conv"):
         with opened(preset=preset) as window:
-            state, times = window.state, []
+            state = window.state
             wait(1)
-            circle = [
-                (0.5 + 0.3 * math.cos(t / 16), 0.5 + 0.4 * math.sin(t / 16)) for t in range(100)
-            ]
-            marks = [perf_counter()]
-
-            def moved(times: list = times, marks: list = marks) -> None:
-                QApplication.processEvents()
-                times.append(1000 * (perf_counter() - marks[-1]))
-                wait(0.008)
-                marks.append(perf_counter())
-
-            draw(window, circle, moved)
-            pen = "pen to prediction {:.1f} ms (95%: {:.1f})".format(
-                *np.percentile(times, (50, 95))
-            )
+            pen = f"pen to prediction {typical(pen_times(window))}"
             lab, worst = state.lab, 0.0
             steps = (lambda lab=lab: lab.train(Goal.BATCH), lambda lab=lab: lab.train(Goal.EPOCH))
             for command in (lab.toggle, *steps, lab.toggle, lab.toggle, lab.restart):
@@ -156,16 +171,38 @@ def answers() -> None:
             print(f"{preset} training: {pen}; slowest command {worst:.0f} ms")
 
 
+def diagram() -> None:
+    for (name, flags), paused in product(NETWORKS.items(), (True, False)):
+        with opened(paused=paused, **flags) as window:
+            window.tabs.go_to("Network")
+            wait(1)
+            figure, focus = window.findChild(Diagram), window.state.focus
+
+            def is_lit(figure: Diagram = figure, focus: Focus = focus) -> bool:
+                QApplication.processEvents()
+                return bool(figure.scene) and np.array_equal(
+                    figure.scene.image.image, focus.sample.image
+                )
+
+            pen = pen_times(window, is_lit)
+            places = np.random.default_rng(0).integers(figure.size().toTuple(), size=(200, 2))
+            moves = [partial(QTest.mouseMove, figure, QPoint(*at)) for at in places.tolist()]
+            print(
+                f"{name}, {'paused' if paused else 'training'}: pen to lit diagram {typical(pen)}; "
+                f"pointing {typical([milliseconds(move) for move in moves])}"
+            )
+
+
 def backprop() -> None:
-    for hidden in ((128,), (1024, 512), (4096,)):
-        with opened(hidden=hidden, paused=True) as window:
+    for name, flags in NETWORKS.items():
+        with opened(paused=True, **flags) as window:
             window.tabs.go_to("Backprop")
             settle(window)
             panel, times = window.findChild(BackpropPanel), []
             while panel.phases.current != "Check":
                 times.append(milliseconds(lambda panel=panel: panel.turn(1)))
                 settle(window)
-            print(f"Backprop step, {hidden}: median {median(times):.0f} ms, worst {max(times):.0f}")
+            print(f"Backprop step, {name}: median {median(times):.0f} ms, worst {max(times):.0f}")
 
 
 def files() -> None:
@@ -233,6 +270,6 @@ if __name__ == "__main__":
     options = parser.parse_args()
     wanted, REPEATS = options.parts, options.repeats
     with application():
-        for part in (launch, tabs, overlay, answers, backprop, files, memory):
+        for part in (launch, tabs, overlay, answers, diagram, backprop, files, memory):
             if part.__name__ in wanted or not wanted:
                 part()

@@ -11,7 +11,7 @@ from cneural.arrays import as_inputs
 from cneural.runs.prediction import outputs
 from cneural.study import plane as plane_module
 from cneural.study.embedding import embed, features_of, layer_names
-from cneural.study.fooling import MOST_CHANGE, fool
+from cneural.study.fooling import fool
 from cneural.study.plane import fit_plane, parameters
 from cneural.study.valley import Terrain, share_a_valley, survey
 from cneural.training.division import division_of
@@ -138,7 +138,7 @@ def test_fooling_changes_the_answer_by_as_little_as_it_says(quick_run, mnist):
     last = attempts[-1]
     assert [quick_run.predict(each.image)[0].label for each in (attempts[0], last)] == ["7", "3"]
     assert last.has_fooled and not attempts[0].has_fooled
-    assert last.largest_change == abs(last.image.astype(int) - seven).max() < MOST_CHANGE / 2
+    assert last.largest_change == abs(last.image.astype(int) - seven).max() < 64
     assert np.array_equal(last.outputs, outputs(quick_run.network, last.image[None])[0])
 
 

@@ -8,8 +8,9 @@ from ..arrays import Floats, Pixels
 from ..nn.network import Network
 from ..runs.prediction import ceiling, outputs, saliency
 
-STRIDES = (1,) * 32 + (2,) * 48  # grey levels that a pixel moves in each step
-MOST_CHANGE = sum(STRIDES)  # half-way from black to white; more would be drawing, not fooling
+# The grey levels that a pixel moves in each step. They add up to half-way from black to white;
+# more would be drawing, not fooling.
+STRIDES = (1,) * 32 + (2,) * 48
 CONVINCED = 0.8  # of the output that the network is trained to give
 
 
