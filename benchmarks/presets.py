@@ -39,7 +39,7 @@ def lessons(mnist: Dataset) -> None:
 
     for lesson in course():
         data, marks = lesson.load_data(load), [perf_counter()]
-        marks += (perf_counter() for _ in rehearse(lesson, data, 0))
+        marks += (perf_counter() for _ in rehearse(lesson, data, 0, lambda run: None))
         print(f"{lesson.name}: {np.ptp(marks):.1f} s; longest wait {np.diff(marks).max():.1f} s")
 
 

@@ -36,7 +36,9 @@ def photograph(window: Window, name: str) -> None:
 
 
 def press(window: Window, text: str) -> None:
+    settle(window)
     next(b for b in window.findChildren(QPushButton) if b.text() == text and b.isVisible()).click()
+    settle(window)
 
 
 def three() -> list[tuple[float, float]]:
@@ -97,7 +99,6 @@ def tour() -> None:
         window.state.lab.toggle()
         window.tabs.go_to("Backprop")
         press(window, "Worst mistake")
-        settle(window)
         for step in window.findChild(BackpropPanel).steps:
             if step.phase in ("BP1", "BP2"):
                 go_to_step(window, step.title)
@@ -118,9 +119,8 @@ def dense() -> None:
         window.tabs.go_to("Results")
         photograph(window, "results")
         window.tabs.go_to("Backprop")
-        for button in ("Worst mistake", "Update"):
-            press(window, button)
-            settle(window)
+        press(window, "Worst mistake")
+        press(window, "Update")
         photograph(window, "update")
 
 
@@ -139,7 +139,6 @@ def convolutional() -> None:
         photograph(window, "unfolded")
         window.tabs.go_to("Backprop")
         press(window, "Worst mistake")
-        settle(window)
         go_to_step(window, "Weight gradient of layer 1")
         photograph(window, "bp4")
 

@@ -31,8 +31,10 @@ def book() -> dict[str, list[Lesson]]:
     chapters = tomllib.loads((FOLDER / f"book{SUFFIX}").read_text("utf-8"))
     return {
         chapter["title"]: [
-            _experiment(chapters["shared"] | chapter["shared"], chapter["tries"], **experiment)
-            for experiment in chapter["experiments"]
+            _experiment(
+                chapters["shared"] | chapter["shared"], **{"tries": chapter["tries"]} | each
+            )
+            for each in chapter["experiments"]
         ]
         for chapter in chapters["chapters"]
     }
