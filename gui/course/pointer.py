@@ -38,14 +38,14 @@ class Pointer(Drawn):
             self._follow.stop()
 
     def catch_up(self) -> None:
-        if self._name and not _can_be_seen(self.target):
+        if self._name and not self._can_be_seen(self.target):
             named = (
                 widget
                 for widget in self._within.findChildren(QWidget)
                 if self._name == widget.accessibleName()
                 or self._name.lower() == widget.objectName()
             )
-            self._take(next(filter(_can_be_seen, named), None))
+            self._take(next(filter(self._can_be_seen, named), None))
         self.setVisible(self.target is not None)
         if self.target:
             place = QRect(self.target.mapTo(self._within, QPoint()), self.target.size())
@@ -80,7 +80,8 @@ class Pointer(Drawn):
         for widget in self._watched:
             widget.installEventFilter(self)
 
-
-def _can_be_seen(widget: QWidget | None) -> bool:
-    """A folded column is disabled."""
-    return widget is not None and isValid(widget) and widget.isVisible() and widget.isEnabled()
+    def _can_be_seen(self, widget: QWidget | None) -> bool:
+        """A folded column is disabled, and an enlarged figure is elsewhere."""
+        if widget is None or not isValid(widget):
+            return False
+        return widget.isVisible() and widget.isEnabled() and self._within.isAncestorOf(widget)

@@ -73,3 +73,15 @@ def test_no_workshop_code_outlives_a_killed_window(qtbot, tmp_path, monkeypatch,
     finally:
         if is_alive(orphan):
             orphan.kill()
+
+
+def test_a_lessons_ring_lets_go_of_a_figure_while_it_is_enlarged(launch):
+    user = launch(paused=True)
+    pointer, stage = user.window.school.director.pointer, user.window.presenter.stage
+    pointer.point_at("Weight images", is_task=False)
+    stage.enlarge(figure := pointer.target)
+    pointer.catch_up()
+    assert pointer.target is None
+    stage.leave()
+    pointer.catch_up()
+    assert pointer.target is figure
