@@ -5,6 +5,7 @@ import hashlib
 import threading
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from unittest.mock import Mock
 
 import numpy as np
 import platformdirs
@@ -22,9 +23,11 @@ FILES = dict(zip(FILE_NAMES, CONTENTS, strict=True))
 class Host(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
-        fault = self.server.fault
+        fault = self.server.passing.pop() if self.server.passing else self.server.fault
+        if fault == "drop":
+            return
         body = b"<html>Please sign in</html>" if fault == "page" else FILES[self.path[1:]]
-        self.send_response(404 if fault == "404" else 200)
+        self.send_response(int(fault) if fault.isdigit() else 200)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body[:100] if fault in ("cut", "stall") else body)
@@ -40,6 +43,8 @@ def server(tmp_path, monkeypatch):
     threads_before = set(threading.enumerate())
     server = ThreadingHTTPServer(("127.0.0.1", 0), Host)
     server.requests, server.fault, server.finished = [], "", threading.Event()
+    server.passing = []  # faults that happen once each
+    monkeypatch.setattr("pooch.core.time", Mock())  # no waiting between tries
     threading.Thread(target=server.serve_forever, args=[0.01]).start()
     url = f"http://127.0.0.1:{server.server_port}/"
     sums = tuple(hashlib.md5(content).hexdigest() for content in CONTENTS)
@@ -98,6 +103,21 @@ def test_a_failed_download_says_where_to_put_the_files(server, tmp_path, fault, 
         load_data("kmnist")
     assert FILE_NAMES[3] in str(caught.value) and str(tmp_path / "kmnist") in str(caught.value)
     assert not files_in(tmp_path)
+
+
+@pytest.mark.parametrize("fault", ["503", "429", "cut", "drop"])
+def test_a_passing_fault_does_not_end_a_download(server, fault):
+    server.passing = [fault, fault]
+    assert len(load_data("kmnist").train) == 30
+    assert len(server.requests) == 4 + 2
+
+
+@pytest.mark.parametrize(("answer", "tries"), [("503", 3), ("404", 1)])
+def test_a_lasting_fault_is_given_up(server, answer, tries):
+    server.fault = answer
+    with pytest.raises(CNeuralError, match=f"answered {answer}"):
+        load_data("kmnist")
+    assert len(server.requests) == tries
 
 
 def test_a_stalled_download_can_be_cancelled_and_tried_again(server, tmp_path):

@@ -18,24 +18,33 @@ from .progress import Progress, stages
 TIMEOUT_SECONDS = 20
 MAX_FILE_BYTES = 100_000_000
 SHARES = (860, 1, 140, 1)  # roughly how the bytes of a set divide among its files
+RETRIES = 2  # pooch waits a second before the first, and two before the second
+BUSY = (408, 429, 500, 502, 503, 504)  # answers that may be different in a moment
+
+
+class _Passing(ValueError):
+    """A failure that is worth another try, which pooch gives to any ValueError."""
 
 
 def fetch(named: NamedSet, progress: Progress) -> None:
     """Download the files that are missing. Any that the user put there are left unchecked."""
     pooch.get_logger().setLevel(logging.ERROR)
-    for name, md5, step in zip(FILE_NAMES, named.md5_sums, stages(progress, SHARES), strict=True):
+    sums = {name: f"md5:{md5}" for name, md5 in zip(FILE_NAMES, named.md5_sums, strict=True)}
+    files = pooch.Pooch(named.folder, named.url, sums, retry_if_failed=RETRIES)
+    for name, step in zip(FILE_NAMES, stages(progress, SHARES), strict=True):
         if named.find(name):
             continue
-        url = named.url + name
         try:
-            pooch.retrieve(url, f"md5:{md5}", name, named.folder, downloader=partial(_save, step))
+            files.fetch(name, downloader=partial(_save, step))
         except (OSError, HTTPException, ValueError) as error:
             raise CNeuralError(
-                f"Could not download {url}: {_cause(error)}. {named.how_to_supply()}"
+                f"Could not download {named.url}{name}: {_cause(error)}. {named.how_to_supply()}"
             ) from None
 
 
 def _cause(error: Exception) -> str:
+    if isinstance(error, _Passing):
+        return str(error)
     if isinstance(error, HTTPError):
         error.close()
         return f"the server answered {error.code}"
@@ -54,7 +63,13 @@ def _save(progress: Progress, url: str, destination: str, _: object) -> None:
         progress(transfer.share)
     finally:
         transfer.abandoned.set()
-    Path(destination).write_bytes(transfer.body.result())
+    try:
+        body = transfer.body.result()
+    except (HTTPError, HTTPException, ConnectionResetError) as error:
+        if isinstance(error, HTTPError) and error.code not in BUSY:
+            raise
+        raise _Passing(_cause(error)) from None
+    Path(destination).write_bytes(body)
 
 
 class _Transfer:
