@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: run test lint wheel-check bench soak screenshots system-libraries
+.PHONY: run test lint wheel-check platform-check test-lowest bench soak screenshots system-libraries
 
 run: system-libraries $(VENV)/has-app
 	$(BIN)/python main.py $(ARGS)
@@ -19,6 +19,16 @@ lint: $(VENV)/has-dev
 
 wheel-check: system-libraries $(VENV)/has-dev
 	$(BIN)/python tools/check_wheel.py
+
+platform-check: $(VENV)/has-ports
+	$(BIN)/python tools/check_platforms.py
+
+test-lowest: system-libraries $(VENV)/has-ports
+	$(BIN)/uv venv --clear --python $(BIN)/python .venv-lowest
+	$(BIN)/uv pip install --python .venv-lowest --resolution lowest-direct --only-binary :all: \
+		--requirements pyproject.toml --extra onnx
+	$(BIN)/uv pip install --python .venv-lowest hypothesis onnxruntime pytest pytest-qt
+	.venv-lowest/bin/python -m pytest $(ARGS)
 
 bench: $(VENV)/has-bench
 	$(BIN)/python -m benchmarks.frameworks $(ARGS)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from isal.isal_zlib import crc32
 from xxhash import xxh3_64_intdigest
 
 from ..arrays import Digests, Indices, Pixels
 from .look import Look, has_light_ground, look_of
+from .packing import crc32
 
 MNIST_FINGERPRINT = "60000-10000-13a47ca1"
 SEPARATED = "-separated"  # ends the fingerprint of data whose split was changed for its copies

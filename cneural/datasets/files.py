@@ -8,9 +8,8 @@ from io import BufferedIOBase
 from pathlib import Path
 from typing import Any
 
-from isal import igzip, isal_zlib
-
 from ..errors import CNeuralError
+from .packing import GZIP_ERRORS, open_gzip
 
 # Spelled out, since asking Pillow means importing it.
 COMMON_SUFFIXES = tuple(".png .jpg .jpeg .bmp .gif .tif .tiff .webp .pgm .ppm".split())  # noqa: SIM905
@@ -51,8 +50,7 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except EOFError:
         raise CNeuralError(f"{path} is cut short. Copy or download it again.") from None
-    # isal's stubs declare its error as an instance, not a class.
-    except (igzip.BadGzipFile, isal_zlib.error, zlib.error):  # type: ignore[misc]
+    except (*GZIP_ERRORS, zlib.error):
         raise CNeuralError(f"{path} is damaged: it cannot be unpacked.") from None
     except MemoryError:
         raise CNeuralError(f"There is not enough free memory to read {path}.") from None
@@ -87,7 +85,7 @@ def is_gzipped(path: Path) -> bool:
 @contextmanager
 def unpacked(path: Path) -> Iterator[BufferedIOBase]:
     """The bytes of a file, gzipped or not."""
-    open_file: Callable[[Path, str], Any] = igzip.open if is_gzipped(path) else open
+    open_file: Callable[[Path, str], Any] = open_gzip if is_gzipped(path) else open
     with reading(path), open_file(path, "rb") as stream:
         yield stream
 

@@ -7,13 +7,17 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from pi_heif import register_heif_opener
 from PIL import AvifImagePlugin as AvifImagePlugin  # before HEIF, which claims some AVIF files
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from ..arrays import Pixels
 from ..errors import CNeuralError
 from .version_1 import may_depart
+
+try:
+    from pi_heif import register_heif_opener
+except ImportError:  # Windows on ARM has only the larger edition, which can also write
+    from pillow_heif import register_heif_opener
 
 Source = str | Path | BinaryIO | Image.Image
 

@@ -12,11 +12,10 @@ from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
 
-from isal import igzip
-
 from ..errors import CNeuralError
 from .files import is_hidden
 from .limits import MAX_UNPACKED_BYTES
+from .packing import open_gzip
 from .progress import PIECE_BYTES, Progress
 
 # A bomb is what unpacks past a harmless size at a ratio that images do not reach.
@@ -25,7 +24,7 @@ HARMLESS_BYTES = 100_000_000
 LEAST_BYTES = 4096  # that a file takes on a disk
 MAX_DEPTH = 30
 TAR_OPENERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
-    b"\x1f\x8b\x08": igzip.open,
+    b"\x1f\x8b\x08": open_gzip,
     b"BZh": bz2.open,
     b"\xfd7z": lzma.open,
 }
