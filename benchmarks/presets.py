@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 from time import perf_counter, process_time
 
 import numpy as np
+from cneural.course.lessons import load_lessons
 
 import cneural
-from cneural.course.lessons import load_lessons
 from cneural.datasets import Dataset
 from cneural.runs.saving import CHECKPOINT_SECONDS
 from cneural.training.starting import new_run

@@ -5,10 +5,13 @@ import signal
 from collections.abc import Sequence
 from pathlib import Path
 
+from cneural.cli.system import prepare_process
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: os._exit(0))  # until there is something to lose
+    prepare_process()
     from cneural.cli.options import Parser, add_data_flag, add_settings_flags, complain
     from cneural.errors import CNeuralError
 

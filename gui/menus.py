@@ -77,7 +77,7 @@ class Menus:
         add_action(train, "Step one &batch", partial(lab.train, Goal.BATCH), "Ctrl+B")
         add_action(train, "Step one &epoch", partial(lab.train, Goal.EPOCH), "Ctrl+E")
         add_action(train, "&Restart", lab.restart, "Ctrl+R")
-        add_action(train, "&More epochs", lab.more_epochs, "Ctrl+M")
+        add_action(train, "&More epochs", lab.more_epochs, "Ctrl+Shift+E")
 
         view = bar.addMenu("&View")
         for number, tab in enumerate(TABS, start=1):

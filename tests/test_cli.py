@@ -13,6 +13,12 @@ from PIL import Image, ImageDraw
 import cneural
 
 ROOT = Path(__file__).parent.parent
+# It signals itself, since on Windows a signal sent by another process simply kills.
+STOPPED_AFTER_AN_EPOCH = """
+import signal, sys, cneural.cli.training
+cneural.cli.training.epoch_line = lambda _: signal.raise_signal(signal.{})
+sys.exit(cneural.cli.main())
+"""
 SOLUTION = {
     "# BP1:": "deltas[-1] = (activations[-1] - y) * sigmoid_prime(zs[-1])  #",
     "# BP2:": "for i in reversed(range(len(zs) - 1)): "
@@ -179,15 +185,9 @@ def test_check_names_the_usual_mistakes(command, right, wrong, words):
 def test_an_interrupted_run_is_saved_and_no_qt_was_loaded(tmp_path, stop):
     # A shell's background job ignores Ctrl+C, and would pass that on to the child.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    python = [sys.executable, "-X", "importtime", "-m", "cneural"]
+    python = [sys.executable, "-X", "importtime", "-c", STOPPED_AFTER_AN_EPOCH.format(stop.name)]
     flags = ["train", "--preset", "quick", "--epochs", "500", "--out", tmp_path / "run"]
-    with (
-        (tmp_path / "err").open("w") as err,
-        subprocess.Popen(python + flags, cwd=ROOT, stdout=subprocess.PIPE, stderr=err) as child,
-    ):
-        assert child.stdout.readline().startswith(b"epoch: 0")
-        child.send_signal(stop)
-        child.communicate()
-    said = (tmp_path / "err").read_text()
-    assert child.returncode == 130 and "Traceback" not in said and "PySide6" not in said
+    child = subprocess.run(python + flags, cwd=ROOT, capture_output=True, encoding="utf-8")
+    assert child.returncode == 130
+    assert "Traceback" not in child.stderr and "PySide6" not in child.stderr
     assert 1 <= cneural.load_run(tmp_path / "run").latest.epoch < 500

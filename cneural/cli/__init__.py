@@ -1,18 +1,20 @@
 """The `cneural` command. It loads no Qt; `cneural-gui` starts the window."""
 
-import io
 import os
 import signal
 import sys
 from collections.abc import Sequence
 
 from ..errors import CNeuralError, Failed
-from . import checking, inspecting, lessons, training
-from .options import Parser, complain
+from .system import is_closed_pipe, prepare_process
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit with 0 for success, 1 for work that failed, 2 for bad input, 130 when interrupted."""
+    prepare_process()
+    from . import checking, inspecting, lessons, training
+    from .options import Parser, complain
+
     parser = Parser(prog="cneural", description="Train and study a from-scratch neural network.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     training.add_commands(commands.add_parser)
@@ -20,8 +22,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     lessons.add_commands(commands.add_parser)
     checking.add_commands(commands.add_parser)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     try:
         options = parser.parse_args(arguments)
         return options.command(options) or 0
@@ -30,6 +30,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1 if isinstance(error, Failed) else 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:  # as in `cneural train | head -1`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        if not is_closed_pipe(error):  # as in `cneural train | head -1`
+            raise
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         return 141

@@ -19,6 +19,7 @@ from ..training.unseen import find_own_division, unseen_images
 from ..training.verdict import judge
 from .options import AddCommand, add_data_flag, complain
 from .progress import Bar, load_with_bar
+from .system import expand_wildcards
 
 WIDEST_MATRIX = 30  # classes; a wider one would not fit a terminal
 
@@ -51,7 +52,7 @@ def predict(options: Namespace) -> int:
     run, status = load_run(options.run), 0
     if not run.references and (division := find_own_division(run)):
         run = with_references(run, division)  # a checkpoint or a version 1 file has none
-    for file in options.pictures:
+    for file in expand_wildcards(options.pictures):
         try:
             answer = run.predict_picture(file)
         except CNeuralError as error:

@@ -55,6 +55,8 @@ class Plot(Figure):
         self.view.setFrameShape(QFrame.Shape.NoFrame)
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        # Otherwise a Mac's trackpad fills the terminal with Qt's warnings.
+        self.view.viewport().setAttribute(Qt.WidgetAttribute.WA_AcceptTouchEvents, False)
         self.view.hideButtons()
         self.view.plotItem.layout.setContentsMargins(0, 7, 10, 3)
         self._box = self.view.getViewBox()

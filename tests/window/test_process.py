@@ -1,21 +1,35 @@
 import os
-import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QGraphicsView
 
 import cneural
 from benchmarks.monkey import Monkey
 from gui.display import explain_failure
+from gui.tabs.bar import TABS
 
 MAIN = [sys.executable, Path(__file__).parents[2] / "main.py"]
-SAYING_WHEN_KEPT = """
-import sys, gui.app, gui.state.entry, gui.state.autosave as autosave
+# It signals itself, since on Windows a signal sent by another process simply kills.
+STOPPED_ONCE_KEPT = """
+import pathlib, signal, sys, platformdirs, psutil
+import gui.app, gui.state.entry, gui.state.autosave as autosave
+from PySide6.QtCore import QSettings
+stop, folder = sys.argv[1:]
+platformdirs.user_data_path = lambda *_, **__: pathlib.Path(folder)
+QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
 gui.state.entry.PRECIOUS_SECONDS = 0
-autosave._prune = lambda: print(flush=True)
-sys.exit(gui.app.main(sys.argv[1:]))
+def stop_once():
+    autosave._prune = lambda: None
+    if stop == "kill":
+        psutil.Process().kill()
+    signal.raise_signal(signal.Signals[stop])
+autosave._prune = stop_once
+sys.exit(gui.app.main(["--preset", "classic", "--epochs", "9999"]))
 """
 
 
@@ -32,18 +46,24 @@ def test_a_missing_library_is_named_with_its_remedy():
     assert "libEGL.so.1" in advice and "apt-get install" in advice and "libxcb-cursor0" in advice
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "kill"])
 def test_no_signal_loses_a_long_run(stop, tmp_path):
-    private = os.environ | {"XDG_CONFIG_HOME": str(tmp_path), "HOME": str(tmp_path)}
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    command = [sys.executable, "-c", SAYING_WHEN_KEPT, "--preset", "classic", "--epochs", "9999"]
-    with subprocess.Popen(command, cwd=MAIN[1].parent, env=private, **pipes) as app:
-        app.stdout.readline()
-        app.send_signal(stop)
-        assert b"Traceback" not in app.communicate(timeout=60)[1]
-    assert app.returncode == (-stop if stop == signal.SIGKILL else 0)
+    command = [sys.executable, "-c", STOPPED_ONCE_KEPT, stop, tmp_path]
+    app = subprocess.run(command, cwd=MAIN[1].parent, capture_output=True, timeout=120)
+    assert b"Traceback" not in app.stderr
+    assert (app.returncode == 0) == (b"is kept as" in app.stderr) == (stop != "kill")
     (kept,) = tmp_path.rglob("autosaved/*.cneural")
     assert cneural.load_run(kept).latest.seen
+
+
+def test_a_mac_keeps_its_shortcuts_and_no_plot_asks_for_touches(trained):
+    for tab in TABS:
+        trained.go_to(tab)
+    keys = {key.toString() for a in trained.window.findChildren(QAction) for key in a.shortcuts()}
+    assert "Ctrl+T" in keys and not keys & {"Ctrl+M", "Ctrl+H", "Ctrl+Space", "Ctrl+Tab"}
+    touch = Qt.WidgetAttribute.WA_AcceptTouchEvents
+    views = trained.window.findChildren(QGraphicsView)
+    assert {view.viewport().testAttribute(touch) for view in views} == {False}
 
 
 def test_a_short_soak(launch, tmp_path):
