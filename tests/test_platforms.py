@@ -34,7 +34,8 @@ def python(*arguments, **settings):
 
 def test_pipes_get_utf_8_whatever_the_code_page(tmp_path):
     narrow = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
-    (mine := tmp_path / "mine.py").write_text("raise ValueError('δ')", "utf-8")
+    mine = tmp_path / "mine.py"
+    mine.write_text("def backprop(weights, biases, x, y): raise ValueError('δ')", "utf-8")
     assert "ValueError: δ" in python("-m", "cneural", "check", mine, **narrow).stdout
 
 

@@ -1,5 +1,6 @@
 """Nothing that took time to make may be lost, and no data may be written over."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -76,9 +77,9 @@ def test_a_finished_run_replaces_the_old_one_and_its_own_checkpoints(
 
 def test_a_killed_run_leaves_a_checkpoint_that_resumes(command, small, tmp_path):
     flags = f"train {small} --epochs 10000 --out run".split()
-    with subprocess.Popen(
-        [sys.executable, "-c", ALWAYS_CHECKPOINTING, *flags], stdout=subprocess.PIPE
-    ) as child:
+    python = [sys.executable, "-c", ALWAYS_CHECKPOINTING]
+    env = os.environ | {"PYTHONPATH": str(ROOT)}
+    with subprocess.Popen(python + flags, env=env, stdout=subprocess.PIPE) as child:
         for _ in child.stdout:
             if Path("run").exists():
                 break
