@@ -1,7 +1,10 @@
 import os
 import signal
+import sys
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("CNEURAL_TEST_PLATFORM", "offscreen")
+if sys.platform == "win32":  # or Qt, offscreen, finds no fonts and writes in wide boxes
+    os.environ.setdefault("QT_QPA_FONTDIR", os.environ["WINDIR"] + "/Fonts")
 
 import numpy as np
 import pytest
