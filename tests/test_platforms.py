@@ -55,10 +55,10 @@ def test_predict_expands_wildcards_itself(command, quick_run, mnist):
     Path("[new]").mkdir()
     for name, image in zip(("b.png", "a.png", "c.bmp"), mnist.test.images, strict=False):
         Image.fromarray(image).save(f"[new]/{name}")
-    status, out, complaints = command("predict run [new]/*.png *.jpg --json")
+    out = command("predict run [new]/*.png --json")[1]
     read = [(Path(each["file"]).name, each["label"]) for each in map(json.loads, out.splitlines())]
     assert read == [("a.png", "2"), ("b.png", "7")]
-    assert status == 1 and "*.jpg" in complaints
+    assert command("predict run *.jpg") == (2, "", "cneural: No file matches *.jpg.\n")
 
 
 @pytest.mark.parametrize("module", ["cneural.cli", "gui.app"])

@@ -6,6 +6,8 @@ import os
 import sys
 from glob import glob
 
+from ..errors import CNeuralError
+
 
 def prepare_process() -> None:
     """Call this before numpy is imported."""
@@ -25,11 +27,13 @@ def is_closed_pipe(error: OSError) -> bool:
 
 
 def expand_wildcards(names: list[str]) -> list[str]:
-    """Windows' shells leave * and ? to the program. A name that matches nothing stays."""
-    return [match for name in names for match in _matches(name) or [name]]
+    """Windows' shells leave * and ? to the program."""
+    return [match for name in names for match in _matches(name)]
 
 
 def _matches(name: str) -> list[str]:
-    if os.path.lexists(name):
+    if os.path.lexists(name) or not {"*", "?"} & set(name):
         return [name]
-    return sorted(glob(name.replace("[", "[[]")))  # noqa: PTH207 (Path.glob takes no drive)
+    if found := glob(name.replace("[", "[[]")):  # noqa: PTH207 (Path.glob takes no drive)
+        return sorted(found)
+    raise CNeuralError(f"No file matches {name}.")
