@@ -22,6 +22,7 @@ def prepare_process() -> None:
 
 
 def is_closed_pipe(error: OSError) -> bool:
+    """As in `cneural train | head -1`."""
     as_windows_says_it = error.errno == errno.EINVAL and error.filename is None
     return isinstance(error, BrokenPipeError) or (sys.platform == "win32" and as_windows_says_it)
 
