@@ -55,6 +55,7 @@ class Division:
         return digests[self.positions["training"]]
 
 
+MOST_UNTRACED = 3  # each may be a whole copy of the data, and is quick to make again
 _prepared: WeakKeyDictionary[Dataset, dict[Preparation, tuple[Split, Split]]] = WeakKeyDictionary()
 
 
@@ -63,14 +64,16 @@ def prepared(
 ) -> tuple[Split, Split]:
     """The training and the test images. Tracing is slow, so it is done once for a data set."""
     known = _prepared.setdefault(data, {})
-    if preparation not in known:
+    if not (both := known.get(preparation)):
         splits = (data.train, data.test)
         train, test = (
             Split(prepare_own(split.images, preparation, step), split.labels)
             for split, step in zip(splits, stages(progress, list(map(len, splits))), strict=True)
         )
-        known[preparation] = train, test
-    return known[preparation]
+        both = known[preparation] = train, test
+        for old in [each for each in list(known) if not each.traces_data][:-MOST_UNTRACED]:
+            known.pop(old, None)
+    return both
 
 
 def is_prepared(data: Dataset, preparation: Preparation) -> bool:

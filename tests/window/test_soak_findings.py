@@ -4,13 +4,17 @@ import subprocess
 import sys
 from dataclasses import replace
 from types import SimpleNamespace
+from weakref import ref
 
 import psutil
 import pytest
 import shiboken6
 
 from benchmarks.kills import is_alive
+from cneural.runs.architecture import preparation_for
+from cneural.runs.settings import Settings
 from cneural.study.neurons import Neuron
+from cneural.training.division import prepared
 from gui.jobs import Jobs
 from gui.state.autosave import kept_runs
 
@@ -85,3 +89,9 @@ def test_a_lessons_ring_lets_go_of_a_figure_while_it_is_enlarged(launch):
     stage.leave()
     pointer.catch_up()
     assert pointer.target is figure
+
+
+def test_trying_many_white_levels_does_not_keep_a_copy_of_the_data_for_each(few):
+    plain = preparation_for(Settings(), few.info)
+    copies = [ref(prepared(few, replace(plain, white=white))[0]) for white in range(100, 120)]
+    assert [copy() is not None for copy in copies] == [False] * 17 + [True] * 3
