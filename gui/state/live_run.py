@@ -92,4 +92,5 @@ class LiveRun(QObject):
 
     def _let_go(self, entry: Entry) -> None:
         if entry is self.entry:
+            self.entry = None
             self.stop()

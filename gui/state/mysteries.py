@@ -1,6 +1,7 @@
 """Find the bug: which mystery is open, its evidence, and which have been revealed."""
 
 from functools import partial
+from weakref import WeakValueDictionary
 
 from PySide6.QtCore import QObject, Signal
 
@@ -21,7 +22,7 @@ class Mysteries(QObject):
         self.number: int | None = None  # in `BUGS`
         self.evidence: dict[int, Evidence] = {}
         self.revealed: set[int] = set()
-        self._entries: dict[int, Entry] = {}
+        self._entries = WeakValueDictionary[int, Entry]()  # a deleted run must free its data
         live.reported.connect(self._take)
 
     def open(self, number: int) -> None:

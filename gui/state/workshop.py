@@ -3,6 +3,7 @@
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -39,7 +40,7 @@ class Workshop(QObject):
         self._source: Source | None = None  # as last checked
         self._stamp: object = None
         self._check: Job | None = None
-        self._ours: dict[str, Entry] = {}  # by network
+        self._ours = WeakValueDictionary[str, Entry]()  # by network
         self._timer = QTimer(self, interval=LOOK_EVERY)
         self._timer.timeout.connect(self._look)
         live.beginning.connect(self._train_ours)
