@@ -1,5 +1,6 @@
 """The base of panels that follow the selected run."""
 
+import sys
 from collections.abc import Callable
 from time import perf_counter
 from typing import Literal, TypeVar
@@ -95,7 +96,10 @@ class Panel(QWidget):
         self.state.jobs.start(lambda _: work(), done, failed)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._refresh()
+        try:
+            self._refresh()
+        except Exception:  # raised through Qt, while that changes tab, it would crash the process
+            sys.excepthook(*sys.exc_info())
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange:

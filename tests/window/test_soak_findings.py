@@ -17,6 +17,7 @@ from cneural.study.neurons import Neuron
 from cneural.training.division import prepared
 from gui.jobs import Jobs
 from gui.state.autosave import kept_runs
+from gui.tabs.backprop.walkthrough import BackpropPanel
 
 
 def test_no_panel_is_told_of_a_neuron_that_the_selected_network_lacks(launch):
@@ -95,3 +96,14 @@ def test_trying_many_white_levels_does_not_keep_a_copy_of_the_data_for_each(few)
     plain = preparation_for(Settings(), few.info)
     copies = [ref(prepared(few, replace(plain, white=white))[0]) for white in range(100, 120)]
     assert [copy() is not None for copy in copies] == [False] * 17 + [True] * 3
+
+
+def test_a_fault_in_a_panel_that_is_being_shown_is_reported_and_is_no_crash(launch, qtbot):
+    user = launch(paused=True)
+    user.go_to("Backprop")
+    user.see(BackpropPanel).refresh = lambda _: 1 / 0
+    user.window.tabs.go_to("Training")
+    with qtbot.captureExceptions() as reported:
+        user.window.tabs.go_to("Backprop")
+        user.window.tabs.go_to("Training")
+    assert [kind for kind, *_ in reported] == [ZeroDivisionError]
