@@ -14,6 +14,7 @@ from benchmarks.kills import is_alive
 from cneural.runs.architecture import preparation_for
 from cneural.runs.settings import Settings
 from cneural.study.neurons import Neuron
+from cneural.study.quantities import Cell, Kind, Quantity
 from cneural.training.division import prepared
 from gui.jobs import Jobs
 from gui.state.autosave import kept_runs
@@ -107,3 +108,14 @@ def test_a_fault_in_a_panel_that_is_being_shown_is_reported_and_is_no_crash(laun
         user.window.tabs.go_to("Backprop")
         user.window.tabs.go_to("Training")
     assert [kind for kind, *_ in reported] == [ZeroDivisionError]
+
+
+def test_backprop_forgets_a_filters_cell_when_a_dense_run_is_selected(launch):
+    user = launch(paused=True, conv=(2,))
+    user.go_to("Backprop")
+    panel = user.see(BackpropPanel)
+    panel.sheet.arrays.chosen.emit(Cell(Quantity(Kind.SUMS, 1), (0, 1, 1)))
+    user.state.lab.change("conv", ())
+    user.state.lab.restart(play=False)
+    user.settle()
+    assert len(panel.sheet.cell.at) == 1

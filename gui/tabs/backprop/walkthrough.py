@@ -96,7 +96,7 @@ class BackpropPanel(Panel):
         )
 
     def forget(self) -> None:
-        self.example = None
+        self.example = self._cell = None
         self.sheet.clear()
         self.diagram.clear()
 
