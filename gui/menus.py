@@ -133,7 +133,7 @@ class Menus:
 
     def _list_kept(self) -> None:
         titles = {path: title_of(path) for path in list(kept_runs())[:MOST_KEPT_LISTED]}
-        self._list_runs(self.kept, titles, "Runs that are taught or take over 30 s are kept here")
+        self._list_runs(self.kept, titles, "Runs that are taught or take over 25 s are kept here")
 
     def _list_runs(self, menu: QMenu, titles: dict[Path, str], when_empty: str) -> None:
         menu.clear()

@@ -13,7 +13,8 @@ from ..panels.panel import Panel
 from ..state import Entry, State
 from ..theme import theme
 from ..widgets.bars import Bars
-from ..widgets.basics import Caption, Choice, button, column, holder, label, row
+from ..widgets.basics import Caption, button, column, holder, label, row
+from ..widgets.choosers import Choice
 from ..widgets.figure import CENTRE
 from .canvas import Mark
 from .drawings_dialog import DrawingsDialog

@@ -14,7 +14,6 @@ from ..state import Entry, Recipe, State
 from ..widgets.basics import (
     STRETCH,
     Caption,
-    Choice,
     Item,
     button,
     card,
@@ -26,6 +25,7 @@ from ..widgets.basics import (
     scrolled,
     toggle,
 )
+from ..widgets.choosers import Choice
 from ..widgets.fields import INSET, RATES, SIZES, Editable, Field, SliderField
 from .augmentation import AugmentationPreview
 from .layers import LayersPanel

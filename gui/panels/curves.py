@@ -10,7 +10,8 @@ from cneural.study.validation import why_validation_leads
 
 from ..state import Entry, State
 from ..theme import theme
-from ..widgets.basics import STRETCH, Segments, card, column, label, row, toggle
+from ..widgets.basics import STRETCH, card, column, label, row, toggle
+from ..widgets.choosers import Segments
 from ..widgets.legend import Key, Legend
 from ..widgets.plot import Note, Plot
 from .bands import in_groups

@@ -4,7 +4,8 @@ from PySide6.QtGui import QIcon
 
 from ..state import Entry, State
 from ..theme import theme
-from ..widgets.basics import Choice, row, swatch
+from ..widgets.basics import row, swatch
+from ..widgets.choosers import Choice
 from .panel import Panel
 
 

@@ -8,7 +8,8 @@ from cneural.study.results import Results, evaluate
 
 from ..state import Entry, State
 from ..state.focus import Source
-from ..widgets.basics import STRETCH, Choice, button, label, number_box, row, toggle
+from ..widgets.basics import STRETCH, button, label, number_box, row, toggle
+from ..widgets.choosers import Choice
 from ..widgets.gallery import Gallery
 from .panel import Panel
 

@@ -5,7 +5,8 @@ from PySide6.QtCore import QSignalBlocker
 from cneural.runs.snapshot import Snapshot
 
 from ..state import Entry, State
-from ..widgets.basics import Caption, Slider, button, label, row
+from ..widgets.basics import Caption, button, label, row
+from ..widgets.choosers import Slider
 from .fork_dialog import ForkDialog
 from .panel import Panel
 

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 
 from ..state import Entry, State
-from ..widgets.basics import Caption, Slider, button, column, label, row
+from ..widgets.basics import Caption, button, column, label, row
+from ..widgets.choosers import Slider
 from ..worker import Goal
 from .panel import Panel
 

@@ -12,7 +12,8 @@ from cneural.errors import CNeuralError
 from cneural.runs.settings import SPECS, show
 
 from ..theme import theme
-from .basics import STRETCH, Choice, Slider, column, describe, label, row
+from .basics import STRETCH, column, describe, label, row
+from .choosers import Choice, Slider
 
 RATES = [
     float(f"{step}e{power}")

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
-from .basics import STRETCH, Segments, column, row
+from .basics import STRETCH, column, row
+from .choosers import Segments
 
 
 class Page(NamedTuple):

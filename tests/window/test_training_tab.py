@@ -14,7 +14,7 @@ from gui.panels.status import StatusPanel
 from gui.tabs.bar import TABS
 from gui.tabs.training.weights import WeightsPanel
 from gui.theme import apply_theme, theme
-from gui.widgets.basics import Slider
+from gui.widgets.choosers import Slider
 from gui.widgets.readout import Readout
 
 SEVEN = [(0.2, 0.2), (0.5, 0.2), (0.78, 0.2), (0.6, 0.5), (0.42, 0.85)]

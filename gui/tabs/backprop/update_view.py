@@ -14,7 +14,8 @@ from ...state import Entry, State
 from ...theme import theme
 from ...widgets.axis import round_down, round_up
 from ...widgets.bars import Bars
-from ...widgets.basics import Caption, Slider, column, row
+from ...widgets.basics import Caption, column, row
+from ...widgets.choosers import Slider
 from ...widgets.fields import RATES
 from ...widgets.legend import Key, Legend
 from ...widgets.plot import Note, Plot, Series

@@ -18,7 +18,8 @@ from ...diagram.scene import Progress
 from ...panels.panel import Panel
 from ...panels.sample_picker import SamplePicker
 from ...state import Entry, State
-from ...widgets.basics import STRETCH, Caption, Segments, button, card, column, row, toggle
+from ...widgets.basics import STRETCH, Caption, button, card, column, row, toggle
+from ...widgets.choosers import Segments
 from .gradient_view import GradientView
 from .moment import MomentPanel
 from .sheet import StepSheet

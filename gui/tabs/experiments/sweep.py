@@ -8,7 +8,8 @@ from cneural.study.sweep import MOST_SEEDS
 
 from ...panels.panel import Panel
 from ...state import Entry, State
-from ...widgets.basics import Choice, button, describe, label, number_box, row
+from ...widgets.basics import button, describe, label, number_box, row
+from ...widgets.choosers import Choice
 
 SUGGESTED = {
     "learning_rate": "0.003 0.03 0.1 0.3",

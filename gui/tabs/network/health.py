@@ -13,7 +13,8 @@ from ...panels.run_curves import x_range
 from ...state import Entry, State
 from ...theme import theme
 from ...widgets.axis import round_down, round_up
-from ...widgets.basics import STRETCH, Choice, card, column, label, row
+from ...widgets.basics import STRETCH, card, column, label, row
+from ...widgets.choosers import Choice
 from ...widgets.legend import Key, Legend
 from ...widgets.plot import Note, Plot, Series
 

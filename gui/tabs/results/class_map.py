@@ -12,7 +12,8 @@ from cneural.study.results import some_held_out
 
 from ...panels.panel import Panel
 from ...state import Entry, State
-from ...widgets.basics import Caption, Choice, card, column, label, row
+from ...widgets.basics import Caption, card, column, label, row
+from ...widgets.choosers import Choice
 from ...widgets.legend import Legend
 from .scatter import Scatter
 

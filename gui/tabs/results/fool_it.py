@@ -15,7 +15,8 @@ from cneural.study.fooling import Attempt, fool
 from ...panels.panel import Panel
 from ...state import Entry, State
 from ...widgets.bars import Bars
-from ...widgets.basics import STRETCH, Choice, button, card, column, label, row
+from ...widgets.basics import STRETCH, button, card, column, label, row
+from ...widgets.choosers import Choice
 from .picture import Picture
 
 FRAME = 50  # milliseconds for each step

@@ -4,7 +4,8 @@ from cneural.study.neurons import Neuron
 
 from ...panels.panel import Panel
 from ...state import Entry, State
-from ...widgets.basics import Caption, Segments, button, card, column, holder, label, row
+from ...widgets.basics import Caption, button, card, column, holder, label, row
+from ...widgets.choosers import Segments
 from ...widgets.heatmap import HeatMap
 from .sheet import WeightSheet, tile_shape
 

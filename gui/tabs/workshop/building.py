@@ -15,7 +15,8 @@ from cneural.workshop.training import furthest_network, whose_pieces
 
 from ...state import State
 from ...theme import theme
-from ...widgets.basics import Caption, Choice, button, card, column, describe, label, row
+from ...widgets.basics import Caption, button, card, column, describe, label, row
+from ...widgets.choosers import Choice
 from .piece import PieceView
 
 MARKS = {"right": "✓", "wrong": "✗", "unwritten": "○", "unchecked": "?"}

@@ -11,7 +11,6 @@ from ...state import State
 from ...widgets.basics import (
     STRETCH,
     Caption,
-    Choice,
     button,
     card,
     column,
@@ -21,6 +20,7 @@ from ...widgets.basics import (
     row,
     scrolled,
 )
+from ...widgets.choosers import Choice
 from .evidence import EvidencePlots, check_table, checks_as_html
 
 INVITATION = (
