@@ -1,26 +1,18 @@
-"""The tabs in their order. A tab is built when it is first opened, for a quick launch."""
+"""The tabs. A tab is imported and built when it is first opened, for a quick launch."""
 
-from collections.abc import Callable
+from importlib import import_module
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QTabWidget, QWidget
+from PySide6.QtWidgets import QBoxLayout, QTabWidget
 
 from ..panels.picker import RunPicker
 from ..state import State
 from ..widgets.basics import column, holder
 from ..widgets.pages import Pages
-from . import backprop, experiments, network, results, training, workshop
 from .whose import WhoseGradients
 
-TABS: dict[str, Callable[[State], QWidget]] = {
-    "Training": training.build,
-    "Backprop": backprop.build,
-    "Network": network.build,
-    "Results": results.build,
-    "Experiments": experiments.build,
-    "Workshop": workshop.build,
-}
+TABS = ("Training", "Backprop", "Network", "Results", "Experiments", "Workshop")
 WITH_GRADIENTS = ("Backprop", "Network")
 NARROWEST_PICKER, WIDEST_PICKER = 80, 220  # with less room, runs are chosen under Experiments
 
@@ -46,7 +38,7 @@ class Tabs(QTabWidget):
     def go_to(self, place: str) -> None:
         """A tab, such as "Network", or one of its views, such as "Network/Health"."""
         tab, _, view = place.partition("/")
-        self.setCurrentIndex(list(TABS).index(tab))
+        self.setCurrentIndex(TABS.index(tab))
         if view and (pages := self._pages()):
             pages.go_to(view)
 
@@ -71,5 +63,5 @@ class Tabs(QTabWidget):
         if page and isinstance(layout := page.layout(), QBoxLayout) and not layout.count():
             if (name := self.tabText(index)) in WITH_GRADIENTS:
                 layout.addWidget(WhoseGradients(self._state, page))
-            layout.addWidget(TABS[name](self._state), 1)
+            layout.addWidget(import_module(f".{name.lower()}", __package__).build(self._state), 1)
         self.updateGeometry()

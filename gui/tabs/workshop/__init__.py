@@ -4,12 +4,11 @@ from PySide6.QtWidgets import QWidget
 
 from ...state import State
 from ...widgets.pages import Page, Pages
+from .building import BuildPanel
+from .mystery import MysteryPanel
 
 
 def build(state: State) -> QWidget:
-    from .building import BuildPanel  # the window starts sooner without the workshop
-    from .mystery import MysteryPanel
-
     pages = {
         "Build it": Page("Write each piece of a network yourself.", lambda: BuildPanel(state)),
         "Find the bug": Page("Diagnose a network with one slip.", lambda: MysteryPanel(state)),
