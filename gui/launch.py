@@ -80,8 +80,8 @@ def open_window(options: Namespace) -> Window:
         state.library.open_run(options.run, fall_back, options.data)
     else:
         state.library.load_data(options.data or data_for(options.preset), begin, fall_back)
-    apply_theme(preferences.theme)
     window = Window(state, preferences)
+    apply_theme(preferences.theme)  # afterwards, or Qt would restyle each widget as it is nested
     window.show()
     return window
 

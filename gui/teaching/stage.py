@@ -56,7 +56,7 @@ class Stage(QWidget):
         super().__init__(covered)
         self._covered = covered
         self._stand_in: _StandIn | None = None
-        self._title, self._legend, self._place = label(role="heading"), Legend(), column()
+        self._title, self._legend, self._place = label(role="stage"), Legend(), column()
         self.back = button("Back", "Return to the whole window (Esc).", self.leave)
         self.back.setAccessibleName("Back to the window")
         QShortcut(QKeySequence("Esc"), self).activated.connect(self.leave)
