@@ -18,6 +18,7 @@ from cneural.course.catalogue import find_lesson
 from cneural.study.quantities import Kind, Quantity
 from gui.diagram.diagram import Diagram
 from gui.tabs.backprop.walkthrough import BackpropPanel
+from gui.tabs.experiments.sweep import SweepPanel
 from gui.theme import apply_theme
 from gui.window import Window
 
@@ -85,9 +86,9 @@ def tour() -> None:
 
     def film(seconds: float, pause: float = FRAME) -> None:
         for _ in range(round(seconds / pause)):
+            wait(pause)
             frames.append(grab(window))
             times.append(perf_counter())
-            wait(pause)
 
     with studio(preset="conv", paused=True) as window:
         window.state.lab.train()
@@ -102,14 +103,14 @@ def tour() -> None:
         for step in window.findChild(BackpropPanel).steps:
             if step.phase in ("BP1", "BP2"):
                 go_to_step(window, step.title)
-                film(1.2, 0.1)
+                film(1.2, 0.12)
         durations = [round(1000 * each) for each in np.diff([*times, perf_counter()])]
     frames[0].save(
         FOLDER / "tour.webp",
         save_all=True,
         append_images=frames[1:],
         duration=durations,
-        quality=80,
+        quality=65,
     )
 
 
@@ -146,7 +147,10 @@ def convolutional() -> None:
 def comparisons() -> None:
     with studio("dark", preset="quick", hidden=(30,), paused=True) as window:
         window.tabs.go_to("Experiments")
-        window.state.lab.sweep("learning_rate", [0.003, 0.03, 0.2], seeds=3)
+        sweep = window.findChild(SweepPanel)
+        sweep.values.setText("0.003 0.03 0.2")
+        sweep.seeds.setValue(3)
+        press(window, "Sweep")
         photograph(window, "experiments")
     deep = {"hidden": (30,) * 6, "activation": "sigmoid", "init": "xavier", "learning_rate": 0.01}
     with studio("dark", preset="quick", **deep) as window:

@@ -27,7 +27,9 @@ class Recipe:
     def of(cls, run: Run) -> "Recipe":
         """The nearest preset, with the changes that give this run's settings."""
         changed = {
-            preset: differences(cls(preset).settings(run.data), run.settings) for preset in PRESETS
+            name: differences(cls(name).settings(run.data), run.settings)
+            for name, preset in PRESETS.items()
+            if not preset.own_data or preset.own_data == run.data.source
         }
         nearest = min(changed, key=lambda preset: len(changed[preset]))
         recipe = cls(nearest, inherited_drawings=run.drawings)

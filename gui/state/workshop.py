@@ -103,7 +103,8 @@ class Workshop(QObject):
     def _train_ours(self, report: Report, mnist: Dataset) -> None:
         settings = report.run.settings
         network = next(name for name, each in NETWORKS.items() if each == settings)
-        self._notices.news.emit(whose_pieces(settings, report.standing_in))
+        whose = whose_pieces(settings, report.standing_in)
+        self._notices.news.emit(f"{whose} A right curve covers ours.")
         ours = self._ours.get(network)
         if ours and ours in self._runs.all and ours.ended and not ours.run.changes:
             self._runs.show(ours, True)  # it would come out the same again

@@ -2,6 +2,7 @@
 
 import html
 import math
+import re
 from typing import Any
 
 import numpy as np
@@ -95,5 +96,13 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         if self._categories:
             return [self._categories[round(value)] for value in values]
         if self.logMode:
-            return [f"{10 ** min(value, 99):.3g}".replace("e-0", "e-") for value in values]
+            return [_written(10 ** min(value, 99)) for value in values]
         return [f"{value:.6g}".replace("-", "−") for value in values]
+
+
+def _written(value: float) -> str:
+    """Such as 0.001, 10,000 or 1e7."""
+    rounded = f"{value:.3g}"
+    if 1000 <= float(rounded) < 1e6:
+        return f"{float(rounded):,.0f}"
+    return re.sub(r"e\+?(-?)0?", r"e\1", rounded)

@@ -14,6 +14,7 @@ from gui.tabs.experiments.run_list import BEST, DIFFERENCES, NAME, RunListPanel
 from gui.tabs.experiments.sweep import SweepPanel
 from gui.tabs.experiments.sweep_result import SweepResultPanel
 from gui.theme import theme
+from gui.widgets.axis import Axis
 from gui.widgets.plot import Plot, Series
 
 
@@ -171,3 +172,10 @@ def test_an_exported_line_has_one_width_on_any_screen(qtbot, monkeypatch):
         svg = plot.as_file(".svg").decode()
         widths.append(re.findall(rf'stroke="{theme().series[0]}"[^>]*stroke-width="(.*?)"', svg))
     assert widths[0] == widths[1] != []
+
+
+def test_a_logarithmic_axis_writes_numbers_as_people_do(qapp):
+    axis = Axis("left")
+    axis.setLogMode(True)
+    written = axis.tickStrings([-10, -5, -3, 0, 3, 4, 7, 12], 1, 1)
+    assert written == ["1e-10", "1e-5", "0.001", "1", "1,000", "10,000", "1e7", "1e12"]

@@ -7,8 +7,10 @@ import pytest
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFileDialog
 
+from cneural.training.starting import new_run
 from cneural.workshop.bugs import BUGS
 from cneural.workshop.networks import NETWORKS
+from gui.state import Recipe
 from gui.tabs.whose import WhoseGradients
 from gui.tabs.workshop.building import BuildPanel
 from gui.tabs.workshop.mystery import MysteryPanel
@@ -111,3 +113,9 @@ def test_a_mystery_keeps_its_secret_until_it_is_named(launch):
     assert "Not that one" in panel.answer.text() and not panel.line.isVisible()
     user.choose(panel.guess, BUGS[0].name)
     assert panel.line.text() == "return w.T @ delta" and BUGS[0].name in user.runs.selected.name
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_a_network_for_digits_is_not_named_after_the_tiny_preset(name, mnist):
+    recipe = Recipe.of(new_run("", mnist, NETWORKS[name]))
+    assert recipe.preset != "tiny" and recipe.settings(mnist.info) == NETWORKS[name]
