@@ -83,7 +83,7 @@ class PadPanel(Panel):
     def ask_for_picture(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in PICTURE_SUFFIXES)
         kinds = f"Pictures ({patterns});;All files (*)"
-        if name := QFileDialog.getOpenFileName(self, "Open picture", "", kinds)[0]:
+        if name := QFileDialog.getOpenFileName(self.window(), "Open picture", "", kinds)[0]:
             self.open_picture(Path(name))
 
     def paste(self) -> None:

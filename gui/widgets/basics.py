@@ -142,7 +142,7 @@ def scrolled(widget: QWidget) -> QScrollArea:
 
 class Dialog(QDialog):
     def __init__(self, parent: QWidget, title: str) -> None:
-        super().__init__(parent)
+        super().__init__(parent.window())  # a column that folds away disables all its children
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setContentsMargins(16, 16, 16, 16)

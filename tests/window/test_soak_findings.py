@@ -9,6 +9,7 @@ from weakref import ref
 import psutil
 import pytest
 import shiboken6
+from PySide6.QtWidgets import QDialog, QFileDialog
 
 from benchmarks.kills import is_alive
 from cneural.runs.architecture import preparation_for
@@ -119,3 +120,15 @@ def test_backprop_forgets_a_filters_cell_when_a_dense_run_is_selected(launch):
     user.state.lab.restart(play=False)
     user.settle()
     assert len(panel.sheet.cell.at) == 1
+
+
+def test_folding_the_pad_away_disables_none_of_its_dialogs(launch, monkeypatch):
+    user, owners = launch(paused=True), []
+    user.press("Kept…")
+    user.window.fold(True, True)
+    dialog = user.window.findChild(QDialog)
+    assert dialog.isVisible() and dialog.isEnabled()
+    dialog.reject()
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *a: (owners.append(a[0]), ""))
+    user.window.pad.ask_for_picture()
+    assert [owner.isEnabled() for owner in owners] == [True]
