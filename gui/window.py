@@ -72,15 +72,8 @@ class Window(QMainWindow):
         school.guide.entered.connect(self.invitation.close_for_good)
         return school
 
-    def fold(self, left: bool, right: bool) -> None:
-        """Fold away the settings, the pad or both. `columns.folded` says how they were."""
-        self.columns.fold(left, right)
-
     def offer_figure(self, figure: Figure, menu: QMenu) -> None:
         self.menus.offer_figure(figure, menu)
-
-    def export_figure(self, figure: Figure) -> None:
-        self.menus.export_figure(figure)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         offer = event.mimeData()

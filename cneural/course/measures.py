@@ -118,13 +118,6 @@ def _gradient(subject: Subject) -> float:
     return vitals.gradient_sizes[subject.number - 1]
 
 
-def _loss_after_step(subject: Subject) -> float:
-    example = subject.example
-    return float(
-        example.network.loss.value(example.updated.forward(example.x)[0][-1], example.y)[0]
-    )
-
-
 def _fooling(subject: Subject) -> float:
     runner_up = int(np.argsort(-subject.example.a[-1][:, 0], kind="stable")[1])
     last = fool(subject.network, subject.sample.images[0], runner_up)[-1]
@@ -166,7 +159,7 @@ MEASURES = {
         lambda s: float(np.mean(np.abs(s.example.z[0]) > 3)), "{:.0%}", "start end"
     ),
     "image_loss": Measure(lambda s: s.example.loss, "{:.4g}", "start end"),
-    "loss_after_step": Measure(_loss_after_step, "{:.4g}", "start end"),
+    "loss_after_step": Measure(lambda s: s.example.after_step()[0], "{:.4g}", "start end"),
     "fooling": Measure(_fooling, COUNT, "start end"),
 }
 

@@ -2,12 +2,12 @@
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from ..datasets.protection import check_spares_data
 from ..errors import CNeuralError
-from ..files import replacing
+from ..files import replacing, write_whole
 from .run import Run
 
 COLUMNS = ("run", "curve", "epoch", "seconds", "loss", "accuracy", "rate", "loss_function")
@@ -15,13 +15,14 @@ COLUMNS = ("run", "curve", "epoch", "seconds", "loss", "accuracy", "rate", "loss
 
 def export_csv(runs: Sequence[Run], path: Path) -> None:
     check_spares_data(path, *(run.data for run in runs))
+    rows = ((as_text(run.name), *row, run.settings.loss) for run in runs for row in _rows(run))
+    write_table(COLUMNS, rows, path)
+
+
+def write_table(columns: Sequence[str], rows: Iterable[Iterable[object]], path: Path) -> None:
     table = io.StringIO()
-    writer = csv.writer(table)
-    writer.writerow(COLUMNS)
-    for run in runs:
-        writer.writerows((as_text(run.name), *row, run.settings.loss) for row in _rows(run))
-    with replacing(path) as file:
-        file.write(table.getvalue().encode("utf-8-sig", "replace"))  # Excel needs the mark
+    csv.writer(table).writerows([columns, *rows])
+    write_whole(path, table.getvalue().encode("utf-8-sig", "replace"))  # Excel needs the mark
 
 
 def _rows(run: Run) -> Iterator[tuple[object, ...]]:

@@ -52,6 +52,10 @@ def written(number: Decimal) -> str:
     return (f"{number:f}" if plain else f"{number:e}").replace("-", "−")
 
 
+def as_operand(number: Decimal) -> str:
+    return f"({written(number)})" if number < 0 else written(number)
+
+
 def worked(
     name: str,
     form: str,
@@ -60,7 +64,7 @@ def worked(
     digits: int = DIGITS,
 ) -> Line:
     """`form` filled in with the numbers shown, and what they come to."""
-    filled = form.format(*(f"({written(n)})" if n < 0 else written(n) for n in shown))
+    filled = form.format(*map(as_operand, shown))
     return Line(name, filled, rounded(result(*shown), digits))
 
 

@@ -94,6 +94,9 @@ class ForwardPass:
         """What the layer's activation function is given."""
         return Quantity(Kind.POOLED if self.has_maps(layer) else Kind.SUMS, layer)
 
+    def slopes_of(self, layer: int) -> Quantity:
+        return Quantity(Kind.POOLED_SLOPES if self.has_maps(layer) else Kind.SLOPES, layer)
+
     def output_of(self, layer: int) -> Quantity:
         """What the next layer reads."""
         if not layer:

@@ -106,8 +106,7 @@ def operands(image: ForwardPass, cell: Cell) -> list[Region]:
                 return []
             return [as_region(pooled.of(Kind.POOLED_ERRORS)), pooled_square(pooled)]
         case Kind.ERRORS | Kind.POOLED_ERRORS:
-            slopes = Kind.POOLED_SLOPES if image.has_maps(layer) else Kind.SLOPES
-            return [*back_factors(image, cell), *beside(Kind.GAINS, slopes)]
+            return [*back_factors(image, cell), *beside(Kind.GAINS, image.slopes_of(layer).kind)]
         case Kind.BIAS_GRADIENT:
             errors = Quantity(Kind.ERRORS, layer)
             return [Region.of(errors, cell.at[0], *image.whole(errors).ranges[1:])]

@@ -57,8 +57,11 @@ class WorkedExample(ForwardPass):
             sgd(parameter, gradient, rate, t=1)
         return copy
 
-    def slopes_of(self, layer: int) -> Quantity:
-        return Quantity(Kind.POOLED_SLOPES if self.has_maps(layer) else Kind.SLOPES, layer)
+    @np.errstate(all="ignore")
+    def after_step(self) -> tuple[float, Floats]:
+        """The updated network's loss and outputs."""
+        z, a = self.updated.forward(self.x)
+        return float(self.network.loss.value(z[-1], self.y)[0]), a[-1][:, 0]
 
     def _look_up(self, kind: Kind, layer: int) -> Floats:
         i = layer - 1

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ..datasets.tiny import tiny_data
 from ..runs.presets import PRESETS
-from .calculator import written
+from .calculator import as_operand
 
 Numbers = NDArray[Any]  # a matrix of Decimals, which round as people do
 
@@ -150,13 +150,9 @@ def _rounded(exact: Numbers) -> Numbers:
 
 def _products(left: Numbers, right: Numbers) -> str:
     pairs = zip(left.flat, right.flat, strict=True)
-    return " + ".join(f"{_factor(a)} × {_factor(b)}" for a, b in pairs)
+    return " + ".join(f"{as_operand(a)} × {as_operand(b)}" for a, b in pairs)
 
 
 def _filled(form: str, *parts: Numbers | str) -> str:
     """A matrix stands for its first number."""
-    return form.format(*(p if isinstance(p, str) else _factor(p.flat[0]) for p in parts))
-
-
-def _factor(number: Decimal) -> str:
-    return f"({written(number)})" if number < 0 else written(number)
+    return form.format(*(p if isinstance(p, str) else as_operand(p.flat[0]) for p in parts))

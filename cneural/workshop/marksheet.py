@@ -1,15 +1,12 @@
 """Marking files, each in a process of its own, and the table of a class's verdicts."""
 
-import csv
-import io
 from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Event
 
 from ..errors import Cancelled, CNeuralError
-from ..files import replacing
-from ..runs.export import as_text
+from ..runs.export import as_text, write_table
 from ..training.threads import count_cores
 from .conventions import Declared
 from .equations import STEPS
@@ -69,10 +66,5 @@ def row_of(name: str, verdict: Verdict) -> Row:
 
 
 def write_csv(rows: list[Row], path: Path) -> None:
-    table = io.StringIO()
-    writer = csv.writer(table)
-    writer.writerow(COLUMNS)
-    for row in rows:
-        writer.writerow(as_text(" ".join(str(cell).split("\n"))) for cell in row.values())
-    with replacing(path) as file:
-        file.write(table.getvalue().encode("utf-8-sig", "replace"))  # Excel needs the mark
+    cells = ([as_text(" ".join(str(cell).split("\n"))) for cell in row.values()] for row in rows)
+    write_table(COLUMNS, cells, path)

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QFrame, QLabel, QProgressBar, QPushButton
+from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton
 
 from cneural.course.catalogue import course, tour
 from cneural.course.claims import filled
 from cneural.course.lesson import MOST_CHOICES, Lesson
 
-from ..widgets.basics import STRETCH, button, column, holder, label, row, scrolled
+from ..widgets.basics import STRETCH, button, column, holder, label, row, scrolled, show_text
 from .guide import Guide
 from .prose import Prose
 
@@ -82,21 +82,21 @@ class LessonCard(QFrame):
             f"Lesson {course().index(lesson) + 1} of {len(course())}" if lesson in course() else ""
         )
         steps = f"step {guide.number + 1} of {count}" if count > 1 else ""
-        _put(self.place, "  ·  ".join(filter(None, (number, steps))).capitalize())
+        show_text(self.place, "  ·  ".join(filter(None, (number, steps))).capitalize())
         self.title.setText(lesson.title)
         self._bar.setValue(round(100 * (guide.number + 1) / count))
         self.text.say(findings.text if findings else filled(step.text, {}))
-        _put(self.task, step.task and f"{'✓' if guide.is_task_done else '→'}  {step.task}")
+        show_text(self.task, step.task and f"{'✓' if guide.is_task_done else '→'}  {step.task}")
 
         failures = findings.failures if findings else []
         is_known = bool(findings and findings.is_complete and not guide.is_spoiled)
         is_settled = is_known and not failures and (guide.is_task_done or not step.task)
         self.result.say(findings.result if findings and is_settled else "")
-        _put(self.verdict, self._verdict(lesson) if is_settled else "")
+        show_text(self.verdict, self._verdict(lesson) if is_settled else "")
         is_training = findings and not is_known and step.train and not guide.is_spoiled
-        _put(self.waiting, "Training…" if is_training else "")
+        show_text(self.waiting, "Training…" if is_training else "")
         problem = "These runs do not bear the lesson out, so it leaves its result unsaid. It needs "
-        _put(self.failure, problem + "; ".join(failures) + "." if failures else "")
+        show_text(self.failure, problem + "; ".join(failures) + "." if failures else "")
         self._again.setVisible(guide.is_spoiled or bool(failures))
 
         self.question.say(step.question if is_settled or step.task else "")
@@ -149,8 +149,3 @@ class ChoiceButton(QPushButton):
         self.setAccessibleName(text)
         self.setMinimumHeight(self._words.heightForWidth(WIDTH - 56) + 12)
         self.setVisible(bool(text))
-
-
-def _put(widget: QLabel, text: str) -> None:
-    widget.setText(text)
-    widget.setVisible(bool(text))

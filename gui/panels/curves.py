@@ -10,7 +10,7 @@ from cneural.study.validation import why_validation_leads
 
 from ..state import Entry, State
 from ..theme import theme
-from ..widgets.basics import STRETCH, card, column, label, row, toggle
+from ..widgets.basics import STRETCH, card, column, label, row, show_text, toggle
 from ..widgets.choosers import Segments
 from ..widgets.legend import Key, Legend
 from ..widgets.plot import Note, Plot
@@ -123,7 +123,7 @@ class CurvesPanel(Panel):
         has_two = self.other_loss in plotted
         self.other_loss.setVisible(has_two)
         self._plots.setStretch(0, 2 if has_two else 1)
-        along, keys = self.along.current.lower(), _keys(self._curves)
+        along = self.along.current.lower()
         for plot, curves in plotted.items():
             plot.keys = _keys(curves)
             if plot is self.accuracy:
@@ -131,7 +131,7 @@ class CurvesPanel(Panel):
                 continue
             run = next((each.look.runs[0] for each in curves.values()), entry.run)
             plot.label_axes(along, loss_name(run).replace(", ", ",\n"))
-        self.legend.show_keys(keys)
+        self.legend.show_keys(self.accuracy.keys)
 
         said = []
         if left_out:
@@ -143,8 +143,7 @@ class CurvesPanel(Panel):
         lines = [heading, *(f"• {reason}" for reason in reasons)] if reasons else []
         if not self.accuracy.remark(lines):
             said.append(f"{heading} {'; '.join(reasons)}.")
-        self.footnote.setText(" ".join(said))
-        self.footnote.setVisible(bool(said))
+        show_text(self.footnote, " ".join(said))
 
 
 def _keys(curves: dict[int, Curves]) -> list[Key]:

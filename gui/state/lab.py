@@ -47,7 +47,6 @@ class Lab(QObject):
         super().__init__()
         self._runs, self._player, self.notices = runs, player, notices
         self._maker = Maker(jobs, notices)
-        self._compared: list[Entry] = []
         self.swept: tuple[str, list[Entry]] = ("learning_rate", [])
         player.too_late.connect(self._draft_shorter)
 
@@ -64,7 +63,7 @@ class Lab(QObject):
         def start(entries: list[Entry]) -> None:
             previous, (entry,) = self._runs.selected, entries
             is_paused = not (self._player.playing or (previous and previous.ended))
-            if previous and previous.untouched and previous not in self._compared:
+            if previous and previous.untouched and previous not in self.swept[1]:
                 self.discard(previous)
             self.notices.problem.emit("")
             self._runs.add(entry)
@@ -179,7 +178,6 @@ class Lab(QObject):
         self._player.queue = [each for each in self._player.queue if each not in entries]
         self.cancel_queue()
         self.notices.problem.emit("")
-        self._compared = list(entries)
         self._runs.show_only(entries)
         for entry in entries:
             if entry not in self._runs.all:
@@ -205,7 +203,6 @@ class Lab(QObject):
     def discard(self, entry: Entry) -> None:
         """Stop a run and remove it without asking, if it is still there."""
         self.swept = (self.swept[0], [other for other in self.swept[1] if other is not entry])
-        self._compared = [other for other in self._compared if other is not entry]
         if entry in self._runs.all:
             self._player.forget(entry)
             self._runs.remove(entry)

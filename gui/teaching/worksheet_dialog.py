@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from cneural.files import replacing
+from cneural.files import write_whole
 from cneural.study.worksheet import worksheet
 
 from ..state import State
@@ -52,5 +52,4 @@ class WorksheetDialog(Dialog):
 
 
 def _write(path: Path, seeds: range) -> None:
-    with replacing(path) as file:
-        file.write(as_pdf([worksheet(seed) for seed in seeds]))
+    write_whole(path, as_pdf([worksheet(seed) for seed in seeds]))

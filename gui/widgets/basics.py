@@ -47,6 +47,12 @@ def label(text: str = "", role: str = "", wrap: bool = False, rich: bool = False
     return widget
 
 
+def show_text(widget: QLabel, text: str) -> None:
+    """With nothing to say, the label takes no room."""
+    widget.setText(text)
+    widget.setVisible(bool(text))
+
+
 def button(text: str, tip: str, action: Callable[[], object] | None, role: str = "") -> QPushButton:
     widget = QPushButton(text)
     describe(widget, text, tip)

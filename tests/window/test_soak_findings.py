@@ -125,7 +125,7 @@ def test_backprop_forgets_a_filters_cell_when_a_dense_run_is_selected(launch):
 def test_folding_the_pad_away_disables_none_of_its_dialogs(launch, monkeypatch):
     user, owners = launch(paused=True), []
     user.press("Kept…")
-    user.window.fold(True, True)
+    user.window.columns.fold(True, True)
     dialog = user.window.findChild(QDialog)
     assert dialog.isVisible() and dialog.isEnabled()
     dialog.reject()

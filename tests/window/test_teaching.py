@@ -109,7 +109,7 @@ def test_columns_fold_by_hand_and_for_want_of_room(user):
     press(user, Key.Key_F7)
     press(user, Key.Key_F8)
     assert open_columns(user) == [True, False]
-    user.window.fold(False, False)
+    user.window.columns.fold(False, False)
     for size, expected in [((640, 360), [0, 0]), ((1280, 720), [1, 1]), ((853, 480), [0, 1])]:
         user.window.resize(*size)
         user.settle()

@@ -63,9 +63,9 @@ class UpdateView(Panel):
         network = self.state.runs.snapshot.network  # other images are read without dropout
 
         def work() -> Trial:
-            others = entry.data and entry.division.spread(entry.division.held_out, OTHERS)
             if known is not None:
-                return _step(example), known
+                return example.after_step(), known
+            others = entry.data and entry.division.spread(entry.division.held_out, OTHERS)
             losses = []
             for rate in TRIED.tolist():
                 stepped = example.stepped(rate, np.float32)
@@ -73,7 +73,7 @@ class UpdateView(Panel):
                 if others:
                     plain = network.with_parameters(stepped.weights, stepped.biases)
                     losses[-1].append(score(plain, others).loss)
-            return _step(example), np.nan_to_num(losses, nan=1e6).clip(1e-4, 1e6).T
+            return example.after_step(), np.nan_to_num(losses, nan=1e6).clip(1e-4, 1e6).T
 
         def show(trial: Trial) -> None:
             (after, outputs), self._curves = trial[0], (subject, trial[1])
@@ -113,10 +113,3 @@ class UpdateView(Panel):
         self.plot.set_home(
             (TRIED[0], TRIED[-1]), (round_down(losses.min() / 1.5), round_up(losses.max()))
         )
-
-
-@np.errstate(all="ignore")
-def _step(example: WorkedExample) -> tuple[float, Floats]:
-    """The loss and the outputs after it."""
-    z, a = example.updated.forward(example.x)
-    return float(example.network.loss.value(z[-1], example.y)[0]), a[-1][:, 0]

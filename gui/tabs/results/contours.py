@@ -11,7 +11,7 @@ from cneural.arrays import Floats
 
 from ...theme import theme
 from ...widgets.axis import SMALLEST
-from ...widgets.figure import LEFT, Drawn, write
+from ...widgets.figure import LEFT, Drawn, kept, write
 from ...widgets.imaging import colour_image
 from ...widgets.plot import Plot
 
@@ -105,8 +105,7 @@ class ContourPlot(Plot):
         return super().export_size() + QSize(0, SCALE_HEIGHT)
 
     def draw_for_export(self, painter: QPainter) -> None:
-        painter.save()
-        super().draw_for_export(painter)
-        painter.restore()
+        with kept(painter):
+            super().draw_for_export(painter)
         painter.translate(10, self.export_size().height() - SCALE_HEIGHT - 4)
         self.scale.draw(painter)

@@ -19,6 +19,7 @@ from ...widgets.basics import (
     label,
     row,
     scrolled,
+    show_text,
 )
 from ...widgets.choosers import Choice
 from .evidence import EvidencePlots, check_table, checks_as_html
@@ -119,8 +120,7 @@ class MysteryPanel(QWidget):
         is_revealed = number in self._mysteries.revealed
         for control in (self.guess, self._reveal):
             control.setEnabled(not is_revealed)
-        self.line.setVisible(is_revealed)
-        self.line.setText(bug.line if is_revealed else "")
+        show_text(self.line, bug.line if is_revealed else "")
         if is_revealed:
             self.answer.setText(f"{'Right: ' if guess == bug.name else ''}{bug.name}. {bug.tell}")
         else:

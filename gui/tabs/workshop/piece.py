@@ -3,12 +3,23 @@
 from collections import Counter
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QWidget
 
 from cneural.workshop.checking import Outcome, wrong_cells
 from cneural.workshop.exercises import Exercise, named_arrays
 
-from ...widgets.basics import STRETCH, button, card, column, describe, holder, label, row, scrolled
+from ...widgets.basics import (
+    STRETCH,
+    button,
+    card,
+    column,
+    describe,
+    holder,
+    label,
+    row,
+    scrolled,
+    show_text,
+)
 from .arrays import Arrays, Table
 
 STATES = {
@@ -48,17 +59,21 @@ class PieceView(QWidget):
         failure = outcome if outcome and outcome.status == "wrong" else None
         self._title.setText(f"{exercise.number}. {exercise.title}")
         self._state.setText(STATES[outcome.status] if outcome else "")
-        _fill(self.text, "" if failure else "\n\n".join(exercise.paragraphs))
-        _fill(self.message, outcome.message if outcome and outcome.status != "unwritten" else "")
+        show_text(self.text, "" if failure else "\n\n".join(exercise.paragraphs))
+        show_text(
+            self.message, outcome.message if outcome and outcome.status != "unwritten" else ""
+        )
         printed = failure.printed.strip() if failure else ""
-        _fill(self.printed, printed and f"It printed:\n{printed}")
+        show_text(self.printed, printed and f"It printed:\n{printed}")
         if failure:
             self._show_failure(exercise, failure)
         else:
             self._show_example(exercise)
         hints = outcome.hints(exercise) if outcome and outcome.status != "right" else []
         given = hints[: self._hints_given[self._key()]]
-        _fill(self.hints, "\n\n".join(f"Hint {n}. {hint}" for n, hint in enumerate(given, start=1)))
+        show_text(
+            self.hints, "\n\n".join(f"Hint {n}. {hint}" for n, hint in enumerate(given, start=1))
+        )
         is_last = bool(failure and failure.slip) and len(given) == len(hints) - 1
         self.hint.setText("Name the slip" if is_last else "Another hint" if given else "Hint")
         self.hint.setVisible(len(given) < len(hints))
@@ -66,7 +81,7 @@ class PieceView(QWidget):
     def show_problem(self, title: str, problem: str) -> None:
         self._title.setText(title)
         self._state.clear()
-        _fill(self.message, problem)
+        show_text(self.message, problem)
         for each in (self.text, self.given, self.answers, self._note, self.hints, self.printed):
             each.hide()
         self.hint.hide()
@@ -76,7 +91,7 @@ class PieceView(QWidget):
         answers = exercise.answer(arguments).items()
         self.given.show_tables([Table(*each) for each in named_arrays(arguments).items()])
         self.answers.show_tables([Table(*each, is_answer=True) for each in answers])
-        _fill(
+        show_text(
             self._note, f"{_functions(exercise.functions(arguments))}By hand: {exercise.by_hand}."
         )
 
@@ -89,7 +104,7 @@ class PieceView(QWidget):
                 tables.append(Table(f"your {outcome.result}", outcome.theirs, wrong))
             tables.append(Table("ours", outcome.ours, is_answer=True))
         self.answers.show_tables(tables)
-        _fill(self._note, _functions(outcome.functions).strip())
+        show_text(self._note, _functions(outcome.functions).strip())
 
     def _key(self) -> tuple[str, str]:
         assert self._shown
@@ -104,8 +119,3 @@ class PieceView(QWidget):
 
 def _functions(text: str) -> str:
     return f"Also given: {text}.\n" if text else ""
-
-
-def _fill(widget: QLabel, text: str) -> None:
-    widget.setText(text)
-    widget.setVisible(bool(text))
