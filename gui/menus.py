@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox
 from cneural.datasets import NAMED_SETS, TINY
 from cneural.files import write_whole
 from cneural.folders import RESOURCES
+from cneural.runs.describing import epoch_text
 from cneural.runs.export import export_csv, export_onnx
 from cneural.runs.file import SUFFIX
 
@@ -146,7 +147,7 @@ class Menus:
         self.export.clear()
         add_action(self.export, "Visible runs' &curves as CSV…", self._export_curves)
         rewound = self._state.runs.rewound
-        when = f" at epoch {rewound.epoch:.3g}" if rewound else ""
+        when = f" at {epoch_text(rewound.epoch)}" if rewound else ""
         add_action(self.export, f"Selected &network{when} as ONNX…", self._export_network)
         add_action(self.export, "&Worksheet…", self._export_worksheet)
         self.export.addSeparator()

@@ -85,3 +85,9 @@ def test_wrapped_weights_are_saved_scored_with_a_warning_and_never_trained(comma
 def test_weights_that_do_not_fit_are_refused(stripes, weights, biases, cause):
     with pytest.raises(cneural.CNeuralError, match=cause):
         cneural.from_weights(weights, biases, stripes)
+
+
+def test_a_thousand_epochs_are_written_out(quick_run):
+    curve = quick_run.curve.copy()
+    curve["epoch"] = np.linspace(0, 1000, len(curve))
+    assert ">1000</text>" in replace(quick_run, curve=curve)._repr_html_()

@@ -50,7 +50,7 @@ def _plot(title: str, x: Floats, y: Floats, top: float) -> str:
         (LEFT - 5, bottom + 4, "end", "0"),
         (LEFT, bottom + 16, "middle", "0"),
         (LEFT + WIDTH / 2, bottom + 16, "middle", "epochs"),
-        (right, bottom + 16, "middle", f"{x[-1]:.3g}"),
+        (right, bottom + 16, "middle", f"{round(x[-1], 2):g}"),
     ]
     return (
         f'<svg width="{right + 20}" height="{bottom + 24}" font-size="12" fill="currentColor">'

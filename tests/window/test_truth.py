@@ -254,3 +254,11 @@ def test_a_dragged_plot_stays_in_view_and_can_be_reset(trained, monkeypatch):
     assert plot.view.viewRange() != before and plot.childAt(plot.rect().center()) is surface
     trained.press("Reset zoom")
     assert plot.view.viewRange() == before
+
+
+def test_the_export_menu_writes_a_late_epoch_out(trained):
+    start = trained.run.start
+    trained.runs.rewound = replace(start, seen=1250 * start.epoch_size)
+    menu = trained.window.menus.export
+    menu.aboutToShow.emit()
+    assert "Selected &network at epoch 1,250 as ONNX…" in [each.text() for each in menu.actions()]
