@@ -52,13 +52,17 @@ class Director(QObject):
                 buttons[name if name in wanted else OPPOSITES.get(name, name)].click()
 
     def _rewind(self) -> None:
-        """To the snapshot nearest to the step's epoch, as soon as the run has got that far."""
+        """To the snapshot nearest to the step's epoch, as soon as the run has left it behind.
+
+        Any sooner, and the nearest could be the latest, which moves on.
+        """
         runs, epoch = self._state.runs, self._epoch_wanted
         if epoch is None or not (entry := runs.selected):
             return
-        if entry.ended or entry.run.latest.epoch > epoch:
+        snapshots = runs.snapshots()
+        if entry.ended or entry.run.diverged or any(s.epoch >= epoch for s in snapshots[:-1]):
             self._epoch_wanted = None
-            runs.rewind(min(runs.snapshots(), key=lambda snapshot: abs(snapshot.epoch - epoch)))
+            runs.rewind(min(snapshots, key=lambda snapshot: abs(snapshot.epoch - epoch)))
 
     def _strike(self) -> None:
         self._epoch_wanted = None

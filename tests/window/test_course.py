@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QPushButton
 from cneural.course.catalogue import course, find_lesson, tour
 from gui.course.glossary_dialog import GlossaryDialog
 from gui.tabs.backprop.walkthrough import BackpropPanel
+from gui.worker import Goal
 
 ONE = [(0.55, 0.1), (0.5, 0.9)]
 LESSON = """
@@ -134,6 +135,22 @@ def test_a_step_that_the_learner_spoils_can_be_set_up_again(launch):
     user.press("Set this step up again")
     user.until(school.card.result.isVisible)
     assert user.runs.selected.name == "tiny"
+
+
+def test_a_steps_moment_is_the_same_however_far_its_run_has_got(launch, tmp_path):
+    user, path = launch(paused=True), tmp_path / "early.toml"
+    path.write_text(
+        'title = "Early"\n[runs.a]\n[[steps]]\nruns = ["a"]\ntext = "So."\nepoch = 0.01'
+    )
+    player = user.state.player
+    player.worker.set_pace(1e-4)  # it waits after a batch, so that the window sees every one
+    begin(user, find_lesson(str(path)))
+    entry = user.runs.selected
+    while entry.run.latest.epoch < 0.02:
+        player.train(entry, Goal.BATCH)
+        user.until(lambda: player.is_answered)
+    # The step asks for image 570, and the snapshots on either side are at 512 and 640.
+    assert user.runs.snapshot.seen == 512
 
 
 def test_a_dropped_lesson_keeps_its_text_as_text_and_never_says_what_is_not_so(launch, tmp_path):
