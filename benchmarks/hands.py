@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, Qt
 from PySide6.QtGui import QAction, QContextMenuEvent, QHelpEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -143,8 +143,10 @@ class Hands:
     def _move(self, target: QWidget, point: QPoint) -> None:
         """Through the window, so that widgets are also entered and left."""
         top = target.window()
-        if top.rect().contains(place := target.mapTo(top, point)):  # and not scrolled out of it
-            QTest.mouseMove(top.windowHandle(), place)
+        # In full screen, the window can be smaller than the layout inside it.
+        handle, place = top.windowHandle(), target.mapTo(top, point)
+        if QRect(QPoint(), handle.size()).contains(place):  # and not scrolled out of it
+            QTest.mouseMove(handle, place)
 
     def _modifier(self) -> Modifier:
         plain = [Modifier.NoModifier] * 3

@@ -1,6 +1,6 @@
 """Puts the course together, and lists it in the Learn menu."""
 
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import get_args
 
@@ -60,15 +60,21 @@ class School:
         for number, lesson in enumerate(course(), start=1):
             self._list(menu, f"{number}. {lesson.title}", lesson)
         menu.addSeparator()
-        experiments = menu.addMenu("The &book's experiments")
-        for chapter, lessons in book().items():
-            own = experiments.addMenu(chapter)
-            for lesson in lessons:
-                add_action(own, menu_text(lesson.title), partial(self.guide.open, lesson))
+        menu.addMenu(self._experiments)
         add_action(menu, "&Glossary", lambda: GlossaryDialog(self._window).show())
         menu.addSeparator()
         add_action(menu, "&Open a lesson file…", self._ask_for_file)
         add_action(menu, "&Save the visible runs as a lesson…", self._save)
+
+    @cached_property
+    def _experiments(self) -> QMenu:
+        """Made once: clearing a menu does not delete the menus inside it."""
+        menu = QMenu("The &book's experiments", self._window)
+        for chapter, lessons in book().items():
+            own = menu.addMenu(chapter)
+            for lesson in lessons:
+                add_action(own, menu_text(lesson.title), partial(self.guide.open, lesson))
+        return menu
 
     def _list(self, menu: QMenu, title: str, lesson: Lesson) -> None:
         step = self._progress.step_of(lesson)

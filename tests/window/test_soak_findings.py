@@ -9,7 +9,8 @@ from weakref import ref
 import psutil
 import pytest
 import shiboken6
-from PySide6.QtWidgets import QDialog, QFileDialog
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QDialog, QFileDialog, QMenu
 
 from benchmarks.kills import is_alive
 from cneural.runs.architecture import preparation_for
@@ -32,6 +33,15 @@ def test_no_panel_is_told_of_a_neuron_that_the_selected_network_lacks(launch):
     user.state.lab.change("hidden", (4,))
     user.settle()
     assert seen[-1] is None and not user.problem
+
+
+def test_opening_the_menus_again_leaves_nothing_behind(launch):
+    window, counts = launch(paused=True).window, []
+    for _ in range(2):
+        for menu in window.findChildren(QMenu):
+            menu.aboutToShow.emit()
+        counts.append((len(window.findChildren(QMenu)), len(window.findChildren(QAction))))
+    assert counts[0] == counts[1]
 
 
 def test_a_job_that_outlives_its_owner_ends_quietly(qapp, monkeypatch):
