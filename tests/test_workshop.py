@@ -14,17 +14,22 @@ from cneural.errors import Cancelled
 from cneural.training.starting import new_run
 from cneural.workshop import process
 from cneural.workshop.bugs import BUGS
-from cneural.workshop.checking import check_in_turn, check_pieces, wrong_cells
+from cneural.workshop.checking import Outcome, check_in_turn, check_pieces, wrong_cells
 from cneural.workshop.evidence import SETTINGS, gradient_check, pieces_with
 from cneural.workshop.exercises import load_exercises
 from cneural.workshop.networks import NETWORKS
 from cneural.workshop.slips import SLIPS
 from cneural.workshop.source import Mistake, Source
 from cneural.workshop.starter import starter_text
-from cneural.workshop.training import train_theirs, train_with
+from cneural.workshop.training import train_theirs, train_with, what_will_train
 
 SOLUTION = (Path(__file__).parent / "workshop_solution.txt").read_text("utf-8")
 BP3 = "def bp3(delta):\n    return delta"
+ONE_WINNER = "answer[row, column] = delta[i, j]"
+EVERY_WINNER = (
+    "s = np.s_[2 * i : 2 * i + 2, 2 * j : 2 * j + 2]; "
+    "answer[s] = np.where(image[s] == image[s].max(), delta[i, j], 0)"
+)
 
 
 def source(*changes, code=SOLUTION):
@@ -83,6 +88,9 @@ def test_no_text_or_hint_holds_a_line_of_the_solution():
         ("convolve", "* kernel)", "* kernel.T)", "swapped"),
         ("max_pool", "+ 2].max()", "+ 2].mean()", "mean"),
         ("unpool", "answer[row, column]", "answer[2 * i :][:2, 2 * j : 2 * j + 2]", "All four"),
+        ("unpool", "c] > image", "c] >= image", "the last gets"),
+        ("unpool", ONE_WINNER, EVERY_WINNER, "Every cell that ties"),
+        ("batch_bp3", "axis=1, keepdims=True)", "axis=1)", "keepdims"),
         ("kernel_gradient", "convolve(image, delta)", "convolve(image, delta[::-1, ::-1])", "down"),
     ],
 )
@@ -99,6 +107,27 @@ def test_the_failure_shown_is_the_example_with_its_wrong_cells():
     assert wrong_cells(failure.theirs, failure.ours).tolist() == [[False, False], [False, True]]
 
 
+def test_a_failure_says_what_is_right_about_it():
+    hidden = outcomes_of(source("sigmas[i](z)", "sigmoid(z)"))["forward"]
+    assert hidden.message.startswith("The example comes out right")
+    assert "write later" in hidden.functions
+    flat = outcomes_of(source(BP3, f"{BP3}.ravel()"))["bp3"]
+    assert flat.message == "Your answer is a flat list of 2, but ours is 2 x 1."
+    assert not wrong_cells(flat.theirs, flat.ours).any()
+
+
+def test_training_tells_whose_pieces_it_uses_and_why_it_may_score_less():
+    outcomes, original = outcomes_of(source()), NETWORKS["original"]
+    assert what_will_train(original, outcomes) == "Every piece is yours."
+    assert "only 3,000 images" in what_will_train(NETWORKS["convolution"], outcomes)
+    outcomes |= {"bp1": Outcome("wrong"), "bp2": Outcome("unwritten"), "relu": Outcome("wrong")}
+    assert what_will_train(original, outcomes) == (
+        "Ours stand in for bp2. Not yet right, but used as written: bp1."
+    )
+    outcomes |= {"bp2": Outcome("unchecked")}
+    assert what_will_train(original, outcomes).startswith("Ours stand in for unwritten pieces.")
+
+
 @pytest.mark.parametrize(
     ("line", "words"),
     [
@@ -107,6 +136,14 @@ def test_the_failure_shown_is_the_example_with_its_wrong_cells():
         ("input('Well?')", "input()"),
         ("while True: print('again')", "printed over"),
         ("return bp3(delta)", "RecursionError"),
+        ("raise delta", "write return"),
+        ("return delta ^ 2", "with **"),
+        ("return np.zeros(2, 1)", "its own brackets"),
+        ("return np.zeros((len(delta) / 2, 1))", "write //"),
+        ("return delta[: len(delta) / 2]", "write //"),
+        ("import math; return math.exp(delta)", "np.exp"),
+        ("return max(delta, 0)", "np.maximum"),
+        ("return delta(1 - delta)", "Is a * missing"),
     ],
 )
 def test_what_stops_a_piece_is_told_with_its_line(line, words):
@@ -159,7 +196,7 @@ def test_the_solution_takes_the_same_steps_as_our_trainer(mnist, network):
     settings = replace(NETWORKS[network], train_images=32, epochs=1)
     *_, report = train_theirs(source(), settings, mnist)
     ours = carry_on(new_run("ours", mnist, settings), mnist)
-    assert report.run.made_by == "your code" and not report.standing_in
+    assert report.run.made_by == "your code"
     networks = (report.run.network, ours.network, ours.start.network)
     for theirs, expected, start in zip(*(n.weights + n.biases for n in networks), strict=True):
         assert abs(theirs - expected).max() < 0.01 * abs(expected - start).max()
@@ -170,7 +207,6 @@ def test_ours_stand_in_for_unwritten_pieces_but_not_for_wrong_ones(mnist):
     only_update = starter_text() + "def update(w, gradient, rate): return w - rate * gradient"
     *_, good = train_theirs(source(code=only_update), settings, mnist)
     *_, bad = train_theirs(source("w - rate", "w + rate", code=only_update), settings, mnist)
-    assert "bp2" in good.standing_in and "update" not in good.standing_in
     assert bad.run.test_accuracy < 0.3 < 0.5 < good.run.test_accuracy
     assert bad.run.guessing and "rate" not in " ".join(bad.run.remarks)
     with pytest.raises(Mistake, match=r"(?s)ValueError.*w @ delta"):

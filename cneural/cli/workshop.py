@@ -18,7 +18,7 @@ from ..workshop.exercises import Exercise, load_exercises
 from ..workshop.networks import NETWORKS
 from ..workshop.source import NOT_A_SANDBOX, SUFFIXES, Mistake, Source, read_source
 from ..workshop.starter import workshop_file, write_starter, written
-from ..workshop.training import furthest_network, train_with, whose_pieces
+from ..workshop.training import furthest_network, train_with, what_will_train
 from .progress import EpochPrinter, epoch_line
 
 MARKS = {"right": "right", "wrong": "WRONG", "unwritten": "to do", "unchecked": "not checked"}
@@ -67,7 +67,8 @@ def _explain(exercise: Exercise, outcome: Outcome, wanted: int) -> None:
         width = max(map(len, sides[0])) + 6
         for left, right in zip_longest(*sides, fillvalue=""):
             print(f"  {left:<{width}}{right}".rstrip())
-        print("  (* marks a wrong cell)")
+        if marks.any():
+            print("  (* marks a wrong cell)")
     if outcome.printed:
         print(f"It printed:\n{outcome.printed.rstrip()}")
     hints = outcome.hints(exercise)
@@ -75,6 +76,8 @@ def _explain(exercise: Exercise, outcome: Outcome, wanted: int) -> None:
         print(f"Hint {number}: {hint}")
     if wanted < len(hints):
         print(f"For a hint, add --hints {wanted + 1}")
+    elif wanted > len(hints) and outcome.status == "wrong":
+        print("There is no more: your answers are not those of a slip that we know.")
 
 
 def _rows(array: Floats, marks: ArrayLike = False) -> list[str]:
@@ -92,12 +95,12 @@ def _train(source: Source, options: Namespace) -> int:
         if options.out.suffix.lower() in SUFFIXES:
             raise CNeuralError(f"--out would write a run over code, {options.out}.")
         check_writable(options.out)
-    network = options.network or furthest_network(check_pieces(source))
+    outcomes = check_pieces(source)
+    network = options.network or furthest_network(outcomes)
     timeline = SavedTimeline(())
     with closing(train_with(source, NETWORKS[network])) as reports:
         report = next(reports)
-        whose = whose_pieces(NETWORKS[network], report.standing_in)
-        print(f"Training the {network} network. {whose}")
+        print(f"Training the {network} network. {what_will_train(NETWORKS[network], outcomes)}")
         with closing(EpochPrinter(report.run, epoch_line)) as printer:
             for report in reports:
                 printer(report.run)

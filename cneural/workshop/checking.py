@@ -17,6 +17,7 @@ from .source import Mistake, Source
 Status = Literal["right", "wrong", "unwritten", "unchecked"]
 MAY_CHANGE_ARGUMENTS = ("update", "momentum")
 MOST_CELLS = 400  # of an answer that is worth showing
+EXAMPLE_IS_RIGHT = "The example comes out right, but this other case does not."
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,8 @@ class Outcome:
 
 def wrong_cells(theirs: Floats, ours: Floats) -> NDArray[np.bool]:
     """The examples' numbers have four decimals, and so a right answer may differ in the fifth."""
+    if theirs.shape == (ours.size,):  # its shape is wrong, but its numbers need not be
+        ours = ours.ravel()
     if theirs.shape != ours.shape:
         return np.ones(theirs.shape, bool)
     return np.asarray(~np.isclose(theirs, ours, rtol=1e-4, atol=1e-5, equal_nan=True))
@@ -101,6 +104,8 @@ def _check(program: Program, exercise: Exercise) -> Outcome:
         if not failure and (changed := _changed(name, arguments, given)):
             failure = {"message": f"The answer is right, but {changed} was changed on the way."}
         if failure:
+            if len(answers) > 1:
+                failure["message"] = f"{EXAMPLE_IS_RIGHT} {failure['message']}"
             failure |= {"given": given, "functions": exercise.functions(untouched)}
             failures.append(failure | {"printed": program.printed[:2000]})
     if failures:
@@ -122,7 +127,7 @@ def _results(exercise: Exercise, returned: Any) -> dict[str, Floats]:
 def _compare(found: dict[str, Floats], expected: dict[str, Floats]) -> dict[str, Any]:
     """The fields of an `Outcome` for the first difference, in the order of working out."""
     if found.keys() != expected.keys():
-        return {"message": f"It gave {', '.join(list(found)[:12])}; we get {', '.join(expected)}."}
+        return {"message": f"Your lists hold {_lengths(found)}; ours hold {_lengths(expected)}."}
     for result in sorted(expected, key=_order_of_working):
         theirs, ours = found[result], expected[result]
         if ours.ndim == 0 and theirs.size == 1:
@@ -132,11 +137,19 @@ def _compare(found: dict[str, Floats], expected: dict[str, Floats]) -> dict[str,
         elif count := int(wrong_cells(theirs, ours).sum()):
             cells = f" in {count} of its {ours.size} cells" if ours.size > 1 else ""
             message = f"Your {result} differs from ours{cells}."
+            if np.isnan(theirs).any():
+                message += " nan means “not a number”, as from 0 / 0 or from numbers too large."
         else:
             continue
         shown = theirs if theirs.ndim <= 2 and 0 < theirs.size <= MOST_CELLS else None
         return {"message": message, "result": result, "theirs": shown, "ours": ours}
     return {}
+
+
+def _lengths(results: dict[str, Floats]) -> str:
+    """Of the forward pass's two lists."""
+    zs = sum(name.startswith("zs") for name in results)
+    return f"{zs} and {len(results) - zs} arrays"
 
 
 def _order_of_working(result: str) -> float:

@@ -48,8 +48,12 @@ class Exercise:
     def functions(self, arguments: Arguments) -> str:
         """Such as "slope = sigmoid_prime", for the arguments that are not arrays."""
         if "sigmas" in arguments:
-            return f"sigmas = [{', '.join(each.__name__ for each in arguments['sigmas'])}]"
-        return f"slope = {arguments['slope'].__name__}" if "slope" in arguments else ""
+            text = f"sigmas = [{', '.join(each.__name__ for each in arguments['sigmas'])}]"
+        else:
+            text = f"slope = {arguments['slope'].__name__}" if "slope" in arguments else ""
+        if "relu" in text:
+            text += " (the new names are other functions, which you will write later)"
+        return text
 
     def results(self, returned: Any) -> dict[str, Floats]:
         """Each array that a function returned, by name. Raises if they are not such arrays."""
@@ -107,7 +111,7 @@ def _more_trials(name: str, parameters: list[str]) -> Iterator[list[Any]]:
             yield from ([ours.sigmoid(z := m(3, n)), outputs(n)[1], z] for n in (1, 2))
         case "bp2":
             yield [m(2, 3), m(2, 1), m(3, 1), ours.sigmoid_prime]
-            yield [m(3, 4), m(3, 2), m(4, 2), ours.relu_prime]
+            yield from ([m(3, 4), m(3, n), m(4, n), ours.relu_prime] for n in (1, 2))
         case "bp3":
             yield [m(3, 1)]
         case "bp4":
@@ -125,7 +129,7 @@ def _more_trials(name: str, parameters: list[str]) -> Iterator[list[Any]]:
         case "max_pool":
             yield from ([m(4, 6)], [-abs(m(4, 2))])
         case "unpool":
-            yield [m(4, 6), m(2, 3)]
+            yield from ([m(4, 6), m(2, 3)], [np.hstack([m(2, 2), np.zeros((2, 2))]), m(1, 2)])
         case "kernel_gradient":
             yield from ([m(5, 5), m(3, 3)], [m(4, 4), m(3, 3)])
         case _:

@@ -20,6 +20,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from .advice import advice_on
 from .source import FILENAME, Mistake, Source
 from .statements import apart, is_blank, names_set, sets_the_scene
 
@@ -127,8 +128,8 @@ class Program:
         if isinstance(error, _Stop):
             return Mistake(f"{doing} {error}.{where}")
         message = f"{doing} raised {type(error).__name__}: {str(error).strip()[:300]}{where}"
-        if isinstance(error, NotImplementedError):
-            message += "\nDelete that line once you have written the function."
+        if advice := advice_on(error):
+            message += f"\n{advice}"
         if not frames:
             return Crash(message, reach=0)
         values = [value for frame, _ in frames[:5] for value in frame.f_locals.values()]

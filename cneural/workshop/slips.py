@@ -69,9 +69,9 @@ SLIPS: dict[str, Slips] = {
         "The activations do not begin with x.": (
             lambda *given: (ours.forward(*given)[0], ours.forward(*given)[1][1:])
         ),
-        "The two lists are returned the wrong way round.": lambda *given: ours.forward(*given)[
-            ::-1
-        ],
+        "The two lists are returned the wrong way round.": (
+            lambda *given: ours.forward(*given)[::-1]
+        ),
     },
     "loss": {
         "The half is missing.": lambda a, y: 2 * ours.loss(a, y),
@@ -106,6 +106,7 @@ SLIPS: dict[str, Slips] = {
     "batch_bp3": {
         SUMMED: lambda d: d.sum(axis=1, keepdims=True),
         "It averages over the wrong axis: the neurons.": lambda d: d.mean(axis=0, keepdims=True),
+        "It is flat: without keepdims=True, a mean is not a column.": lambda d: d.mean(axis=1),
         "It averages over the wrong axis, and is flat.": lambda d: d.mean(axis=0),
         "It averages over the neurons as well as the images.": np.mean,
     },
@@ -115,9 +116,9 @@ SLIPS: dict[str, Slips] = {
     },
     "softmax": {
         "Softmax is taken over the wrong axis: along the rows.": lambda z: ours.softmax(z.T).T,
-        "Softmax is taken over the whole batch at once.": lambda z: ours.softmax(
-            z.reshape(-1, 1)
-        ).reshape(z.shape),
+        "Softmax is taken over the whole batch at once.": (
+            lambda z: ours.softmax(z.reshape(-1, 1)).reshape(z.shape)
+        ),
         "Its total is of the whole batch, not of each column.": lambda z: (
             _powers(z) / _powers(z).sum()
         ),
@@ -166,6 +167,12 @@ SLIPS: dict[str, Slips] = {
     "unpool": {
         "All four cells get the error, not only the winner.": lambda m, d: _spread(d),
         "The error is shared among all four cells.": lambda m, d: _spread(d) / 4,
+        "Every cell that ties gets the error, not just one.": (
+            lambda m, d: _spread(d) * (m == _spread(ours.max_pool(m)))
+        ),
+        "Of cells that tie, the last gets the error, not the first.": (
+            lambda m, d: np.flip(ours.unpool(np.flip(m), np.flip(d)))
+        ),
         "The error is multiplied by the winning number.": lambda m, d: m * ours.unpool(m, d),
     },
     "kernel_gradient": {
@@ -181,8 +188,8 @@ def slips_of(name: str) -> Slips:
     common: Slips = {
         "The sign is flipped.": lambda *given: -right(*given),
         "It is transposed: rows and columns are swapped.": lambda *given: right(*given).T,
-        "It is flat, where it should keep its rows and columns.": lambda *given: right(
-            *given
-        ).ravel(),
+        "It is flat, where it should keep its rows and columns.": (
+            lambda *given: right(*given).ravel()
+        ),
     }
     return SLIPS[name] | common

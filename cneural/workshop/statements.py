@@ -15,7 +15,8 @@ def apart(statement: ast.stmt) -> list[ast.stmt]:
 
 def is_blank(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.FunctionDef) and all(
-        isinstance(line, ast.Pass | ast.Raise)
+        isinstance(line, ast.Pass)
+        or (isinstance(line, ast.Raise) and "NotImplemented" in ast.unparse(line))
         or (isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant))
         for line in statement.body
     )

@@ -28,7 +28,6 @@ STEP_SECONDS = 10.0  # loops in plain Python are slow, but not wrong
 class Report:
     run: Run
     snapshots: list[Snapshot]  # passed since the last report
-    standing_in: tuple[str, ...] = ()  # the pieces in use that are ours
 
 
 def furthest_network(outcomes: dict[str, Outcome]) -> str:
@@ -41,12 +40,23 @@ def furthest_network(outcomes: dict[str, Outcome]) -> str:
     return furthest
 
 
-def whose_pieces(settings: Settings, standing_in: tuple[str, ...]) -> str:
-    if not standing_in:
-        return "Every piece is yours."
-    if set(standing_in) == set(pieces_for(settings).values()):
-        return "You have written none of this network's pieces yet, so all are ours."
-    return f"Ours stand in for {', '.join(standing_in)}."
+def what_will_train(settings: Settings, outcomes: dict[str, Outcome]) -> str:
+    """Whose pieces they are, and anything else that would explain a poor score."""
+    used = {n: each.status for n, each in outcomes.items() if n in pieces_for(settings).values()}
+    unwritten, wrong = ([n for n in used if used[n] == s] for s in ("unwritten", "wrong"))
+    if not used or "unchecked" in used.values():
+        told = "Ours stand in for unwritten pieces."
+    elif len(unwritten) == len(used):
+        told = "You have written none of this network's pieces yet, so all are ours."
+    elif unwritten:
+        told = f"Ours stand in for {', '.join(unwritten)}."
+    else:
+        told = "Every piece is yours."
+    if wrong:
+        told += f" Not yet right, but used as written: {', '.join(wrong)}."
+    if settings.train_images:
+        told += f" Loops are slow, so it gets only {settings.train_images:,} images to learn from."
+    return told
 
 
 def train_with(
@@ -61,15 +71,13 @@ def train_with(
 def train_theirs(
     source: Source, settings: Settings, data: Dataset | None = None
 ) -> Iterator[Report]:
-    program, data, unwritten = Program(source), data or load_data(), []
+    program = Program(source)
     for name, exercise in load_exercises().items():
         if not program.has_written(name):
             program.replace(name, exercise.ours)
-            unwritten += [name] if name in pieces_for(settings).values() else []
     pieces = {name: program.get(name) for name in pieces_for(settings).values()}
     descent = partial(AssembledDescent, pieces=pieces, guard=partial(program.running, "Training"))
-    for report in reports(data, settings, "your code", descent):
-        yield replace(report, standing_in=tuple(unwritten))
+    yield from reports(data or load_data(), settings, "your code", descent)
 
 
 def reports(

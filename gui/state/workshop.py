@@ -12,7 +12,7 @@ from cneural.workshop.checking import Outcome, check_pieces
 from cneural.workshop.networks import NETWORKS
 from cneural.workshop.source import Mistake, Source, read_source
 from cneural.workshop.starter import workshop_file, write_starter
-from cneural.workshop.training import Report, train_with, whose_pieces
+from cneural.workshop.training import Report, train_with, what_will_train
 
 from ..jobs import Job, Jobs
 from .entry import Entry
@@ -36,6 +36,7 @@ class Workshop(QObject):
         self.live = live
         self.path: Path | None = None
         self.outcomes: dict[str, Outcome] = {}
+        self._outcomes_in_training = self.outcomes  # a save may follow the click on Train
         self.problem = ""  # with the file as a whole
         self._source: Source | None = None  # as last checked
         self._stamp: object = None
@@ -68,6 +69,7 @@ class Workshop(QObject):
 
     def train(self, network: str) -> None:
         if self._source:
+            self._outcomes_in_training = self.outcomes
             work = partial(train_with, self._source, NETWORKS[network])
             self.live.start(f"your code ({network})", work)
 
@@ -103,7 +105,7 @@ class Workshop(QObject):
     def _train_ours(self, report: Report, mnist: Dataset) -> None:
         settings = report.run.settings
         network = next(name for name, each in NETWORKS.items() if each == settings)
-        whose = whose_pieces(settings, report.standing_in)
+        whose = what_will_train(settings, self._outcomes_in_training)
         self._notices.news.emit(f"{whose} A right curve covers ours.")
         ours = self._ours.get(network)
         if ours and ours in self._runs.all and ours.ended and not ours.run.changes:

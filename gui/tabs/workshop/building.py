@@ -6,12 +6,11 @@ from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QUrl
 from PySide6.QtGui import QColor, QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QListWidget, QWidget
 
-from cneural.workshop.assembly import pieces_for
 from cneural.workshop.checking import first_to_mend
 from cneural.workshop.exercises import load_exercises
 from cneural.workshop.networks import NETWORKS
 from cneural.workshop.source import NOT_A_SANDBOX
-from cneural.workshop.training import furthest_network, whose_pieces
+from cneural.workshop.training import furthest_network, what_will_train
 
 from ...state import State
 from ...theme import theme
@@ -120,13 +119,7 @@ class BuildPanel(QWidget):
         outcomes, is_running = self._workshop.outcomes, self._workshop.live.is_running
         self.train.setText("Stop my code" if is_running else "Train with my code")
         self.train.setEnabled(is_running or (bool(outcomes) and not self._workshop.is_checking))
-        settings, text = NETWORKS[self.network.currentText()], "Ours stand in for unwritten pieces."
-        if outcomes:
-            used = [name for name in outcomes if name in pieces_for(settings).values()]
-            text = whose_pieces(
-                settings, tuple(n for n in used if outcomes[n].status == "unwritten")
-            )
-        self._whose.setText(text)
+        self._whose.setText(what_will_train(NETWORKS[self.network.currentText()], outcomes))
 
     def _toggle_training(self) -> None:
         if self._workshop.live.is_running:
