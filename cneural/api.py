@@ -7,7 +7,7 @@ from time import perf_counter
 from typing import Any
 
 from .datasets import Dataset
-from .errors import Failed
+from .errors import Failed, check_kind
 from .runs.describing import divergence
 from .runs.history import SavedTimeline
 from .runs.presets import DEFAULT_PRESET, choose_settings
@@ -42,6 +42,7 @@ def train(
     `watch` is called with the run so far, a few times a second and at the end. `progress` shows a
     bar, in a terminal or a notebook only.
     """
+    check_kind("data", data, Dataset, "cneural.load_data")
     chosen = choose_settings(preset, data.info, **settings)
     return resume(new_run(preset, data, chosen), data, watch=watch, progress=progress)
 
@@ -56,6 +57,8 @@ def resume(
     progress: bool = True,
 ) -> Run:
     """Carry a run on to its end, or to a new total of `epochs`."""
+    check_kind("run", run, Run, "cneural.train or cneural.load_run")
+    check_kind("data", data, Dataset, "cneural.load_data")
     bar = Bar(run.name, wanted=progress)
 
     def show(so_far: Run) -> None:

@@ -11,3 +11,10 @@ class Failed(CNeuralError):
 
 class Cancelled(Exception):
     """Raised by a progress callback to abandon the work that called it."""
+
+
+def check_kind(name: str, given: object, kind: type, source: str) -> None:
+    """For the API's arguments, where a name or a path is easily given in place of the thing."""
+    if not isinstance(given, kind):
+        found = type(given).__name__
+        raise CNeuralError(f"{name} must be a {kind.__name__} from {source}, not this {found}.")

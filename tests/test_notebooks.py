@@ -5,6 +5,7 @@ import sys
 from base64 import b64decode
 from dataclasses import replace
 from io import BytesIO
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -16,14 +17,35 @@ from cneural.training.starting import fork
 
 
 def test_training_shows_progress_in_a_notebook_but_not_in_a_pipe(few, capsys, monkeypatch):
+    monkeypatch.setitem(sys.modules, "IPython", ipython := Mock(get_ipython=lambda: None))
     cneural.train(few, "quick", epochs=1)
     assert capsys.readouterr() == ("", "")
-    monkeypatch.setitem(sys.modules, "ipykernel", object())
+    ipython.get_ipython = lambda: Mock(["kernel"])
     monkeypatch.setattr("tqdm.tqdm.monitor_interval", 0)
+    monkeypatch.setitem(sys.modules, "IPython.display", notebook := Mock())
     cneural.train(few, "quick", epochs=1, progress=False)
-    assert capsys.readouterr() == ("", "")
+    assert not notebook.display.called
     cneural.train(few, "quick", epochs=1)
-    assert re.search(r"quick +0%", capsys.readouterr().out)
+    assert notebook.display.call_count == 1 and capsys.readouterr() == ("", "")
+    last_frame = notebook.display.return_value.update.call_args.args[0]["text/plain"]
+    assert re.fullmatch(r"quick 100%.*epoch 1.0 of 1, training accuracy [\d.]+%", last_frame)
+
+
+def test_data_shows_as_one_line(mnist):
+    assert repr(mnist) == (
+        "<Dataset 'MNIST': 60,000 training and 10,000 test images of 28 x 28 pixels, 10 classes>"
+    )
+
+
+def test_a_name_in_place_of_data_or_a_run_is_told_how_to_load_it(quick_run, mnist):
+    for attempt, remedy in (
+        (lambda: cneural.train("mnist", "quick"), "load_data"),
+        (lambda: cneural.resume(quick_run, "mnist"), "load_data"),
+        (lambda: cneural.resume("digits.cneural", mnist), "load_run"),
+        (lambda: cneural.from_weights([], [], mnist.train), "load_data"),
+    ):
+        with pytest.raises(cneural.CNeuralError, match=remedy):
+            attempt()
 
 
 def test_a_run_shows_as_a_summary_with_curves_and_weight_images(quick_run, conv_run):

@@ -68,6 +68,13 @@ class Dataset:
     copies_separated: bool = False  # some images are there twice, and none on both sides
     read_otherwise: bool = False  # than version 1 read it
 
+    def __repr__(self) -> str:
+        _, height, width = self.train.images.shape
+        return (
+            f"<Dataset {self.name!r}: {len(self.train):,} training and {len(self.test):,} test "
+            f"images of {width} x {height} pixels, {len(self.class_names)} classes>"
+        )
+
     @property
     def differs_in_version_1(self) -> bool:
         """Whether `load_data(..., as_version_1=True)` would give other images or another split."""

@@ -32,7 +32,8 @@ def validation_suffices(validation_images: int, test_images: int) -> bool:
 
 class Run(Record):
     def __repr__(self) -> str:
-        return f"<Run {self.name!r} on {self.data.name}, {self.latest.epoch:g} epochs>"
+        origin = f"made by {self.made_by}" if self.is_wrapped else f"{self.latest.epoch:g} epochs"
+        return f"<Run {self.name!r} on {self.data.name}, {origin}>"
 
     def _repr_html_(self) -> str:
         """What a notebook shows."""

@@ -46,6 +46,7 @@ def _plot(title: str, x: Floats, y: Floats, top: float) -> str:
     points = " ".join(f"{a:.1f},{b:.1f}" for a, b in zip(across, up, strict=True))
     labels = [
         (LEFT, TOP - 8, "start", title),
+        (right, TOP - 8, "end", f"ends at {y[-1]:.3g}"),
         (LEFT - 5, TOP + 4, "end", f"{top:.3g}"),
         (LEFT - 5, bottom + 4, "end", "0"),
         (LEFT, bottom + 16, "middle", "0"),
@@ -74,8 +75,9 @@ def _tiles(weights: Floats, image: Preparation) -> str:
         picture = Image.fromarray(tile).resize((width, height), Image.Resampling.NEAREST)
         sheet.paste(picture, (i % columns * (width + 2), i // columns * (height + 2)))
     sheet.save(png := BytesIO(), "PNG")
+    part = f"{len(tiles)} of " if len(tiles) < len(weights) else ""
     caption = (
-        f"The weights of {len(tiles)} of the first layer's {len(weights)} "
+        f"The weights of {part}the first layer's {len(weights)} "
         f"{'filters' if weights.ndim > 2 else 'neurons'}, from orange (−{reach:.2g} or less) to "
         f"blue (+{reach:.2g} or more)"
     )

@@ -1,21 +1,41 @@
 """A progress bar in a terminal or a notebook, and nothing elsewhere."""
 
 import sys
+from typing import Any
 
 from ..runs.run import Run
+
+
+class CellLine:
+    """One line under a notebook's cell, redrawn in place. Printed frames would all be saved."""
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        from IPython.display import display
+
+        self._line = display({"text/plain": ""}, raw=True, display_id=True)
+
+    def write(self, text: str) -> None:
+        if text.strip():
+            self._line.update({"text/plain": text.strip()}, raw=True)
+
+    def flush(self) -> None:
+        """Each write is shown at once."""
 
 
 class Bar:
     def __init__(self, title: str, wanted: bool = True) -> None:
         self._bar = None
-        in_notebook = "ipykernel" in sys.modules
+        ipython = sys.modules.get("IPython")
+        in_notebook = ipython is not None and hasattr(ipython.get_ipython(), "kernel")
         self.is_shown = wanted and (in_notebook or bool(sys.stderr and sys.stderr.isatty()))
         if self.is_shown:
             from tqdm import tqdm  # slow to import, and most scripts have no terminal
 
             form = "{desc} {percentage:3.0f}%|{bar}| {remaining} left{postfix}"
-            stream = sys.stdout if in_notebook else sys.stderr  # a notebook shows stderr in red
-            self._bar = tqdm(desc=title, total=1.0, leave=False, bar_format=form, file=stream)
+            stream: Any = CellLine() if in_notebook else sys.stderr
+            self._bar = tqdm(desc=title, total=1.0, leave=in_notebook, bar_format=form, file=stream)
 
     def show(self, share: float) -> None:
         if self._bar is not None:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats
 from ..datasets import Dataset
-from ..errors import CNeuralError
+from ..errors import CNeuralError, check_kind
 from ..runs.architecture import build_network, check_feasible
 from ..runs.run import Run
 from ..runs.settings import Settings
@@ -32,6 +32,7 @@ def from_weights(
     Weights are shaped outputs x inputs, or all the other way round. The loss decides the outputs:
     softmax for "cross-entropy", and otherwise sigmoid.
     """
+    check_kind("data", data, Dataset, "cneural.load_data")
     info = data.info
     matrices = _as_matrices(_as_arrays("weights", weights), info.height * info.width)
     columns = [b.reshape(-1, 1) for b in _as_arrays("biases", biases)]
