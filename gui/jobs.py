@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, QThreadPool, Signal
 
@@ -13,10 +13,15 @@ from cneural.errors import Cancelled
 Result = TypeVar("Result")
 
 
-@dataclass(eq=False)
-class Job:
+class Listeners(NamedTuple):
     done: Callable[[Any], object]
     failed: Callable[[Exception], object]
+
+
+@dataclass(eq=False)
+class Job:
+    """It holds nothing of the work, so that whoever keeps it keeps no run or data alive."""
+
     title: str  # a job with a title is shown in the status bar
     must_finish: bool
     share_done: float = 0.0
@@ -38,7 +43,7 @@ class Jobs(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.running: list[Job] = []
+        self.running: dict[Job, Listeners] = {}
         self._pool = QThreadPool(self)
         self._pool.setMaxThreadCount(16)  # a slow analysis must not hold up a save
         self._ended.connect(self._deliver)
@@ -52,18 +57,13 @@ class Jobs(QObject):
         must_finish: bool = False,
     ) -> Job:
         """`work` runs on the pool; `done` or `failed` is then called on the window's thread."""
-        job = Job(done, failed, title, must_finish)
+        job = Job(title, must_finish)
 
         def run() -> None:
-            try:
-                job.progress(0)
-                outcome: object = work(job.progress)
-            except Exception as error:
-                outcome = error
             with suppress(RuntimeError):  # the window has gone meanwhile
-                self._ended.emit(job, outcome)
+                self._ended.emit(job, _outcome_of(work, job))
 
-        self.running.append(job)
+        self.running[job] = Listeners(done, failed)
         self._pool.start(run)
         if title:
             self.changed.emit()
@@ -77,8 +77,21 @@ class Jobs(QObject):
         return self._pool.waitForDone(-1 if patient else milliseconds)
 
     def _deliver(self, job: Job, outcome: object) -> None:
-        self.running.remove(job)
+        done, failed = self.running.pop(job)
         if job.title:
             self.changed.emit()
-        if not job.cancelled:
-            (job.failed if isinstance(outcome, Exception) else job.done)(outcome)  # type: ignore[arg-type]
+        if job.cancelled:
+            return
+        if isinstance(outcome, Exception):
+            failed(outcome)
+        else:
+            done(outcome)
+
+
+def _outcome_of(work: Callable[[Progress], object], job: Job) -> object:
+    """An error kept in a variable would form a cycle with its frames, and hold their arrays."""
+    try:
+        job.progress(0)
+        return work(job.progress)
+    except Exception as error:
+        return error

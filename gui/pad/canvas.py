@@ -14,7 +14,7 @@ from ..widgets.figure import Drawn, write
 
 Stroke = tuple[tuple[float, float], ...]  # points in the unit square
 Strokes = tuple[Stroke, ...]
-MOST_UNDOS = 100
+MOST_UNDOS, MOST_FILES_UNDONE = 100, 3  # a photo takes many megabytes
 MOST_TAGGED = 6  # boxes with their answers on them; more tags would hide the digits
 CLICK = 3  # pixels that the pointer may move
 
@@ -23,6 +23,10 @@ CLICK = 3  # pixels that the pointer may move
 class Picture:
     preview: QImage
     source: bytes | Pixels  # a file's contents, or an image of the data set
+
+
+def _is_file(content: Strokes | Picture) -> bool:
+    return isinstance(content, Picture) and isinstance(content.source, bytes)
 
 
 class Mark(NamedTuple):
@@ -61,6 +65,8 @@ class Canvas(Drawn):
     def put(self, content: Strokes | Picture) -> None:
         if content != self.content:
             self._earlier = [*self._earlier[-MOST_UNDOS:], self.content]
+            while sum(map(_is_file, self._earlier)) > MOST_FILES_UNDONE:
+                del self._earlier[0]
             self._show(content)
 
     def clear(self) -> None:

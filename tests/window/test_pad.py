@@ -2,9 +2,11 @@
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 
 from cneural.runs.prediction import predict
+from gui.pad.canvas import Picture
 from gui.pad.reading import ReadingPanel
 from gui.panels.data_dialog import DataDialog
 from gui.panels.timeline import TimelinePanel
@@ -94,3 +96,17 @@ def test_the_empty_pad_shows_held_out_images_being_read(trained):
     QTest.mousePress(trained.named("pad"), Qt.MouseButton.LeftButton)
     assert reading.outputs.isVisible() and not examples.isVisible()
     QTest.mouseRelease(trained.named("pad"), Qt.MouseButton.LeftButton)
+
+
+def test_undo_keeps_every_stroke_but_only_the_last_few_photos(launch):
+    canvas = launch(paused=True).window.pad.canvas
+    canvas.blockSignals(True)
+    photos = [Picture(QImage(), bytes([n])) for n in range(5)]
+    strokes = [(((0.5, n / 20),),) for n in range(20)]
+    for content in (*photos, *strokes):
+        canvas.put(content)
+    undone = []
+    while canvas.can_undo:
+        canvas.undo()
+        undone.append(canvas.content)
+    assert undone == [*photos[2:], *strokes[:-1]][::-1]

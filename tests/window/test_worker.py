@@ -1,8 +1,11 @@
 """The worker, the player and the jobs, each without a window."""
 
+import gc
 import threading
+import weakref
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import cneural
@@ -166,6 +169,25 @@ def test_a_cancelled_job_stops_at_its_next_report_of_progress(qtbot):
     go.set()
     qtbot.waitUntil(lambda: not jobs.running, timeout=60_000)
     assert reached == []
+
+
+def test_a_job_that_has_ended_holds_nothing_even_if_it_failed(qtbot):
+    jobs, made = Jobs(), []
+
+    def work(_):
+        made.append(weakref.ref(array := np.zeros(3)))
+        raise CNeuralError(f"{len(array)} are too many")
+
+    gc.disable()  # the window seldom collects old cycles
+    try:
+        made.append(weakref.ref(held := np.zeros(3)))
+        job = jobs.start(work, held.fill, str)
+        del held
+        qtbot.waitUntil(lambda: job not in jobs.running, timeout=60_000)
+        assert jobs.finish(60_000)
+        assert [each() for each in made] == [None, None]
+    finally:
+        gc.enable()
 
 
 def test_idle_runs_are_parked_to_keep_within_the_budget(state, add, rest, qtbot):
