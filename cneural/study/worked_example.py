@@ -44,6 +44,11 @@ class WorkedExample(ForwardPass):
     def is_learned(self) -> bool:
         return bool(np.abs(self.a[-1] - self.y).max() < LEARNED)
 
+    @property
+    def is_updated(self) -> bool:
+        """Whether `updated` has been worked out yet."""
+        return "updated" in vars(self)
+
     @cached_property
     def updated(self) -> Network:
         return self.stepped(self.rate)

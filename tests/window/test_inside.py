@@ -1,5 +1,7 @@
 """The Network and Backprop tabs, against the trace of `Network.backprop`."""
 
+from threading import get_ident
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
@@ -7,6 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolTip
 
 from cneural.study.quantities import Cell, Kind, Quantity
+from cneural.study.worked_example import WorkedExample
 from gui.diagram.numbers import numbers_of
 from gui.panels.sample_picker import SamplePicker
 from gui.tabs.backprop.walkthrough import BackpropPanel
@@ -276,3 +279,16 @@ def test_a_wide_layer_shows_its_most_active_part_and_says_so(launch):
     assert a[shown].min() >= np.delete(a, shown).max() - 1e-5 and "most active" in panel.hint.text()
     user.go_to("Backprop")
     assert "most active part" in user.see(BackpropPanel).sheet.arrays.titles[0].text()
+
+
+def test_a_large_networks_update_is_worked_out_off_the_windows_thread(launch, monkeypatch):
+    user, threads, stepped = launch(paused=True, hidden=(2048,)), set(), WorkedExample.stepped
+    monkeypatch.setattr(
+        WorkedExample, "stepped", lambda *given: threads.add(get_ident()) or stepped(*given)
+    )
+    user.go_to("Backprop")
+    user.press("Update")
+    panel = user.see(BackpropPanel)
+    user.until(lambda: panel.steps[panel.index].title in panel.title.text())
+    user.settle()
+    assert panel.steps[panel.index].phase == "Update" and threads and get_ident() not in threads

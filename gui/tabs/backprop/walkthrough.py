@@ -74,6 +74,10 @@ class BackpropPanel(Panel):
         state.focus.changed.connect(self.refresh_soon)
         state.focus.step_wanted.connect(self.go_to)
 
+    @property
+    def _phase(self) -> str:
+        return self.steps[self.index].phase if self.index < len(self.steps) else CHECK
+
     def turn(self, by: int) -> None:
         self.index, self._cell = min(max(self.index + by, 0), len(self.steps)), None
         self._show_step()
@@ -88,13 +92,15 @@ class BackpropPanel(Panel):
         focus, network = self.state.focus, self.state.runs.snapshot.network
         sample, rate, names = focus.sample, self.update_view.rate, entry.run.data.class_names
         assert sample
-        studied = focus.as_studied(network)
-        self.compute(
-            (studied, sample.key, rate),
-            lambda: WorkedExample(studied, sample.image, names, sample.label, rate),
-            self._take,
-            is_quick=is_quick_to_study(network),
-        )
+        studied, phase = focus.as_studied(network), self._phase
+
+        def work() -> WorkedExample:
+            example = WorkedExample(studied, sample.image, names, sample.label, rate)
+            if phase == "Update":
+                example.after_step()
+            return example
+
+        self.compute((studied, sample.key, rate), work, self._take, is_quick_to_study(network))
 
     def forget(self) -> None:
         self.example = self._cell = None
@@ -116,8 +122,11 @@ class BackpropPanel(Panel):
         if not (example := self.example):
             return
         self.index = min(self.index, len(self.steps))
-        is_check = self.index == len(self.steps)
-        phase = CHECK if is_check else self.steps[self.index].phase
+        phase, is_check = self._phase, self._phase == CHECK
+        if phase == "Update" and not (example.is_updated or is_quick_to_study(example.network)):
+            self.is_new(None)  # stepping so many weights here would freeze the window
+            self.refresh_soon()
+            return
         self.phases.buttons[phase].setChecked(True)
         has_room = phase != "Update" and self.window().height() >= ROOM_FOR_MAP
         self.diagram.setVisible(not is_check and (has_room or is_numbered(example)))
