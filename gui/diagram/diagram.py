@@ -16,7 +16,7 @@ from ..widgets.grid import outline
 from ..widgets.imaging import brief
 from ..widgets.readout import Readout
 from .captions import FOOT, HEAD
-from .layout import MOST_OUTPUTS, PADDING, is_numbered, lay_out
+from .layout import MOST_OUTPUTS, PADDING, Column, is_numbered, lay_out, shapes_of
 from .numbers import PICTURE, number_at
 from .overlays import flow_of, paint_flow, paint_operands, paint_sources
 from .painting import paint_scene
@@ -37,7 +37,7 @@ class Diagram(Figure):
         self.under_pointer: Cell | None = None
         self.readout = Readout(self)
         self._off: Collection[Neuron] = ()
-        self._pointer = QPoint()
+        self._pointer, self._laid_out_in = QPoint(), QRectF()
         self._still: QPixmap | None = None
         self._flow: list[Line] = []
         self.clock = QVariantAnimation(self, duration=round(PASSES * PASS_MS))
@@ -52,7 +52,7 @@ class Diagram(Figure):
         self, image: ForwardPass, progress: Progress | None = None, off: Collection[Neuron] = ()
     ) -> None:
         before = self.scene and self.scene.progress
-        self.scene, self._off = Scene(image, lay_out(image, self._room(image)), progress), off
+        self.scene, self._off = Scene(image, self._columns_for(image), progress), off
         self._still, self._flow = None, flow_of(self.scene)
         if self._flow and progress != before:
             self.clock.stop()
@@ -131,6 +131,14 @@ class Diagram(Figure):
                     number, slot = (i + across) % len(columns), at + down
         column = columns[number]
         self.chosen.emit(self._cell_at(column.slot(slot % column.grid.count).center()))
+
+    def _columns_for(self, image: ForwardPass) -> list[Column]:
+        """They seldom move, and placing them anew would take a fifth of each frame."""
+        room, before = self._room(image), self.scene
+        if before and (self._laid_out_in, shapes_of(before.image)) == (room, shapes_of(image)):
+            return before.columns
+        self._laid_out_in = room
+        return lay_out(image, room)
 
     def _room(self, image: ForwardPass) -> QRectF:
         names = (image.class_names[i] for i in image.most_active(image.layers, MOST_OUTPUTS))

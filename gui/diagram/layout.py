@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -42,15 +43,25 @@ class Column:
         return self.quantity.layer
 
     def slot(self, number: int) -> QRectF:
-        box = QRectF(QPointF(), self.tile)
-        box.moveCenter(self.grid.cell(number).center())
-        return box
+        return QRectF(self._slots[number])
+
+    @cached_property
+    def _slots(self) -> list[QRectF]:
+        boxes = [QRectF(QPointF(), self.tile) for _ in range(self.grid.count)]
+        for number, box in enumerate(boxes):
+            box.moveCenter(self.grid.cell(number).center())
+        return boxes
 
 
 def is_numbered(image: ForwardPass) -> bool:
     """Whether the network is small enough to have every number written on it."""
     widest = max(map(image.units, range(image.layers + 1)))
     return not image.has_maps(0) and widest <= MOST_NUMBERED and image.layers <= 3
+
+
+def shapes_of(image: ForwardPass) -> list[tuple[int, ...]]:
+    """All that `lay_out` needs to know of it."""
+    return [image.image.shape, *(z.shape for z in image.z)]
 
 
 def lay_out(image: ForwardPass, room: QRectF) -> list[Column]:

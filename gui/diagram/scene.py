@@ -54,6 +54,14 @@ class Scene:
         hidden = {c.layer: self.image.most_active(c.layer, c.grid.count) for c in self.columns[1:]}
         return {0: np.arange(self.image.units(0))} | hidden
 
+    @cached_property
+    def _slots(self) -> dict[int, dict[int, int]]:
+        """For each layer, the place of each unit that is shown."""
+        return {
+            layer: {unit: slot for slot, unit in enumerate(units.tolist())}
+            for layer, units in self.shown.items()
+        }
+
     @property
     def is_partial(self) -> bool:
         return any(column.grid.count < column.units for column in self.columns)
@@ -94,8 +102,8 @@ class Scene:
         """A pixel, map or neuron; None if it is not among those shown."""
         if column.form is Form.PICTURE and not self.image.has_maps(0):
             return self._pixels(column, 0).cell(unit)
-        (slots,) = np.nonzero(self.shown[column.layer] == unit)
-        return column.slot(int(slots[0])) if len(slots) else None
+        slot = self._slots[column.layer].get(unit)
+        return None if slot is None else column.slot(slot)
 
     def cell_box(self, cell: Cell) -> QRectF | None:
         return next(iter(self.boxes(Region.of(cell.quantity, *cell.at))), None)

@@ -27,7 +27,7 @@ SMALLEST_TYPE = 10
 
 
 class ReadingPanel(Panel):
-    interval = 0.2
+    interval = 0.25
     marked = Signal(object, int)  # a mark for each of several digits, and the one in focus
 
     def __init__(self, state: State) -> None:

@@ -38,7 +38,7 @@ SHARES = [step / 20 for step in range(21)]
 
 
 class ControlsPanel(Panel):
-    interval = 0.2
+    interval = 0.5
 
     def __init__(self, state: State, transport: QWidget, data_menu: QMenu) -> None:
         super().__init__(state)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -12,7 +13,7 @@ from PySide6.QtCore import QObject, Signal
 from cneural.arrays import Pixels
 from cneural.handwriting.digits import Digit, Rows
 from cneural.nn.network import Network
-from cneural.runs.prediction import predict
+from cneural.runs.prediction import outputs
 from cneural.study.forward_pass import with_dropout_drawn
 from cneural.study.neurons import Neuron
 from cneural.training.division import Part
@@ -54,6 +55,7 @@ class Focus(QObject):
         self._neuron: Neuron | None = None
         self.dropout_draw = 0  # which random draw of dropout is being studied, if not 0
         self._drawing_label: int | None = None  # None: whatever the network reads it as
+        self._read_as = WeakKeyDictionary[Network, int]()
         self._on_pad = False
         self._part: Part = "training"
         self._position = 0
@@ -84,8 +86,7 @@ class Focus(QObject):
         if self._on_pad and drawing is not None and drawing.shape == entry.run.preparation.shape:
             label = self._drawing_label
             if label is None or label >= len(info.class_names):
-                answer = predict(self._runs.snapshot.network, drawing[None], info.class_names)[0]
-                label = int(answer.outputs.argmax())
+                label = self._read(drawing)
             return Sample("pad", 0, drawing, label)
         if not entry.data:
             return None
@@ -116,6 +117,7 @@ class Focus(QObject):
         if not rows or chosen != self.chosen:
             self._drawing_label = None
         self.rows, self.chosen = rows, chosen
+        self._read_as.clear()
         self._on_pad = self._on_pad or by_hand
         self.changed.emit()
 
@@ -142,3 +144,9 @@ class Focus(QObject):
     def pick_neuron(self, neuron: Neuron | None) -> None:
         self._neuron = neuron
         self.changed.emit()
+
+    def _read(self, drawing: Pixels) -> int:
+        """Only once, though several panels ask at each move of the pen."""
+        if (network := self._runs.snapshot.network) not in self._read_as:
+            self._read_as[network] = int(outputs(network, drawing[None]).argmax())
+        return self._read_as[network]

@@ -15,6 +15,7 @@ from .slide import ROOM, Slide
 CENTRE = Qt.AlignmentFlag.AlignCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+UNCLIPPED = Qt.TextFlag.TextDontClip.value  # as a number: joining flags is slow
 
 
 def write(
@@ -27,7 +28,7 @@ def write(
     """Plain text, cut to fit its box."""
     painter.setPen(QColor(colour or theme().muted))
     fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, round(box.width()))
-    painter.drawText(box, align | Qt.TextFlag.TextDontClip, fitted)
+    painter.drawText(box, align.value | UNCLIPPED, fitted)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from .confusion import ConfusionMatrix
 
 
 class ResultsPanel(Panel):
-    interval = 0.4
+    interval = 0.8
     needs = "data"
 
     def __init__(self, state: State) -> None:
