@@ -13,7 +13,7 @@ from .layout import PADDING, Column, Form
 from .scene import ERRORS, Scene
 
 LINE = 15
-HEAD = FOOT = LINE + PADDING + 2
+HEAD = FOOT = LINE + PADDING + 4
 
 
 def paint_captions(painter: QPainter, scene: Scene, whole: QRectF) -> None:

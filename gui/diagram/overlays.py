@@ -9,7 +9,7 @@ from cneural.study.wiring import as_region, operands, receptive_field, winner
 
 from ..theme import theme
 from ..widgets.grid import outline
-from .numbers import edges, number_boxes
+from .numbers import edges, number_boxes, numbers_of
 from .painting import curve_of, paint_lines
 from .scene import Line, Scene
 
@@ -67,7 +67,7 @@ def paint_operands(painter: QPainter, scene: Scene, cell: Cell) -> None:
         painter.setPen(QPen(QColor(ink), width))
         for box in number_boxes(scene, region):
             radius = box.height() / 2 if box.width() == box.height() else 4
-            painter.drawRoundedRect(box, radius, radius)
+            painter.drawRoundedRect(box.adjusted(-1, -1, 1, 1), radius + 1, radius + 1)
 
 
 def flow_of(scene: Scene) -> list[Line]:
@@ -96,10 +96,13 @@ def paint_flow(painter: QPainter, scene: Scene, lines: list[Line], time: float) 
     way = -1 if is_backwards else 1
     painter.setPen(QPen(QColor(theme().card), 0.8))
     painter.setBrush(QColor(theme().error if is_backwards else theme().accent))
+    labels = [n.box.adjusted(-4, -4, 4, 4) for n in numbers_of(scene)] if scene.is_numbered else []
     for line in lines:
         along, size = (way * time) % 1, 2.5 + 2.5 * abs(line.share)
         if scene.is_numbered:
             place = QLineF(line.start, line.end).pointAt(along)
+            if any(box.contains(place) for box in labels):
+                continue
         else:
             place = curve_of(line).pointAtPercent(along)
         corners = ((way * size, 0), (-way * size, size), (-way * size, -size))

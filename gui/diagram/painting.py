@@ -12,7 +12,7 @@ from cneural.study.quantities import Kind
 
 from ..theme import theme
 from ..widgets.figure import LEFT, write
-from ..widgets.imaging import grey_image, sheet_image
+from ..widgets.imaging import brief, grey_image, sheet_image
 from .captions import paint_captions
 from .layout import Column, Form
 from .numbers import paint_numbers
@@ -117,8 +117,11 @@ def _limit(values: Floats, kind: Kind) -> float:
 
 
 def _paint_answers(painter: QPainter, scene: Scene, whole: QRectF) -> None:
+    """Each class's name, with the number that its circle shows: its output, or later its error."""
     image, column = scene.image, scene.columns[-1]
-    is_known = not scene.progress or scene.knows(Kind.ACTIVATIONS, column.layer)
+    has_errors = scene.knows(Kind.ERRORS, column.layer) and not scene.is_numbered
+    errors = scene.values(column) if has_errors else None
+    is_known = not has_errors and (not scene.progress or scene.knows(*column.quantity))
     outputs, font = np.nan_to_num(image.values(column.quantity)), painter.font()
     painter.save()
     font.setPixelSize(round(min(max(column.grid.cell(0).height() - 1, 7), 15)))
@@ -129,13 +132,18 @@ def _paint_answers(painter: QPainter, scene: Scene, whole: QRectF) -> None:
         font.setBold(bool(leads))
         painter.setFont(font)
         share = ""
-        if is_known and outputs[unit] >= 0.005 and not scene.is_numbered:
+        if errors is not None:
+            share = f"  {brief(errors[slot])}"
+        elif is_known and outputs[unit] >= 0.005 and not scene.is_numbered:
             share = f"  {image.loss_kind.show(outputs[unit], int(0.99 < outputs[unit] < 0.9995))}"
         room = round(box.width()) - painter.fontMetrics().horizontalAdvance(share) - 1
         name = painter.fontMetrics().elidedText(
             image.class_names[unit], Qt.TextElideMode.ElideRight, room
         )
-        write(painter, box, name + share, theme().text if leads else None, LEFT)
+        write(painter, box, name, theme().text if leads else None, LEFT)
+        box.setLeft(box.left() + painter.fontMetrics().horizontalAdvance(name))
+        ink = theme().error if has_errors else theme().text if leads else None
+        write(painter, box, share, ink, LEFT)
     painter.restore()
 
 

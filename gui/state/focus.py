@@ -53,6 +53,7 @@ class Focus(QObject):
         self.rows: Rows = []  # what is on the pad, as the network gets it
         self.chosen = 0  # of those digits, in reading order
         self._neuron: Neuron | None = None
+        self.backprop_step = 1  # the one on screen
         self.dropout_draw = 0  # which random draw of dropout is being studied, if not 0
         self._drawing_label: int | None = None  # None: whatever the network reads it as
         self._read_as = WeakKeyDictionary[Network, int]()

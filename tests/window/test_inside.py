@@ -1,13 +1,16 @@
 """The Network and Backprop tabs, against the trace of `Network.backprop`."""
 
+import re
 from threading import get_ident
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolTip
 
+from cneural.study.neurons import Neuron
 from cneural.study.quantities import Cell, Kind, Quantity
 from cneural.study.worked_example import WorkedExample
 from gui.diagram.numbers import numbers_of
@@ -292,3 +295,40 @@ def test_a_large_networks_update_is_worked_out_off_the_windows_thread(launch, mo
     user.until(lambda: panel.steps[panel.index].title in panel.title.text())
     user.settle()
     assert panel.steps[panel.index].phase == "Update" and threads and get_ident() not in threads
+
+
+def test_under_the_heading_errors_stand_errors_and_the_curve_shows_their_slope(launch):
+    user = launch(paused=True, preset="classic", hidden=(16,))
+    user.go_to("Backprop")
+    user.press("BP1")
+    panel, trace = user.see(BackpropPanel), trace_of(user)
+    words = re.findall(r">([^<]+)</text>", panel.diagram.as_file(".svg").decode())
+    written = [float(each.replace("−", "-")) for each in words if each.startswith("  ")]
+    np.testing.assert_allclose(written, trace.delta[-1][:, 0], rtol=0.5, atol=0)
+
+    (worst,), curve = panel.sheet.cell.at, panel.sheet.curve
+    assert worst == np.abs(trace.a[-1][:, 0] - np.eye(10)[user.state.focus.sample.label]).argmax()
+    z = trace.z[-1][worst, 0]
+    on_the_curve = curve.place(z, 1 / (1 + np.exp(-z))).toPoint()
+    picture, ink = curve.grab().toImage(), QColor(theme().error).getRgb()
+    near = [picture.pixelColor(on_the_curve + QPoint(0, dy)).getRgb() for dy in (-1, 0, 1)]
+    assert np.abs(np.subtract(near, ink)).max(axis=1).min() < 60  # the tangent passes through it
+    user.press("BP3")
+    assert not curve.isVisible()
+
+
+def test_an_open_map_keeps_its_receptive_field_on_the_input(launch):
+    user = launch(paused=True, preset="quick-conv")
+    user.go_to("Network")
+    diagram = user.see(NetworkPanel).diagram
+
+    def is_boxed():
+        room = diagram.scene.columns[0].grid.box.toRect()
+        picture = diagram.grab(room).toImage()
+        places = np.ndindex(picture.width(), picture.height())
+        return any(picture.pixelColor(*place).name() == theme().negative for place in places)
+
+    assert not is_boxed()
+    user.state.focus.pick_neuron(Neuron(1, 0))
+    user.settle()
+    assert is_boxed()

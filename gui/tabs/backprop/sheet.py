@@ -16,9 +16,10 @@ from cneural.study.wiring import as_region
 from cneural.study.worked_example import WorkedExample
 
 from ...theme import theme
-from ...widgets.basics import column
+from ...widgets.basics import column, row
 from ...widgets.figure import Figure
 from ...widgets.rich_text import MONOSPACE, Maths
+from .curve import ActivationCurve
 from .equation import ArrayEquation
 from .working import Working
 
@@ -44,9 +45,12 @@ class StepSheet(Figure):
         self.source = Maths("The line of CNeural's source that does this", 12, MONOSPACE)
         self.arrays, self.working = ArrayEquation(), Working()
         self.arrays.chosen.connect(self.cell_chosen)
-        self._sums = column((self.arrays, 5), (self.working, 4), spacing=4)
+        self.curve = ActivationCurve()
+        self._worked = row((self.working, 3), (self.curve, 2))
+        self._sums = column((self.arrays, 5), (self._worked, 4), spacing=4)
         parts = ((self._sums, 9), (update_view, 8), (check_view, 9), self.source)
         self._parts = column(self.equation, self.sentence, *parts, spacing=2)
+        self._parts.setContentsMargins(0, 3, 0, 3)  # room for a lesson's ring
         self.setLayout(self._parts)
 
     def show_step(
@@ -75,16 +79,23 @@ class StepSheet(Figure):
             right = ceiling(example.network)
             remark = f"Given, and smoothed: {right:.4g} for the right class, not 1."
         self.working.show_lines(explain(example, cell), remark)
-        self._sums.setStretchFactor(self.working, ROOM_FOR_WORKING.get(step.phase, 4))
+        self._sums.setStretchFactor(self._worked, ROOM_FOR_WORKING.get(step.phase, 4))
+        with_slope = step.phase == "BP1" and example.slopes_of(step.layer) in step.quantities
+        is_curved = step.result.kind is Kind.ACTIVATIONS and example.activation_of(step.layer)
+        self.curve.setVisible(bool(with_slope or is_curved) and not example.has_overflowed)
+        if not self.curve.isHidden():
+            self.curve.show_cell(example, cell, with_slope)
 
     def show_check(self, equation: str, sentence: str) -> None:
         self._show_heading(equation, sentence, is_check=True)
         self._update_view.hide()
         self.arrays.hide()
+        self.curve.hide()
 
     def clear(self) -> None:
         self.cell = None
         self.arrays.clear()
+        self.curve.hide()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """On a large screen the words grow too, for the back of the room."""
@@ -105,6 +116,8 @@ class StepSheet(Figure):
 
 
 def _telling_cell(step: Step, excerpts: list[Excerpt]) -> Cell:
-    """Until the user picks one: the result's largest cell, or the one that changes most."""
+    """Until the user picks one: the largest result, the worst miss or the largest change."""
     sizes = excerpts[-1 if step.phase == "Update" else 0].values
+    if step.phase == "BP1":
+        sizes = excerpts[1].values - excerpts[2].values
     return excerpts[0].cell(int((sizes if step.phase == "Forward" else np.abs(sizes)).argmax()))

@@ -47,7 +47,9 @@ class UpdateView(Panel):
         self._legend = Legend(1)
         self.outputs = Bars("Outputs after the step", "The ticks mark the outputs before the step.")
         left = column(self.summary, self.slider, (self.plot, 1), self._legend, spacing=0)
-        self.setLayout(row((left, 5), (self.outputs, 3)))
+        ticks = Caption()
+        ticks.setText("bars: after the step; ticks: before")
+        self.setLayout(row((left, 5), (column(ticks, (self.outputs, 1), spacing=0), 3)))
 
     @property
     def rate(self) -> float:

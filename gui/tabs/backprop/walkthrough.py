@@ -84,7 +84,7 @@ class BackpropPanel(Panel):
 
     def go_to(self, number: int) -> None:
         """The step need not exist yet: its network may still be on its way."""
-        self.index, self._cell = number - 1, None
+        self.index, self._cell, self.state.focus.backprop_step = number - 1, None, number
         self.is_new(None)
         self.refresh_soon()
 
@@ -122,6 +122,7 @@ class BackpropPanel(Panel):
         if not (example := self.example):
             return
         self.index = min(self.index, len(self.steps))
+        self.state.focus.backprop_step = self.index + 1
         phase, is_check = self._phase, self._phase == CHECK
         if phase == "Update" and not (example.is_updated or is_quick_to_study(example.network)):
             self.is_new(None)  # stepping so many weights here would freeze the window
@@ -142,8 +143,16 @@ class BackpropPanel(Panel):
         with_arrays = not is_numbered(example) or self.height() > ROOM_FOR_BOTH
         share = 10 if not with_arrays and phase != "Update" else 6 if is_numbered(example) else 3
         self._parts.setStretchFactor(self.diagram, share)
-        self.sheet.show_step(step, example, self._cell, with_arrays)
+        self.sheet.show_step(step, example, self._cell or self._inspected(step), with_arrays)
         self.diagram.mark(self.sheet.cell)
+
+    def _inspected(self, step: Step) -> Cell | None:
+        """The neuron that is open in the Network tab, if the step gives it one number."""
+        neuron, example = self.state.focus.neuron, self.example
+        if not (neuron and example and neuron.layer + 1 == step.layer):
+            return None
+        is_column = example.values(step.result).ndim == 1
+        return Cell(step.result, (neuron.position,)) if is_column else None
 
     def _choose_cell(self, cell: Cell) -> None:
         self._cell, ((kind, layer), (neuron, *rest)) = cell, (cell.quantity, cell.at or (0,))

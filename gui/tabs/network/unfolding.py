@@ -2,8 +2,8 @@
 
 import math
 
-from PySide6.QtCore import QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtCore import QEvent, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter
 
 from cneural.study.forward_pass import ForwardPass
 from cneural.study.quantities import Cell, Kind
@@ -84,6 +84,12 @@ class Unfolding(Figure):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             self.is_held = not self.is_held
+
+    def event(self, event: QEvent) -> bool:
+        """While the map is being steered, a tooltip would cover the sum."""
+        if isinstance(event, QHelpEvent) and (unfolded := self.unfolded()):
+            return unfolded.result.box.contains(event.pos()) or super().event(event)
+        return super().event(event)
 
     def leaveEvent(self, event: object) -> None:
         self._is_steered = False
