@@ -32,7 +32,15 @@ class LessonCard(QFrame):
         self.waiting, self.failure = label("", "muted", wrap=True), label("", "remark", wrap=True)
         tip = "Put this step's runs and view back as the lesson has them."
         self._again = button("Set this step up again", tip, lambda: guide.go_to(guide.number))
-        self.choices = [ChoiceButton(partial(guide.guess, n + 1)) for n in range(MOST_CHOICES)]
+        tip = "Return to the view, the image and the step of Backprop that the text talks about."
+        self._strayed = holder(
+            column(
+                label("The text is about another view or image.", "remark", wrap=True),
+                button("Show it again", tip, guide.entered.emit),
+                spacing=4,
+            )
+        )
+        self.choices = [ChoiceButton(partial(self._guess, n + 1)) for n in range(MOST_CHOICES)]
         body = column(
             self.text,
             self.task,
@@ -53,9 +61,10 @@ class LessonCard(QFrame):
         self.back = button("Back", "The step before.", lambda: guide.go_to(guide.number - 1))
         self.next = button("Next", "The next step.", self._go_on, "onward")
         layout = column(
-            column(self.place, self.title, self._bar, spacing=3),
+            column(row((self.place, 1), leave), self.title, self._bar, spacing=3),
             (self._scroll, 1),
-            row(leave, STRETCH, self.back, self.next, spacing=5),
+            self._strayed,
+            row(self.back, STRETCH, self.next),
             spacing=12,
         )
         layout.setContentsMargins(14, 10, 12, 10)
@@ -98,6 +107,7 @@ class LessonCard(QFrame):
         problem = "These runs do not bear the lesson out, so it leaves its result unsaid. It needs "
         show_text(self.failure, problem + "; ".join(failures) + "." if failures else "")
         self._again.setVisible(guide.is_spoiled or bool(failures))
+        self._strayed.setVisible(guide.has_strayed)
 
         self.question.say(step.question if is_settled or step.task else "")
         for choice, text in zip(self.choices, step.choices + ("",) * MOST_CHOICES, strict=False):
@@ -120,6 +130,10 @@ class LessonCard(QFrame):
             return f"✓  You were right: “{answer}”."
         yours = f"You guessed “{asked.choices[guess - 1]}”. " if guess else ""
         return f"{yours}The answer is “{answer}”."
+
+    def _guess(self, choice: int) -> None:
+        self.next.setFocus()  # or it would pass to Leave when the choices go
+        self._guide.guess(choice)
 
     def _go_on(self) -> None:
         guide, in_order = self._guide, [tour(), *course()]

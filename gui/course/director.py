@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QPushButton
 
 from cneural.course.lesson import Switch
@@ -12,22 +12,38 @@ from ..state import State
 from ..tabs.bar import Tabs
 from ..teaching.columns import Columns
 from .guide import Guide
-from .pointer import Pointer
+from .pointer import FOLLOW_MS, Pointer
 
 OPPOSITES = {"Seconds": "Epochs", "Change": "Weights"}  # which are down when a switch is not
+WITH_AN_IMAGE = ("Backprop", "Network/Layers", "Results/Why?")
 
 
 class Director(QObject):
     def __init__(self, state: State, guide: Guide, tabs: Tabs, columns: Columns) -> None:
-        super().__init__()
+        super().__init__(tabs)
         self._state, self._guide, self._tabs, self._columns = state, guide, tabs, columns
         self._before: tuple[tuple[bool, bool], str] | None = None  # the learner's folds and view
         self._epoch_wanted: float | None = None
+        self._image: object = None  # that the scene was set with
         self.pointer = Pointer(columns)
         self.pointer.used.connect(guide.finish_task)
+        self._watch = QTimer(self, interval=FOLLOW_MS)
+        self._watch.timeout.connect(self.look_for_straying)
         guide.entered.connect(self._set_scene)
         state.runs.progressed.connect(self._rewind)
         guide.left.connect(self._strike)
+
+    def look_for_straying(self) -> None:
+        """A task may ask for another image or step of Backprop, but never for another view."""
+        if not self._guide.lesson:
+            return
+        step, focus = self._guide.step, self._state.focus
+        view = step.view or "Training"
+        has_strayed = not self._tabs.place.startswith(view)
+        if step.runs and not step.task and view in WITH_AN_IMAGE and (sample := focus.sample):
+            has_strayed |= (sample.part, sample.position) != self._image
+            has_strayed |= view == "Backprop" and focus.backprop_step != step.backprop_step
+        self._guide.note_straying(has_strayed)
 
     def _set_scene(self) -> None:
         step, focus = self._guide.step, self._state.focus
@@ -44,6 +60,9 @@ class Director(QObject):
         self.pointer.point_at(step.point or "", is_task=bool(step.task))
         self._epoch_wanted = step.epoch
         self._rewind()
+        self._image = focus.sample and (focus.sample.part, focus.sample.position)
+        self._guide.note_straying(False)
+        self._watch.start()
 
     def _switch(self, wanted: tuple[str, ...]) -> None:
         buttons = {b.text(): b for b in self._tabs.findChildren(QPushButton) if b.isVisible()}
@@ -66,6 +85,7 @@ class Director(QObject):
 
     def _strike(self) -> None:
         self._epoch_wanted = None
+        self._watch.stop()
         self.pointer.point_at("", is_task=False)
         self._switch(())
         if self._before:

@@ -27,6 +27,7 @@ class Guide(QObject):
         self.number = 0  # of the step, from 0
         self.findings: Findings | None = None
         self.is_task_done = False
+        self.has_strayed = False  # from the scene that the step has set
         self.guesses: dict[int, int] = {}  # by step, each among its choices from 1
         self._cast: Cast | None = None
         self._own_work: OwnWork | None = None
@@ -99,6 +100,11 @@ class Guide(QObject):
     def finish_task(self) -> None:
         self.is_task_done = True
         self.changed.emit()
+
+    def note_straying(self, has_strayed: bool) -> None:
+        if has_strayed != self.has_strayed:
+            self.has_strayed = has_strayed
+            self.changed.emit()
 
     def leave(self) -> None:
         if self._loading:

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter, QPen, QRegion
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 from shiboken6 import isValid
 
 from ..theme import theme
@@ -49,7 +49,7 @@ class Pointer(Drawn):
         self.setVisible(self.target is not None)
         if self.target:
             place = QRect(self.target.mapTo(self._within, QPoint()), self.target.size())
-            self.setGeometry(place.adjusted(-WIDTH - 1, -1, WIDTH + 1, 1))
+            self.setGeometry(place.adjusted(-WIDTH - 1, -2, WIDTH + 1, 2))
             self.raise_()
 
     def resizeEvent(self, event: object) -> None:
@@ -68,17 +68,21 @@ class Pointer(Drawn):
         )
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() in USES:
+        if event.type() in USES and not isinstance(self.target, QComboBox):
             self.used.emit()
         return False
 
     def _take(self, target: QWidget | None) -> None:
         for widget in filter(isValid, self._watched):
             widget.removeEventFilter(self)
+            if isinstance(widget, QComboBox):
+                widget.activated.disconnect(self.used)
         self.target = target
         self._watched = [target, *target.findChildren(QWidget)] if target and self._is_task else []
         for widget in self._watched:
             widget.installEventFilter(self)
+            if isinstance(widget, QComboBox):  # opening its list is not yet using it
+                widget.activated.connect(self.used)
 
     def _can_be_seen(self, widget: QWidget | None) -> bool:
         """A folded column is disabled, and an enlarged figure is elsewhere."""

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QComboBox, QPushButton
 
 from cneural.course.catalogue import course, find_lesson, tour
 from gui.course.glossary_dialog import GlossaryDialog
@@ -46,6 +46,9 @@ def do_the_task(user, target):
     elif isinstance(target, QPushButton):
         user.click(target)
     else:
+        if isinstance(target, QComboBox):
+            QTest.keyClick(target, Qt.Key.Key_Shift)
+            assert not user.window.school.guide.is_task_done  # nothing has been chosen yet
         QTest.keyClick(target, Qt.Key.Key_Down)
 
 
@@ -73,7 +76,8 @@ def test_every_step_sets_its_scene_and_its_claims_hold(launch, lesson):
             assert card.task.text().startswith("✓")
         user.until(lambda: guide.findings and guide.findings.is_complete)
         user.window.grab()
-        assert guide.findings.failures == [] and not user.problem
+        school.director.look_for_straying()
+        assert guide.findings.failures == [] and not user.problem and not guide.has_strayed
         assert card.result.isVisible() == bool(step.result)
         assert not set("…{*") & set(card.text.text() + card.result.text())
         if number and lesson.steps[number - 1].choices:
@@ -135,6 +139,37 @@ def test_a_step_that_the_learner_spoils_can_be_set_up_again(launch):
     user.press("Set this step up again")
     user.until(school.card.result.isVisible)
     assert user.runs.selected.name == "tiny"
+
+
+def test_the_card_says_when_its_text_is_about_something_else_and_leads_back(launch):
+    user = launch(paused=True)
+    school = begin(user, find_lesson("backprop"))
+    school.guide.go_to(3)
+    for stray in ("→", "Worst mistake", "Training"):
+        user.settle()
+        assert not school.guide.has_strayed
+        if stray == "Training":
+            user.go_to(stray)
+        else:
+            user.press(stray)
+        user.press("Show it again")
+        user.until(lambda: "Step 5 " in user.see(BackpropPanel).title.text())
+        sample = user.state.focus.sample
+        assert (sample.part, sample.position) == ("training", 1)
+
+
+def test_back_keeps_its_place_and_a_guess_leaves_the_focus_on_next(launch):
+    user = launch(paused=True)
+    school = begin(user, find_lesson("backprop"))
+    card = school.card
+    school.guide.go_to(3)
+    user.until(card.choices[0].isVisible)
+    place = card.back.geometry()
+    user.click(card.choices[0])
+    assert user.window.focusWidget() is card.next
+    school.guide.go_to(8)
+    user.settle()
+    assert card.next.text() == "Next lesson" and card.back.geometry() == place
 
 
 def test_a_steps_moment_is_the_same_however_far_its_run_has_got(launch, tmp_path):
