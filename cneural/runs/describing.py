@@ -3,7 +3,7 @@
 from ..handwriting.preparation import Preparation
 from ..kinds import loss_kind
 from .run import Run
-from .settings import SPECS, Settings, show
+from .settings import SPECS, Settings
 
 UNKNOWN_IMAGES = (
     "These weights came from another program. If they learned from the images scored here, which "
@@ -76,4 +76,5 @@ def early_stop(run: Run) -> str:
 
 def listing(settings: Settings, names: list[str]) -> str:
     """Such as "learning rate 0.1, hidden size 64"."""
-    return ", ".join(f"{SPECS[n].label.lower()} {show(getattr(settings, n))}" for n in names)
+    told = (f"{SPECS[n].label.lower()} {SPECS[n].tell(getattr(settings, n))}" for n in names)
+    return ", ".join(told)

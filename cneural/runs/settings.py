@@ -24,6 +24,10 @@ class Spec:
     help: str
     limits: tuple[float, float] = (0, 1)
     choices: tuple[str, ...] = ()
+    zero: str = ""  # the word for 0, where that is no amount
+
+    def tell(self, value: Any) -> str:
+        return self.zero if self.zero and not value else show(value)
 
     def parse(self, text: str) -> Any:
         """The value that a user means by `text`."""
@@ -196,12 +200,14 @@ class Settings:
         "Early stopping",
         "Stop after this many epochs without a new lowest validation loss (0 means never).",
         limits=(0, 10_000),
+        zero="off",
     )
     train_images: int = _setting(
         0,
         "Image limit",
         "Train on only this many images (0 means all). Few images are easy to memorise.",
         limits=(0, 100_000_000),
+        zero="none",
     )
     warp: float = _setting(
         0.0,

@@ -153,7 +153,7 @@ def _keys(curves: dict[int, Curves]) -> list[Key]:
     kinds = {
         "training": Key("training", ink),
         "validation": Key("validation", ink, Qt.PenStyle.DashLine),
-        "best validation": Key("best epoch", ink, None, "ring"),
+        "best validation": Key("best on each plot", ink, None, "ring"),
         "test": Key("test", ink, None, "d"),
     }
     keys = [key for part, key in kinds.items() if part in parts]

@@ -1,6 +1,7 @@
 """Which line or mark is which. Names are drawn as plain text, whatever they contain."""
 
 from dataclasses import dataclass
+from math import cos, pi, sin
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen, QPolygonF
@@ -12,6 +13,7 @@ from .series import RING_WIDTH, band_colour
 ROW = 17
 MARK = 22
 LONGEST_NAME = 200
+STAR = [(sin(t * pi / 5) * r, -cos(t * pi / 5) * r) for t, r in enumerate([13, 5] * 5)]
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,7 @@ class Key:
     name: str
     colour: QColor
     line: Qt.PenStyle | None = Qt.PenStyle.SolidLine
-    symbol: str | None = None  # "o" or "d", as in pyqtgraph; "ring" or "band"
+    symbol: str | None = None  # "o" or "d", as in pyqtgraph; "ring", "star" or "band"
 
 
 def lay_out(keys: list[Key], metrics: QFontMetrics, width: float, longest: float) -> list[QRectF]:
@@ -45,6 +47,8 @@ def draw_keys(painter: QPainter, keys: list[Key], boxes: list[QRectF]) -> None:
         if key.symbol == "d":
             corners = [(x - 4, y), (x, y - 5), (x + 4, y), (x, y + 5)]
             painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in corners]))
+        elif key.symbol == "star":
+            painter.drawPolygon(QPolygonF([QPointF(x + dx / 2, y + dy / 2) for dx, dy in STAR]))
         elif key.symbol == "band":
             painter.fillRect(QRectF(x - 8.5, y - 5, 17, 10), band_colour(key.colour))
         elif key.symbol == "ring":

@@ -139,7 +139,7 @@ def test_the_best_epoch_is_marked(user):
     assert list(curves.accuracy.series[entry.id, "best validation"].x) == [epoch]
     assert list(curves.loss.series[entry.id, "best validation"].y) == [min(losses)]
     row = user.see(RunListPanel).table.topLevelItem(0)
-    assert row.text(BEST) == f"{epoch}: {max(accuracies):.2%}"
+    assert row.text(BEST) == f"{max(accuracies):.2%}, epoch {epoch}"
 
 
 def test_the_plot_says_why_validation_is_higher(user):

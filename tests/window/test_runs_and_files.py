@@ -117,7 +117,7 @@ def test_exports_reopen_and_names_stay_text(trained, tmp_path):
     (tmp_path / "loss.svg").write_bytes(plot.as_file(".svg"))
     svg = ET.parse(tmp_path / "loss.svg").getroot()
     texts = [text.strip() for text in svg.itertext()]
-    assert {"<b>x", "epochs", "cross-entropy", "best epoch"} <= set(texts)
+    assert {"<b>x", "epochs", "cross-entropy", "best on each plot"} <= set(texts)
     assert not list(svg.iter("{http://www.w3.org/2000/svg}image"))
     for figure in (plot, trained.see(WeightsPanel).sheet):
         (tmp_path / "figure.png").write_bytes(figure.as_file(".png"))

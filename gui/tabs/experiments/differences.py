@@ -24,7 +24,7 @@ def differing(entries: list[Entry]) -> dict[str, list[str]]:
 
 def _facts(run: Run) -> dict[str, str]:
     facts = {"Data": run.data.name, "Trained by": run.made_by or "CNeural"}
-    facts |= {spec.label: show(getattr(run.settings, name)) for name, spec in SPECS.items()}
+    facts |= {spec.label: spec.tell(getattr(run.settings, name)) for name, spec in SPECS.items()}
     if (first := show(run.start.settings.learning_rate)) != facts["Learning rate"]:
         facts["Learning rate"] = f"{first} → {facts['Learning rate']}"
     return facts | {

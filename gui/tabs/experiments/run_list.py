@@ -30,15 +30,15 @@ class RunListPanel(Panel):
             "Click to select, with Ctrl or Shift for several. Tick to show; double-click to rename."
         )
         describe(self.table, "List of runs", tip)
-        self.table.setHeaderLabels(["Run", "What differs", "Best epoch", "Result"])
-        self.table.headerItem().setToolTip(BEST, "The epoch with the highest validation accuracy.")
+        self.table.setHeaderLabels(["Run", "What differs", "Best accuracy", "Result"])
+        self.table.headerItem().setToolTip(BEST, "The highest validation accuracy, and its epoch.")
         self.table.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
         self.table.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.table.setMinimumHeight(70)
         header = self.table.header()
         header.setStretchLastSection(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        for section, width in ((BEST, 96), (RESULT, 124)):
+        for section, width in ((BEST, 132), (RESULT, 124)):
             header.setSectionResizeMode(section, QHeaderView.ResizeMode.Fixed)
             header.resizeSection(section, width)
         self.table.currentItemChanged.connect(self._select)
@@ -78,7 +78,7 @@ class RunListPanel(Panel):
                 item.setText(DIFFERENCES, text)
                 item.setToolTip(DIFFERENCES, _tip(text))
                 best = best_epoch(each.run)
-                item.setText(BEST, "{}: {:.2%}".format(*best) if best else "")
+                item.setText(BEST, "{1:.2%}, epoch {0}".format(*best) if best else "")
                 item.setText(RESULT, self._result(each))
         self.picks.emit(len(self.picked()))
 

@@ -76,7 +76,6 @@ class ClassMapPanel(Panel):
             self.mapped = mapped
             self.scatter.show_images(mapped.split, entry.run.data.class_names)
             self.scatter.glide_to(mapped.embedding.points)
-            self._legend.show_keys(self.scatter.keys)
             when = f"at epoch {mapped.epoch:.2f}" if layer else "before any layer"
             self._what.setText(f"{len(mapped.split):,} {entry.division.held_out} images, {when}")
             self.agreement.setText(
@@ -106,6 +105,7 @@ class ClassMapPanel(Panel):
                 self.scatter.show_star(embedding.nearest(drawing))
             else:
                 self.scatter.show_star(None)
+            self._legend.show_keys(self.scatter.keys)
 
     def _send_to_pad(self, index: int) -> None:
         if self.mapped:

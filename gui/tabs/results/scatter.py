@@ -13,12 +13,11 @@ from ...theme import theme
 from ...widgets.figure import Figure, write
 from ...widgets.grid import Grid
 from ...widgets.imaging import grey_image
-from ...widgets.legend import Key, draw_keys, lay_out
+from ...widgets.legend import STAR, Key, draw_keys, lay_out
 
 MOST_NAMED, CLUSTER = 20, 8  # classes; and the fewest dots on which a name is written
 GLIDE, FRAME = 0.5, 33  # seconds; milliseconds
 MARGIN, REACH, PREVIEW = 14, 12, 56  # pixels
-STAR = [(np.sin(t * np.pi / 5) * r, -np.cos(t * np.pi / 5) * r) for t, r in enumerate([13, 5] * 5)]
 
 
 class Scatter(Figure):
@@ -36,7 +35,7 @@ class Scatter(Figure):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def clear(self) -> None:
-        self.keys: list[Key] = []
+        self._class_keys: list[Key] = []
         self.star: int | None = None
         self._pointed_at: int | None = None
         self._split: Split | None = None
@@ -47,13 +46,18 @@ class Scatter(Figure):
         self._to: Floats = self._points
         self.update()
 
+    @property
+    def keys(self) -> list[Key]:
+        star = Key("the pad's drawing", QColor(theme().text), None, "star")
+        return self._class_keys + ([] if self.star is None else [star])
+
     def show_images(self, split: Split, names: tuple[str, ...]) -> None:
         self._split, self._names, labels = split, names, split.labels
         self._classes = {c: np.flatnonzero(labels == c) for c in np.unique(labels).tolist()}
-        self.keys = [Key(names[c], theme().of_series(c), None, "o") for c in self._classes]
-        if len(self.keys) > MOST_NAMED:
-            note = f"{len(self.keys)} classes share the colours"
-            self.keys = [Key(note, QColor(theme().faint), None, "o")]
+        self._class_keys = [Key(names[c], theme().of_series(c), None, "o") for c in self._classes]
+        if len(self._class_keys) > MOST_NAMED:
+            note = f"{len(self._class_keys)} classes share the colours"
+            self._class_keys = [Key(note, QColor(theme().faint), None, "o")]
 
     def glide_to(self, points: Floats) -> None:
         self._to = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-9)
