@@ -74,7 +74,7 @@ class Menus:
         add_action(edit, "&Paste picture", pad.paste, "Ctrl+V")
 
         train = bar.addMenu("&Train")
-        add_action(train, "&Train or pause", lab.toggle, "Ctrl+T")
+        add_action(train, "&Train or pause", state.toggle, "Ctrl+T")
         add_action(train, "Step one &batch", partial(lab.train, Goal.BATCH), "Ctrl+B")
         add_action(train, "Step one &epoch", partial(lab.train, Goal.EPOCH), "Ctrl+E")
         add_action(train, "&Restart", lab.restart, "Ctrl+R")

@@ -20,7 +20,7 @@ class TransportPanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         lab = state.lab
-        self.main = button("Train", "Start or pause learning (Ctrl+T).", lab.toggle, "primary")
+        self.main = button("Train", "Start or pause learning (Ctrl+T).", state.toggle, "primary")
         self.main.setObjectName("train")
         self._more = button(
             f"+{lab.MORE_EPOCHS} epochs",
@@ -56,10 +56,13 @@ class TransportPanel(Panel):
             )
         )
         state.player.changed.connect(self.refresh_soon)
+        state.jobs.changed.connect(self.refresh_soon)
 
     def refresh(self, entry: Entry) -> None:
-        playing = self.state.player.playing
-        self.main.setText("Pause" if playing else _invitation(entry))
+        if self.state.selected_live_run:
+            self.main.setText("Stop")
+        else:
+            self.main.setText("Pause" if self.state.player.playing else _invitation(entry))
         self.main.setAccessibleName(self.main.text())
         self._more.setEnabled(entry.ended and not entry.run.made_by)
         for step in self._steps:

@@ -38,6 +38,7 @@ class State:
         self.lab = Lab(self.runs, self.player, self.jobs, self.notices)
         self.teacher = Teacher(self.runs, self.lab, self.jobs, self.notices)
         self.library = Library(self.runs, self.lab, self.jobs, self.notices)
+        self._live_runs: list[LiveRun] = []
 
     # The workshop is imported when its tab is first opened, for a quick launch.
     @cached_property
@@ -55,7 +56,21 @@ class State:
     def _live_run(self) -> "LiveRun":
         from .live_run import LiveRun
 
-        return LiveRun(self.runs, self.library, self.jobs, self.notices)
+        self._live_runs.append(LiveRun(self.runs, self.library, self.jobs, self.notices))
+        return self._live_runs[-1]
+
+    @property
+    def selected_live_run(self) -> "LiveRun | None":
+        """If other code is training the selected run just now."""
+        running = (each for each in self._live_runs if each.is_running and each.entry)
+        return next((each for each in running if each.entry is self.runs.selected), None)
+
+    def toggle(self) -> None:
+        """The big button. Other code's training cannot be paused, only stopped."""
+        if live := self.selected_live_run:
+            live.stop()
+        else:
+            self.lab.toggle()
 
     def finish(self) -> bool:
         """Stop all threads and child processes, and say whether they ended promptly."""

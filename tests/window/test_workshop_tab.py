@@ -81,6 +81,16 @@ def test_their_code_trains_beside_ours_from_the_same_start(learner):
     assert not note.isVisible()
 
 
+def test_the_big_button_stops_their_code_and_not_ours(learner, monkeypatch):
+    monkeypatch.setitem(NETWORKS, "batches", replace(NETWORKS["batches"], epochs=10_000))
+    learner.save(TWO_PARTS)
+    learner.press("Train with my code")
+    learner.press("Stop")
+    learner.until(lambda: learner.state.player.playing)
+    assert learner.state.player.active.name == "ours (batches)"
+    assert not learner.state.workshop.live.is_running
+
+
 def test_a_failure_in_training_is_told_and_closing_ends_a_loop(learner):
     def with_update(line):
         return TWO_PARTS.replace("    return w - rate", f"    {line}\n    return w - rate")
