@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 
 from cneural.datasets import PICTURE_SUFFIXES, Dataset
 from cneural.folders import RESOURCES
+from cneural.runs.describing import epoch_text
 from cneural.runs.file import is_run_file
 from cneural.runs.presets import preset_for
 
@@ -74,6 +75,10 @@ class Window(QMainWindow):
 
     def offer_figure(self, figure: Figure, menu: QMenu) -> None:
         self.menus.offer_figure(figure, menu)
+
+    def moment(self) -> str:
+        rewound = self.state.runs.rewound
+        return f"at {epoch_text(rewound.epoch)}" if rewound else ""
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         offer = event.mimeData()

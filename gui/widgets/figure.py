@@ -59,6 +59,9 @@ class Host(Protocol):
 
     def offer_figure(self, figure: "Figure", menu: QMenu) -> None: ...
 
+    def moment(self) -> str:
+        """Words for the earlier snapshot that is on screen, if one is."""
+
 
 class Figure(Drawn):
     """It may draw itself, or hold other widgets and figures, or both.
@@ -67,6 +70,8 @@ class Figure(Drawn):
     """
 
     formats: tuple[str, ...] = ("png", "svg")
+    subtitle = ""  # for a slide, which lacks the words around the figure
+    is_of_one_moment = True
 
     def draw(self, painter: QPainter) -> None:
         """A figure that only holds others has nothing of its own to draw."""
@@ -90,8 +95,11 @@ class Figure(Drawn):
             self.draw_for_export(painter)
 
     def as_slide(self) -> Slide:
+        window = self.window()
+        moment = window.moment() if isinstance(window, Host) and self.is_of_one_moment else ""
+        title = ", ".join(filter(None, (self.accessibleName(), self.subtitle, moment)))
         with self._fitted(ROOM):
-            return Slide(self, self.export_size(), self.draw_within)
+            return Slide(self, title, self.export_size(), self.draw_within)
 
     def as_file(self, suffix: str) -> bytes:
         return self.as_slide().svg() if suffix.lower() == ".svg" else self.as_slide().png()

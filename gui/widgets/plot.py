@@ -39,6 +39,7 @@ class Note:
 
 
 class Plot(Figure):
+    is_of_one_moment = False
     resized = Signal()
 
     def __init__(self, name: str, tip: str, read: Callable[[float, float], str]) -> None:

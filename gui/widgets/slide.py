@@ -20,10 +20,10 @@ NOT_IN_XML = re.compile("[\\x00-\\x08\\x0b\\x0c\\x0e-\\x1f\\ufffe\\uffff]")
 
 class Slide:
     def __init__(
-        self, figure: QWidget, needed: QSize, draw: Callable[[QPainter, QRect], None]
+        self, figure: QWidget, title: str, needed: QSize, draw: Callable[[QPainter, QRect], None]
     ) -> None:
         """A figure that needs more than ROOM gets a larger slide, and so smaller type."""
-        self._figure, self._draw = figure, draw
+        self._figure, self._title, self._draw = figure, title, draw
         needed = needed.expandedTo(ROOM).grownBy(MARGINS)
         units = math.ceil(max(needed.width() / 16, needed.height() / 9))
         self._size = QSize(16 * units, 9 * units)
@@ -46,7 +46,7 @@ class Slide:
         svg.setSize(self._size)
         svg.setViewBox(QRect(QPoint(), self._size))
         svg.setResolution(self._figure.logicalDpiX())
-        svg.setTitle(self._figure.accessibleName())
+        svg.setTitle(self._title)
         svg.setDescription("Exported from CNeural")
         self._paint_on(svg)
         text = bytes(buffer.data().data()).decode(errors="replace")
@@ -62,7 +62,7 @@ class Slide:
             self._draw(painter, room)
 
     def _write_title(self, painter: QPainter, box: QRect) -> None:
-        font, title = self._figure.font(), self._figure.accessibleName()
+        font, title = self._figure.font(), self._title
         font.setPixelSize(TITLE_SIZE)
         font.setBold(True)
         painter.setFont(font)

@@ -43,7 +43,8 @@ class ResultsPanel(Panel):
             self._results = results
             self.matrix.show_results(results, entry.run.data.class_names)
             images = f"{len(results.split):,} {entry.division.held_out} images"
-            self.score.setText(f"{results.accuracy:.2%} of {images}")
+            self.matrix.subtitle = f"{results.accuracy:.2%} of {images}"
+            self.score.setText(self.matrix.subtitle)
             self._filter(self.matrix.cell)
 
         self.compute(network, lambda: evaluate(network, entry.held_out), show)
@@ -53,6 +54,7 @@ class ResultsPanel(Panel):
         self.matrix.show_results(None, ())
         self.gallery.show_all(0, lambda _: ([], []))
         self.gallery.when_empty = ""
+        self.matrix.subtitle = ""
         self.score.setText("")
         self._title.setText("")
 
