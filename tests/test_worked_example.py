@@ -8,6 +8,7 @@ import pytest
 from cneural.folders import RESOURCES
 from cneural.glossary import with_meanings
 from cneural.nn.activations import ACTIVATIONS
+from cneural.nn.convolution import Convolution
 from cneural.nn.losses import LOSSES
 from cneural.study.arithmetic import explain
 from cneural.study.calculator import written
@@ -178,3 +179,12 @@ def test_of_a_large_layer_the_most_active_part_is_shown(make_network, few):
     row, column = excerpt.cell(1000).at
     assert not excerpt.is_whole and column // 144 in shown[1]
     assert excerpt.values.flat[1000] == network.weights[1][row, column]
+
+
+def test_bp2_for_a_filter_is_the_equation_that_is_shown():
+    """flip(wᵀ) ∗ pad(δ), where ∗ is the forward pass's own sliding."""
+    rng = np.random.default_rng(0)
+    w, delta = rng.normal(size=(4, 2, 3, 3)), rng.normal(size=(4, 5, 6, 1))
+    flipped = Convolution(w.swapaxes(0, 1)[:, :, ::-1, ::-1], np.zeros((2, 1)))
+    shown, _ = flipped.forward(np.pad(delta, [(0, 0), (2, 2), (2, 2), (0, 0)]), None)
+    np.testing.assert_allclose(shown, Convolution(w, np.zeros((4, 1))).backward(None, delta))

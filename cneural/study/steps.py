@@ -124,12 +124,13 @@ def _backward(example: WorkedExample, layer: int) -> Iterator[Step]:
     delta, pooled = Quantity(Kind.ERRORS, layer), Quantity(Kind.POOLED_ERRORS, layer)
     back, later = Quantity(Kind.TRANSPOSED, layer + 1), Quantity(Kind.ERRORS, layer + 1)
     gains: Parts = ("⊙", Quantity(Kind.GAINS, layer)) if layer in example.gains else ()
-    sign, line = "·", source_line(Dense.backward, "# BP2")
+    flow: Parts = ("=", back, "·", later, *gains, "⊙", example.slopes_of(layer))
+    line = source_line(Dense.backward, "# BP2")
     sentence = "Errors flow back along the weights; each neuron takes its share, times its slope."
     if example.has_maps(layer + 1):
-        sign, line = "∗", source_line(Convolution.backward, "# BP2")
+        flow = ("= flip(", back, ") ∗ pad(", later, ") ⊙", example.slopes_of(layer))
+        line = source_line(Convolution.backward, "# BP2")
         sentence = "A cell lay under the filters at many places, and collects error from them all."
-    flow: Parts = ("=", back, sign, later, *gains, "⊙", example.slopes_of(layer))
     source = (line, source_line(Activation.backward, "# BP2"))
     if not example.has_maps(layer):
         yield Step("BP2", layer, f"Error of layer {layer}", (delta, *flow), sentence, source)

@@ -35,8 +35,9 @@ def judge(labels: Indices, answers: Indices, class_names: tuple[str, ...]) -> Ve
     if guessing:
         remarks.append("It is no better than guessing.")
     if guessing or largest_share >= LOPSIDED * chance:
+        which = ", the largest class," if np.count_nonzero(images == images.max()) == 1 else ""
         remarks.append(
-            f"Always answering “{class_names[images.argmax()]}”, the largest class, would score "
+            f"Always answering “{class_names[images.argmax()]}”{which} would score "
             f"{largest_share:.1%}."
         )
     order = np.argsort(accuracies, kind="stable")

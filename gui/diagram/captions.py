@@ -25,6 +25,8 @@ def paint_captions(painter: QPainter, scene: Scene, whole: QRectF) -> None:
         texts = _titles(scene, layer)
         if has_errors:
             texts = [f"Layer {layer}: errors δ", "errors δ", "δ"]
+        if has_errors and not scene.knows(Kind.ERRORS, layer):  # its large maps are still sums
+            texts = [f"Layer {layer}: sums, and pooled errors", "pooled errors", str(layer)]
         is_here = scene.is_numbered and scene.progress and scene.progress.step.layer == layer
         ink = theme().error if has_errors else theme().accent if is_here else theme().text
         _write_fitting(painter, room, texts, ink)

@@ -96,15 +96,15 @@ def paint_numbers(painter: QPainter, scene: Scene) -> None:
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRect(picture)
     for layer in range(1, image.layers + 1):
-        w = np.nan_to_num(image.network.weights[layer - 1])
+        written = _latest(scene, Kind.WEIGHTS, layer)
+        w = np.nan_to_num(image.values(written))
         for index, edge in edges(scene, layer):
             colour = QColor(theme().accent if w[index] > 0 else theme().negative)
             colour.setAlpha(130)
             painter.setPen(QPen(colour, 0.8 + 2 * abs(w[index]) / (np.abs(w).max() or 1)))
             painter.drawLine(edge)
         between = QRectF(scene.frame(layer - 1).topRight(), scene.frame(layer).topLeft())
-        kind = _latest(scene, Kind.WEIGHTS, layer).kind
-        write(painter, between.adjusted(0, 2, 0, 18), ON_EDGES[kind], _ink(kind))
+        write(painter, between.adjusted(0, 2, 0, 18), ON_EDGES[written.kind], _ink(written.kind))
     painter.save()
     painter.setFont(_font(scene))
     _paint_neurons(painter, scene)

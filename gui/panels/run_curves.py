@@ -159,8 +159,11 @@ def change_marks(run: Run, along: str, x_end: float) -> list[Note]:
     for change in run.changes:
         x = getattr(change, along)
         is_only_longer = change.learning_rate == rate and change.epochs != epochs
+        text = f"rate {change.learning_rate:g}"
+        if is_only_longer:
+            text = f"to end at {change.epochs}"
         rate, epochs = change.learning_rate, change.epochs
         if marks and x - marks[-1].x < 0.04 * x_end:
             x = marks.pop().x
-        marks.append(Note(f"{epochs} epochs" if is_only_longer else f"rate {rate:g}", x))
+        marks.append(Note(text, x))
     return marks

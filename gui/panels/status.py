@@ -27,13 +27,13 @@ class StatusPanel(Panel):
         self.text, self.news = Caption("text"), Caption(align=Qt.AlignmentFlag.AlignRight)
         self.cancel = button("Cancel", "Stop this work; nothing changes.", self._cancel, "quiet")
         self.cancel.hide()
-        layout = row(self.bar, (self.text, 5), (self.news, 2), self.cancel, spacing=20)
-        layout.setContentsMargins(12, 0, 4, 0)
-        self.setLayout(layout)
+        self._row = row(self.bar, (self.text, 1), self.news, self.cancel, spacing=20)
+        self._row.setContentsMargins(12, 0, 4, 0)
+        self.setLayout(self._row)
         self.setFixedHeight(22)
         self._pace: deque[tuple[float, int]] = deque(maxlen=8)  # clock readings and images seen
         self._fade = QTimer(self, singleShot=True, interval=NEWS_MS)
-        self._fade.timeout.connect(lambda: self.news.setText(""))
+        self._fade.timeout.connect(lambda: self._share_room(""))
         self._watch_jobs = QTimer(self, interval=100)
         self._watch_jobs.timeout.connect(self._show_jobs)
         state.notices.news.connect(self._tell)
@@ -76,8 +76,13 @@ class StatusPanel(Panel):
         return [f"{float(f'{speed:.3g}'):,.0f} images a second", f"{time} left"]
 
     def _tell(self, news: str) -> None:
-        self.news.setText(news)
+        self._share_room(news)
         self._fade.start()
+
+    def _share_room(self, news: str) -> None:
+        self.news.setText(news)
+        for each in (self.text, self.news):
+            self._row.setStretchFactor(each, self.fontMetrics().horizontalAdvance(each.text()) + 1)
 
     def _show_jobs(self) -> None:
         jobs = [job for job in self.state.jobs.running if job.title and not job.cancelled]

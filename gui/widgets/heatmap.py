@@ -82,7 +82,7 @@ class HeatMap(Figure):
         if self.highlighted is not None and self.highlighted.any():
             self._draw_highlights(painter, self.highlighted.reshape(tiles.shape))
         if self.cell:
-            outline(painter, self.cell_box(*self.cell))
+            outline(painter, self.cell_box(*self.cell).adjusted(-1.5, -1.5, 1.5, 1.5))
         width = min(self.width(), max(grid.box.width(), 140), 200)
         draw_scale(
             painter,

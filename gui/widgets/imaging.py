@@ -56,13 +56,19 @@ def brief(value: float, digits: int = 3) -> str:
     """A number in few characters. One that is only nearly 1 must not pass for 1."""
     size = abs(value)
     text = f"{value + 0:.{digits if size >= 0.1 else digits - 1 if size >= 0.001 else digits - 2}g}"
-    text = text.replace("e-0", "e-").replace("-", "−")
+    text = _written_out(text).replace("-", "−")
     return f"≈{text}" if text.lstrip("−") == "1" and size != 1 else text
+
+
+def _written_out(text: str) -> str:
+    """430 and not 4.3e+02, for as long as that is no longer."""
+    is_large = "e+" in text and abs(float(text)) < 1e6
+    return f"{float(text):.0f}" if is_large else text.replace("e-0", "e-")
 
 
 def scale_ends(values: Floats, limit: float) -> tuple[str, str]:
     """What the two end colours stand for. Values beyond an end get its colour too."""
-    text = f"{limit:.2g}".replace("e-0", "e-")
+    text = _written_out(f"{limit:.2g}")
     low = "≤" if values.min() < -limit else ""
     high = "≥" if values.max() > limit else ""
     return f"{low}−{text}", f"{high}+{text}"
@@ -76,7 +82,7 @@ def draw_scale(painter: QPainter, box: QRectF, ends: tuple[str, str]) -> None:
     for i, colour in enumerate(theme().diverging):
         gradient.setColorAt(i / (len(theme().diverging) - 1), colour)
     if bar.width() < 12:
-        write(painter, box, ends[1].replace("+", "±").lstrip("≥"))
+        write(painter, box, ends[1].replace("+", "±", 1).lstrip("≥"))
         return
     painter.fillRect(bar, gradient)
     write(painter, box, ends[0], align=LEFT)

@@ -63,6 +63,14 @@ def test_a_sweep_over_seeds_draws_each_values_spread(user):
     np.testing.assert_allclose([mean.y, *mean.band], [finals.mean(1), *np.sort(finals).T])
     user.window.grab()
 
+    user.runs.select(entries[0])
+    user.press("+5 epochs")  # what it scores now is no longer the swept value's doing
+    user.until(lambda: entries[0].run.latest.epoch == 8)
+    user.settle()
+    plot = user.see(SweepResultPanel).plot
+    assert entries[0].id not in plot.series and plot.series["mean"].y[0] == finals[0, 1]
+    assert ">relu (1 changed)<" in plot.as_file(".svg").decode()
+
 
 def test_a_sweep_can_be_cancelled_and_a_bad_one_is_refused(user):
     panel = user.see(SweepPanel)
@@ -129,6 +137,16 @@ def test_runs_are_selected_together(user):
     user.press("Runs")
     user.press("Delete")
     assert user.runs.all == [first, a]
+
+
+def test_what_differs_follows_a_run_that_is_selected_from_elsewhere(user):
+    a, *_ = compare(user, a={"seed": 1}, b={"hidden": 4}, c={"hidden": 4, "activation": "tanh"})
+    table = user.see(RunListPanel).table
+    table.selectAll()
+    user.runs.show_only([a, user.runs.selected])
+    user.runs.select(a)
+    user.settle()
+    assert [table.topLevelItem(row).text(DIFFERENCES) for row in (0, 2)] == ["", ""]
 
 
 def test_the_best_epoch_is_marked(user):

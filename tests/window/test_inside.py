@@ -19,6 +19,7 @@ from gui.tabs.backprop.walkthrough import BackpropPanel
 from gui.tabs.network.health import HealthPanel
 from gui.tabs.network.layers import NetworkPanel
 from gui.theme import theme
+from gui.widgets.imaging import brief, scale_ends
 
 ONE = [(0.55, 0.1), (0.5, 0.9)]
 
@@ -332,3 +333,28 @@ def test_an_open_map_keeps_its_receptive_field_on_the_input(launch):
     user.state.focus.pick_neuron(Neuron(1, 0))
     user.settle()
     assert is_boxed()
+
+
+def test_the_update_plot_has_the_true_loss_however_small(launch):
+    user = launch(paused=True, hidden=(), label_smoothing=0)
+    user.go_to("Backprop")
+    user.press("Update")
+    user.settle()
+    view = user.see(BackpropPanel).update_view
+    assert view.plot.series["this image"].y[-1] < 1e-6  # a huge step learns one image by heart
+
+
+def test_the_check_takes_the_room_of_the_arithmetic(launch):
+    user = launch(paused=True)
+    user.go_to("Backprop")
+    user.press("Check")
+    user.settle()
+    panel = user.see(BackpropPanel)
+    assert panel.gradient_view.height() > 0.7 * panel.sheet.height()
+
+
+@pytest.mark.parametrize(
+    ("value", "text"), [(1234.5, "1230"), (-430, "−430"), (2e-7, "2e−7"), (3e9, "3e+09")]
+)
+def test_large_numbers_are_written_out(value, text):
+    assert brief(value) == text and scale_ends(np.zeros(1), 432) == ("−430", "+430")

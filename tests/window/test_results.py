@@ -139,11 +139,11 @@ def test_the_pads_why_leads_to_its_saliency_and_to_fooling(trained):
     assert trained.run.predict(result)[0].label == "2" and why.for_target.heading.endswith("2")
     assert np.array_equal(panel.original.values + panel.change.values, result)
     assert f"by {abs(result.astype(int) - drawing).max()} at most" in panel.verdict.text()
-    assert panel.verdict.text().startswith("Fooled") and dict(panel.outputs.rows)["2"] >= 0.8
+    assert panel.verdict.text().startswith("It now says 2") and dict(panel.outputs.rows)["2"] >= 0.8
 
     trained.draw([(0.3, 0.5), (0.7, 0.5)])
     trained.settle()
-    assert panel.result.values is None and "Fooled" not in panel.verdict.text()
+    assert panel.result.values is None and "now says" not in panel.verdict.text()
 
 
 def test_every_view_copes_with_other_data_and_a_network_that_cannot_be_fooled(launch, stripes):
@@ -155,3 +155,13 @@ def test_every_view_copes_with_other_data_and_a_network_that_cannot_be_fooled(la
     panel = fool_it(user)
     assert panel.verdict.text().startswith("It was not fooled") and not user.problem
     assert panel.result.foot == "<b>left: 0.500"
+
+
+def test_a_slide_keeps_its_score_and_says_if_it_is_of_an_earlier_moment(trained):
+    trained.go_to("Results/Mistakes")
+    panel = trained.see(ResultsPanel)
+    assert "at epoch" not in panel.matrix.as_file(".svg").decode()
+    trained.runs.rewind(trained.run.start)
+    trained.settle()
+    title = f"<title>Confusion matrix, {panel.score.text()}, at epoch 0</title>"
+    assert title in panel.matrix.as_file(".svg").decode()

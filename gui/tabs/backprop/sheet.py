@@ -91,6 +91,7 @@ class StepSheet(Figure):
         self._update_view.hide()
         self.arrays.hide()
         self.curve.hide()
+        self._parts.setStretchFactor(self._sums, 0)
 
     def clear(self) -> None:
         self.cell = None

@@ -23,6 +23,7 @@ from ...widgets.plot import Note, Plot, Series
 TRIED = np.geomspace(RATES[0], RATES[-1], 21)
 OTHERS = 100  # held-out images on which the step's side effects are measured
 SMALLEST_SUGGESTED = 0.002
+SMALLEST_LOSS, LARGEST_LOSS = 1e-6, 1e6  # on the plot; float32 tells no smaller ones apart
 
 Trial = tuple[tuple[float, Floats], Floats]
 
@@ -75,7 +76,7 @@ class UpdateView(Panel):
                 if others:
                     plain = network.with_parameters(stepped.weights, stepped.biases)
                     losses[-1].append(score(plain, others).loss)
-            return example.after_step(), np.nan_to_num(losses, nan=1e6).clip(1e-4, 1e6).T
+            return example.after_step(), np.nan_to_num(losses, nan=1e30).clip(max=1e30).T
 
         def show(trial: Trial) -> None:
             (after, outputs), self._curves = trial[0], (subject, trial[1])
@@ -112,6 +113,7 @@ class UpdateView(Panel):
         self.plot.show_series(
             {k.name: Series(k.name, TRIED, y, k.colour) for k, y in zip(keys, losses, strict=False)}
         )
-        self.plot.set_home(
-            (TRIED[0], TRIED[-1]), (round_down(losses.min() / 1.5), round_up(losses.max()))
-        )
+        # A line that plunges or soars leaves the plot, and so keeps the others legible.
+        lowest = max(losses.min(), min(1e-4, losses[0, 0]), SMALLEST_LOSS)
+        ends = round_down(lowest / 1.5), round_up(min(max(losses.max(), 2 * lowest), LARGEST_LOSS))
+        self.plot.set_home((TRIED[0], TRIED[-1]), ends)

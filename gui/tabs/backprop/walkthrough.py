@@ -27,7 +27,7 @@ from .update_view import UpdateView
 
 CHECK = "Check"
 AUTOPLAY_MS = 3000
-ROOM_FOR_MAP, ROOM_FOR_BOTH = 560, 850  # pixels of height
+ROOM_FOR_MAP, ROOM_FOR_BOTH = 640, 850  # pixels of height
 STAGES = {"Loss": "Forward", "BP1": "BP2"}  # a click on a layer stays within one of these
 
 

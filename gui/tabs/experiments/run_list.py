@@ -64,12 +64,12 @@ class RunListPanel(Panel):
         return next((some for some in (together, shown) if len(some) > 1), runs.all)
 
     def refresh(self, entry: Entry) -> None:
-        entries, compared = self.state.runs.all, self.compared()
-        facts = differing(compared)
+        entries = self.state.runs.all
         with QSignalBlocker(self.table):
             # Otherwise leave alone a name that is being typed.
             if self.is_new([(each.id, each.name, each.visible) for each in entries]):
                 self._list(entries, entry)
+            facts = differing(compared := self.compared())
             for each, item in zip(entries, self._items(), strict=True):
                 text = ""
                 if each in compared:
@@ -134,7 +134,7 @@ class RunListPanel(Panel):
         if entry in self.state.player.queue:
             return "waiting"
         return (
-            "diverged" if run.diverged else f"epoch {run.latest.epoch:.1f} of {run.settings.epochs}"
+            "diverged" if run.diverged else f"epoch {run.latest.epoch:.2f} of {run.settings.epochs}"
         )
 
     def _entry_of(self, item: QTreeWidgetItem | None) -> Entry | None:

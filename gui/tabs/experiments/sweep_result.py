@@ -1,5 +1,6 @@
 """A sweep's accuracy against the value: a dot for each run, and a band for the seeds' spread."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -27,16 +28,18 @@ class SweepResultPanel(Panel):
         )
         self.plot = Plot("Accuracy by value", tip, lambda _, y: f"{y:.2f}%")
         self.plot.setMinimumHeight(125)
+        self.plot.padding = 0.08  # room for a dot at 100%
         self._hint = label("Sweep a few values below to see which learns best.", "muted", wrap=True)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setLayout(column(self.plot, self._hint))
 
     def refresh(self, entry: Entry) -> None:
         name, entries = self.state.lab.swept
-        results = {each: result for each in entries if (result := each.run.result)}
+        as_swept = [each for each in entries if not each.run.changes]
+        results = {each: result for each in as_swept if (result := each.run.result)}
         self.plot.setVisible(bool(results))
         self._hint.setVisible(not results)
-        subject = [(e.id, e.name, results.get(e), e.run.diverged) for e in entries]
+        subject = [(e.id, e.name, results.get(e), e.run.diverged, e in as_swept) for e in entries]
         if not results or not self.is_new(subject):
             return
         by_value: dict[Any, list[Entry]] = {}
@@ -73,7 +76,11 @@ def _axis_name(name: str, entries: list[Entry]) -> str:
 
 
 def _tick(value: Any, entries: list[Entry]) -> str:
-    """A run that diverged has no dot, and must not pass unnoticed."""
-    if not (count := sum(entry.run.diverged for entry in entries)):
-        return show(value)
-    return f"{show(value)} ({count} diverged)" if len(entries) > 1 else f"{show(value)} (diverged)"
+    """A run that diverged, or was changed since, has no dot, and must not pass unnoticed."""
+    fates = Counter(
+        "changed" if entry.run.changes else "diverged"
+        for entry in entries
+        if entry.run.changes or entry.run.diverged
+    )
+    told = [f"{count} {fate}" if len(entries) > 1 else fate for fate, count in fates.items()]
+    return f"{show(value)} ({', '.join(told)})" if told else show(value)

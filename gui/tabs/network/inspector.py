@@ -50,7 +50,11 @@ class Inspector(Panel):
         tip = "Silence it on a copy of the network; the run is untouched."
         self.switch = button("Switch off", tip, self._switch)
         close = button("Close", "Put this away, and switch everything on.", self._close, "quiet")
-        views = {"weights": self.weights, "weights × input": self.products, "votes for": self.votes}
+        views = {
+            "weights": self.weights,
+            "weights × input": self.products,
+            "votes when excited": self.votes,
+        }
         parts = [holder(column(_heading(t), (v, 1), spacing=0)) for t, v in views.items()]
         self._voting = parts[-1]
         self._dense = holder(row(*((part, 1) for part in parts), spacing=12))
@@ -146,8 +150,9 @@ class Inspector(Panel):
             before, after = (
                 _answer(n, sample.image, names) for n in (whole, ablate(whole, self._off))
             )
+            how = ", with no dropout" if self.state.focus.dropout_draw else ""
             self.effect.setText(
-                f"{len(self._off)} off:  reads {before} → {after}{self._accuracies}"
+                f"{len(self._off)} off{how}:  reads {before} → {after}{self._accuracies}"
             )
 
     def _switch(self) -> None:

@@ -164,5 +164,5 @@ def _outcome(first: Attempt, last: Attempt, names: tuple[str, ...]) -> str:
         f"{last.largest_change} at most."
     )
     if last.has_fooled:
-        return f"Fooled: it now says {target}. {size}"
+        return f"It now says {target}. {size}"
     return f"It was not fooled into {target}, and says {names[last.outputs.argmax()]}. {size}"

@@ -56,6 +56,8 @@ class Picture(Figure):
         box.moveCenter(room.center())
         painter.fillRect(box, QColor(theme().field))
         painter.drawImage(box, self._image)
+        painter.setPen(QColor(theme().line))  # or white pixels would merge with the card
+        painter.drawRect(box.adjusted(0, 0, -1, -1))
         write(painter, QRectF(0, box.top() - LINE, self.width(), LINE), self.heading, theme().text)
         foot = QRectF(box.left(), box.bottom() + 2, box.width(), LINE - 2)
         if self._ends:

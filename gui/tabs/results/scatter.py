@@ -85,7 +85,9 @@ class Scatter(Figure):
         taken: list[QRectF] = []
         for each, members in self._classes.items():
             if len(self._classes) <= MOST_NAMED and len(members) >= CLUSTER:
-                self._draw_name(painter, each, QPointF(*np.median(places[members], axis=0)), taken)
+                own = places[members]  # its middle may be empty, if it lies in several clusters
+                nearest = np.linalg.norm(own - np.median(own, axis=0), axis=1).argmin()
+                self._draw_name(painter, each, QPointF(*own[nearest]), taken)
         if self.star is not None:
             painter.setPen(QPen(QColor(theme().card), 1.5))
             painter.setBrush(QColor(theme().text))

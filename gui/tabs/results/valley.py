@@ -46,7 +46,7 @@ class ValleyPanel(Panel):
             "from the diamond, with a dot at each snapshot. The large dot follows the timeline."
         )
         self.map = ContourPlot("Loss valley", tip)
-        self.map.label_axes("weights: the main direction of travel", "the main sideways direction")
+        self.map.label_axes("weights: the main direction of travel", "sideways direction")
         tip = (
             "The real weights lie off the plane. Where the solid and dashed lines agree, the "
             "valley shows the loss that the run really had."
@@ -166,7 +166,8 @@ class ValleyPanel(Panel):
         )
         network = entry.run.network
         directions = sum(array.size for array in (*network.weights, *network.biases))
-        text = f"These 2 of its {directions:,} directions hold {track.share_held:.0%} of its path."
+        held = "over 99%" if track.share_held > 0.99 else f"{track.share_held:.0%}"
+        text = f"These 2 of its {directions:,} directions hold {held} of its path."
         if absent := sum(e.visible and e.id not in surveyed.ids for e in self.state.runs.all):
             text += f" Runs left out for another start, loss or data: {absent}."
         self.holding.setText(text)

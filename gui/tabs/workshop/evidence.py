@@ -15,7 +15,7 @@ from ...widgets.plot import Plot, Series
 
 LAYERS = (*(f"layer {i + 1}" for i in range(len(SETTINGS.hidden))), "output")
 DASHED, SOLID = Qt.PenStyle.DashLine, Qt.PenStyle.SolidLine
-SMALLEST = 1e-6  # of the errors that are plotted; saturated sigmoids go all the way to 0
+SMALLEST = 1e-6  # where the plots end; saturated sigmoids go all the way to 0
 
 
 class EvidencePlots(QWidget):
@@ -25,7 +25,7 @@ class EvidencePlots(QWidget):
         self.loss = Plot("Mystery's loss", tip, lambda x, y: f"loss {y:.3g} at epoch {x:.2f}")
         tip = (
             "The mean length of each layer's error δ, as the code with the bug works it out. "
-            "Values under a millionth are left out."
+            "A line leaves the plot where it falls under a millionth."
         )
         self.sizes = Plot("Mystery's gradient size", tip, lambda x, y: f"{y:.3g} at epoch {x:.2f}")
         self.loss.label_axes("epochs", "squared error")
@@ -55,16 +55,15 @@ class EvidencePlots(QWidget):
         ):
             for key, values in zip(layers, table.T[1:], strict=True):
                 name = f"{key.name}, {words}"
-                kept, width = values > SMALLEST, 1.6 if line == SOLID else 1
-                sizes[name] = Series(
-                    name, table[kept, 0], values[kept], key.colour, line, size=width
-                )
+                width = 1.6 if line == SOLID else 1
+                sizes[name] = Series(name, table[:, 0], values, key.colour, line, size=width)
         self._show(self.sizes, self._legends[1], sizes, [*layers, keys[1]])
 
     def _show(self, plot: Plot, legend: Legend, lines: dict[str, Series], keys: list[Key]) -> None:
         values = np.concatenate([each.y for each in lines.values()])
+        lowest = max(values.min(), SMALLEST)
         plot.show_series(lines)
-        plot.set_home((0, SETTINGS.epochs), (round_down(values.min()), round_up(values.max())))
+        plot.set_home((0, SETTINGS.epochs), (round_down(lowest), round_up(values.max())))
         plot.keys = keys
         legend.show_keys(keys)
 
