@@ -38,6 +38,7 @@ from .driving import application, draw, opened, settle, until, wait
 REPEATS = 3
 PLACES = get_args(View)
 CIRCLE = [(0.5 + 0.3 * math.cos(t / 16), 0.5 + 0.4 * math.sin(t / 16)) for t in range(100)]
+SEVEN = [(0.2, 0.2), (0.8, 0.2), (0.4, 0.9)]
 NETWORKS = {
     "standard": {},
     "conv": {"preset": "conv"},
@@ -128,7 +129,7 @@ def tabs() -> None:
             alone = cneural.train(mnist, preset, epochs=10 if preset == "standard" else 2)
             with opened(preset=preset) as window:
                 window.tabs.go_to(tab)
-                draw(window, [(0.2, 0.2), (0.8, 0.2), (0.4, 0.9)])
+                draw(window, SEVEN)
                 until(lambda at=skipped: window.state.runs.snapshot.epoch >= at)
                 smoothness = watch(window, 5)
                 watched = window.state.runs.selected.run
@@ -136,6 +137,25 @@ def tabs() -> None:
                 figures.append((*smoothness, time_for(alone, span) / time_for(watched, span)))
         *smoothness, speed = np.median(figures, axis=0)
         print(f"{preset}, {tab}: {SMOOTHNESS.format(*smoothness)}, {speed:.0%} of windowless speed")
+
+
+def whole_runs() -> None:
+    """The first screen from start to end, which five seconds of it can flatter."""
+    mnist = cneural.load_data()
+    for preset, has_drawing in product(("standard", "conv"), (False, True)):
+        figures = []
+        for _ in range(REPEATS):
+            alone = cneural.train(mnist, preset).latest.seconds
+            with opened(preset=preset) as window:
+                if has_drawing:
+                    draw(window, SEVEN)
+                until(lambda: window.state.runs.selected.ended, 0.5)
+                watched = window.state.runs.snapshot.seconds
+                figures.append((watched, alone / watched))
+        print(
+            f"all of {preset}, the pad {'drawn on' if has_drawing else 'empty'}:",
+            "{:.1f} s, {:.0%} of windowless speed".format(*np.median(figures, axis=0)),
+        )
 
 
 def overlay() -> None:
@@ -208,8 +228,7 @@ def backprop() -> None:
 def files() -> None:
     with opened() as window:
         settle(window)
-        print(f"standard in the window: {window.state.runs.snapshot.seconds:.1f} s")
-        draw(window, [(0.2, 0.2), (0.8, 0.2), (0.4, 0.9)])
+        draw(window, SEVEN)
         state, slider = window.state, window.findChild(TimelinePanel).slider
         times = [milliseconds(lambda i=i: slider.setValue(i)) for i in range(slider.maximum())]
         print(f"scrubbing: {1000 / np.mean(times):.0f} frames a second")
@@ -270,6 +289,6 @@ if __name__ == "__main__":
     options = parser.parse_args()
     wanted, REPEATS = options.parts, options.repeats
     with application():
-        for part in (launch, tabs, overlay, answers, diagram, backprop, files, memory):
+        for part in (launch, tabs, whole_runs, overlay, answers, diagram, backprop, files, memory):
             if part.__name__ in wanted or not wanted:
                 part()

@@ -29,7 +29,7 @@ class Judge:
 
 
 class LikenessPanel(Panel):
-    interval = 1.0
+    interval = 4.0  # each refresh puts a thousand images through the network
     judged = Signal()
 
     def __init__(self, state: State) -> None:

@@ -9,10 +9,11 @@ from ...widgets.choosers import Segments
 from ...widgets.heatmap import HeatMap
 from .sheet import WeightSheet, tile_shape
 
+# Seconds between redraws, which cost the trainer dearly. After an epoch the tiles barely move.
+AT_FIRST, LATER = 0.05, 0.25
+
 
 class WeightsPanel(Panel):
-    interval = 0.05  # every other frame: the tiles change slowly, and cost the trainer most
-
     def __init__(self, state: State) -> None:
         super().__init__(state)
         tip = (
@@ -45,6 +46,7 @@ class WeightsPanel(Panel):
 
     def refresh(self, entry: Entry) -> None:
         data, settings = entry.run.data, entry.run.settings
+        self.interval = AT_FIRST if entry.run.latest.epoch < 1 else LATER
         picture = tile_shape(entry.run)
         network, start = self.state.runs.snapshot.network, entry.run.start.network
         tiles, first = (each.weights[0].reshape(-1, *picture) for each in (network, start))
