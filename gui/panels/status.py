@@ -53,7 +53,8 @@ class StatusPanel(Panel):
             if player.queue:
                 parts.append(f"{len(player.queue)} more to come")
         elif run.test:
-            parts += [] if run.is_wrapped else [f"took {run.latest.seconds:.1f} s"]
+            took = f"{run.latest.seconds:.1f}" if run.latest.seconds >= 0.1 else "under 0.1"
+            parts += [] if run.is_wrapped else [f"took {took} s"]
             parts.append(f"test accuracy {run.test.accuracy:.2%}")
             if run.latest.stopped_early:
                 parts.append(early_stop(run))

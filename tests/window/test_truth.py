@@ -24,6 +24,7 @@ from gui.panels.curves import CurvesPanel
 from gui.panels.fork_dialog import ForkDialog
 from gui.panels.panel import Panel
 from gui.panels.picker import RunPicker
+from gui.panels.status import StatusPanel
 from gui.panels.timeline import TimelinePanel
 from gui.state import autosave
 from gui.state.autosave import kept_runs
@@ -65,6 +66,22 @@ def test_health_is_measured_on_the_runs_own_images(launch):
     delta = network.backprop(as_inputs(own.images), network.targets(own.labels)).delta[-1]
     shown = user.see(HealthPanel).healths[user.run.latest.seen].vitals.gradient_sizes[-1]
     assert len(own) == 50 and shown == pytest.approx(np.linalg.norm(delta, axis=0).mean(), rel=1e-3)
+
+
+def test_the_oldest_histogram_is_faint_but_not_invisible(trained):
+    trained.go_to("Network")
+    trained.press("Health")
+    trained.settle()
+    opacities = [key.colour.alphaF() for key in trained.see(HealthPanel).histogram.keys]
+    assert len(opacities) > 2 and opacities == sorted(opacities)
+    assert opacities[0] > 0.25 and opacities[-1] == 1
+
+
+@pytest.mark.parametrize(("seconds", "said"), [(0.04, "took under 0.1 s"), (2.34, "took 2.3 s")])
+def test_no_run_is_said_to_take_no_time(trained, seconds, said):
+    make_slow(trained, seconds)
+    trained.until(lambda: said in trained.see(StatusPanel).text.text())
+    assert "0.0 s" not in trained.see(StatusPanel).text.text()
 
 
 def test_results_uses_the_test_images_when_validation_has_few(launch):

@@ -107,7 +107,7 @@ class HealthPanel(Panel):
         picks = np.unique(np.linspace(0, len(order) - 1, HISTOGRAMS).round().astype(int))
         series = {}
         for rank, pick in enumerate(picks.tolist(), start=1):
-            colour = theme().of_series(layer, round(255 * (rank / len(picks)) ** 1.5))
+            colour = theme().of_series(layer, round(60 + 195 * (rank / len(picks)) ** 1.5))
             name = epoch_text(order[pick] / now.epoch_size)
             series[rank] = Series(name, *healths[order[pick]].histograms[layer], colour)
         reach = round_up(max(float(each.x[-1]) for each in series.values()))
