@@ -273,13 +273,30 @@ def test_version_1_dropped_some_formats(tmp_path):
     assert_holds(load_data(tmp_path, as_version_1=True), *TRAIN)
 
 
-def test_version_1_scrambled_a_sideways_tiff(tmp_path):
+def test_version_1_read_a_sideways_tiff_as_pillow_does(tmp_path):
     write_pictures(tmp_path, IMAGES[:, :4], LABELS)
-    Image.fromarray(TEST[0][0, :4].T[::-1]).save(tmp_path / "1" / "a.tif", tiffinfo={274: 6})
+    upright, path = TEST[0][0, :4], tmp_path / "1" / "a.tif"
+    Image.fromarray(upright.T[::-1]).save(path, tiffinfo={274: 6})
+    with Image.open(path) as picture:
+        pillow_is_right = np.array_equal(np.array(picture), upright)  # from 13.1 on
     data = load_data(tmp_path)
     assert_holds(data, np.r_[IMAGES, TEST[0][:1]][:, :4], [*LABELS, 1])
     assert data.differs_in_version_1
-    assert load_data(tmp_path, as_version_1=True).info != data.info
+    assert (load_data(tmp_path, as_version_1=True).info == data.info) == pillow_is_right
+
+
+def test_scaled_pictures_are_the_same_with_any_pillow(tmp_path):
+    sizes = 5 * [(8, 8), (8, 8), (8, 8), (90, 12), (12, 90), (40, 5)]
+    images = [
+        ((np.arange(height * width) ** 2 + 37 * n) % 251).astype(np.uint8).reshape(height, width)
+        for n, (height, width) in enumerate(sizes)
+    ]
+    labels = np.arange(30) % 5
+    data = load_data(write_pictures(tmp_path, images, labels))
+    assert data.info.fingerprint == "25-5-014b104b"  # what CNeural 1.0.0 found with Pillow 12
+    assert data.differs_in_version_1
+    as_pillow_does = [Image.fromarray(i).resize((8, 8), Image.Resampling.BILINEAR) for i in images]
+    assert_holds(load_data(tmp_path, as_version_1=True), np.array(as_pillow_does), labels)
 
 
 def test_version_1_took_a_pixel_for_the_label(tmp_path):

@@ -117,6 +117,7 @@ BLANKS = {
     "transparent": lambda: Image.new("RGBA", (50, 50)),
     "one pixel": lambda: Image.new("L", (1, 1)),
     "a sliver": lambda: Image.new("L", (2000, 1)),
+    "an upright sliver": lambda: Image.new("RGB", (2, 9000)),
     "grainy": lambda: photo(1 - X / 600, grain=10, strokes=[]),
     "ruled": lambda: photo(RULED, strokes=[]),
     "a speck": lambda: photo(np.where(np.hypot(X - 99, Y - 99) < 2, 0, 1), strokes=[]),

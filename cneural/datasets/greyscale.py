@@ -35,7 +35,12 @@ def read_grey(source: Source, size: tuple[int, int] | None = None) -> Pixels:
     picture = read_picture(source)
     grey = picture if picture.mode == "L" else picture.convert("L")
     if size is not None:
-        grey = grey.resize(size[::-1], Image.Resampling.BILINEAR)
+        height, width = size
+        # Across first. Left to itself, Pillow picks an order that depends on its version, and
+        # after an upgrade a saved run would no longer know its own images.
+        if grey.width != width and grey.height != height and may_depart():
+            grey = grey.resize((width, grey.height), Image.Resampling.BILINEAR)
+        grey = grey.resize((width, height), Image.Resampling.BILINEAR)
     return np.asarray(grey)
 
 
@@ -50,9 +55,10 @@ def read_picture(source: Source, longest_side: int | None = None) -> Image.Image
         if picture.info:  # where any orientation is; looking for one is slow
             ImageOps.exif_transpose(picture, in_place=True)
         plain = _plain(picture)
-    if longest_side:
-        plain.thumbnail((longest_side, longest_side), Image.Resampling.BILINEAR)
-    return plain
+    if not longest_side or (scale := longest_side / max(plain.size)) >= 1:
+        return plain
+    width, height = (max(1, round(scale * side)) for side in plain.size)  # thumbnail() allows 0
+    return plain.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=2)
 
 
 def picture_size(source: Source) -> tuple[int, int]:
@@ -72,7 +78,7 @@ def _opened(source: Source) -> Iterator[Image.Image]:
                 picture = opened.enter_context(Image.open(source))
                 if picture.format in NEED_GHOSTSCRIPT:
                     raise UnidentifiedImageError
-            # Pillow scrambles a sideways TIFF that it maps from a path, but not an open file.
+            # Before 13.1, Pillow scrambles a sideways TIFF from a path, but not from an open file.
             path = getattr(picture, "filename", "")
             if path and picture.format == "TIFF" and _is_sideways(picture) and may_depart():
                 frame, file = picture.tell(), opened.enter_context(Path(path).open("rb"))
