@@ -117,7 +117,11 @@ def test_read_arrays_keeps_to_its_limit(tmp_path):
         read_arrays(tmp_path / "bomb.npz", 15_999)
 
 
-def test_read_arrays_notices_a_changed_value(tmp_path):
+def test_read_arrays_notices_a_changed_value(tmp_path, monkeypatch):
+    def seek(*_):
+        pytest.fail("From Python 3.12, a seek switches off the checksum.")
+
+    monkeypatch.setattr(zipfile.ZipExtFile, "seek", seek)
     content = bytearray(npz(weights=np.zeros(10_000)))
     content[70_000] = 1
     with pytest.raises(CNeuralError, match="damaged"):

@@ -90,9 +90,16 @@ def _check_members(path: Path, members: list[zipfile.ZipInfo]) -> None:
         raise CNeuralError(f"{path} is damaged: it claims more than it holds.")
 
 
+def _header_bytes(stream: BufferedIOBase) -> bytes:
+    """And not a byte more: from Python 3.12, a seek back would switch off a zip's checksum."""
+    magic = stream.read(npy.MAGIC_LEN)
+    length = stream.read(2 if magic == npy.magic(1, 0) else 4)
+    return magic + length + stream.read(min(int.from_bytes(length, "little"), MAX_HEADER_BYTES))
+
+
 def _read_header(path: Path, name: str, stream: BufferedIOBase) -> StoredArray:
     unreadable = CNeuralError(f"{path}: {name!r} is not an array of numbers or text.")
-    start = BytesIO(stream.read(MAX_HEADER_BYTES))  # numpy would read whatever length is claimed
+    start = BytesIO(_header_bytes(stream))
     try:
         with warnings.catch_warnings(action="ignore"):  # of files that Python 2 wrote
             shape, is_fortran, dtype = HEADER_READERS[npy.read_magic(start)](start)
@@ -105,5 +112,4 @@ def _read_header(path: Path, name: str, stream: BufferedIOBase) -> StoredArray:
         )
     if dtype.kind not in "biufSU" or not dtype.itemsize or min(shape, default=0) < 0:
         raise unreadable
-    stream.seek(start.tell())
     return StoredArray(path, stream, tuple(map(int, shape)), dtype, "F" if is_fortran else "C")
