@@ -1,8 +1,11 @@
 """What fuzzing the readers has found."""
 
+from pathlib import Path
+
+import numpy as np
 import pytest
 
-from cneural import CNeuralError, load_data
+from cneural import CNeuralError, load_data, load_run
 from cneural.course.findings import rehearse
 from cneural.course.reading import read_lesson
 
@@ -53,3 +56,12 @@ def test_a_lessons_runs_share_the_limit_on_one_network(lesson, mnist):
 
 def test_a_named_set_may_be_in_capitals_as_it_may_everywhere_else(lesson):
     assert lesson(f'[runs.a]\ndata = "MNIST"\n{STEP}').load_data(load_data)["a"].info.is_mnist
+
+
+def test_a_nan_in_an_old_run_file_gets_a_message_and_no_warning(tmp_path):
+    with np.load(Path(__file__).parent / "fixtures" / "version-1.cneural") as old:
+        arrays = dict(old)
+    arrays["latest.gradient_sum_0"].view(np.uint32)[0, 0] = 0x7F800001  # the kind that signals
+    np.savez(tmp_path / "old.npz", **arrays)
+    with pytest.raises(CNeuralError, match="mean_0 holds something that is not a number"):
+        load_run(tmp_path / "old.npz")

@@ -64,6 +64,7 @@ def is_run_file(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX
 
 
+@np.errstate(all="ignore")  # a migration may meet a NaN before the checks refuse it
 def read_record(path: Path) -> Record:
     arrays = read_arrays(path, MAX_BYTES)
     try:
