@@ -94,7 +94,8 @@ def _header_bytes(stream: BufferedIOBase) -> bytes:
     """And not a byte more: from Python 3.12, a seek back would switch off a zip's checksum."""
     magic = stream.read(npy.MAGIC_LEN)
     length = stream.read(2 if magic == npy.magic(1, 0) else 4)
-    return magic + length + stream.read(min(int.from_bytes(length, "little"), MAX_HEADER_BYTES))
+    claimed = int.from_bytes(length, "little")  # numpy would read it all, however long
+    return magic + length + stream.read(min(claimed, MAX_HEADER_BYTES))
 
 
 def _read_header(path: Path, name: str, stream: BufferedIOBase) -> StoredArray:

@@ -53,8 +53,9 @@ class StatusPanel(Panel):
             if player.queue:
                 parts.append(f"{len(player.queue)} more to come")
         elif run.test:
-            took = f"{run.latest.seconds:.1f}" if run.latest.seconds >= 0.1 else "under 0.1"
-            parts += [] if run.is_wrapped else [f"took {took} s"]
+            if not run.is_wrapped:
+                seconds = run.latest.seconds
+                parts.append(f"took {seconds:.1f} s" if seconds >= 0.1 else "took under 0.1 s")
             parts.append(f"test accuracy {run.test.accuracy:.2%}")
             if run.latest.stopped_early:
                 parts.append(early_stop(run))
