@@ -19,7 +19,7 @@ from PIL import Image, ImageDraw
 
 import cneural
 from cneural.arrays import Floats
-from cneural.datasets.greyscale import Source
+from cneural.datasets.picture_files import Source
 from cneural.handwriting.digits import Rows
 from cneural.handwriting.pictures import grey_to_input, picture_to_digits
 from cneural.handwriting.preparation import Preparation

@@ -78,20 +78,20 @@ class Monkey(Hands):
             field.editor.setText(self.dice.choice(SETTINGS[name]))
             QTest.keyClick(field.editor, Qt.Key.Key_Return)
         elif SPECS[name].choices:
-            self.state.lab.change(name, self.dice.choice(SPECS[name].choices))
+            self.state.controller.change(name, self.dice.choice(SPECS[name].choices))
 
     def toggle(self) -> None:
-        self.state.lab.toggle()
+        self.state.controller.toggle()
 
     def step_batch(self) -> None:
-        self.state.lab.train(Goal.BATCH)
+        self.state.controller.train(Goal.BATCH)
 
     def save(self) -> None:
         save_as(self.window, self.state, self.state.runs.selected)
 
     def delete(self) -> None:
         for entry in self._one(self.state.runs.all):
-            self.state.lab.delete(entry)
+            self.state.controller.delete(entry)
 
     def drop(self) -> None:
         offer, place = QMimeData(), QPointF(self.point(self.window))
@@ -106,21 +106,21 @@ class Monkey(Hands):
         name = self.dice.choice(["hidden", "conv", "learning_rate", "label_smoothing"])
         with self.state.notices.refusals():
             values = SPECS[name].parse_several(" ".join(self.dice.sample(SETTINGS[name], 2)))
-            self.state.lab.sweep(name, values, seeds=self.dice.randint(1, 3))
+            self.state.controller.sweep(name, values, seeds=self.dice.randint(1, 3))
 
     def switch_data(self) -> None:
-        self.state.library.load_data(self.dice.choice(["mnist", "tiny", self.props.file("*.npz")]))
+        self.state.datasets.load_data(self.dice.choice(["mnist", "tiny", self.props.file("*.npz")]))
 
     def follow_lesson(self) -> None:
-        school, chance = self.window.school, self.dice.random()
-        if school.guide.lesson and chance < 0.4:
-            QTest.mouseClick(school.card.next, LEFT)
-        elif school.guide.lesson:
-            self.press_in(school.card)
+        course_menu, chance = self.window.course_menu, self.dice.random()
+        if course_menu.guide.lesson and chance < 0.4:
+            QTest.mouseClick(course_menu.card.next, LEFT)
+        elif course_menu.guide.lesson:
+            self.press_in(course_menu.card)
         elif chance < 0.1:
-            school.open_file(self.props.file("*.toml"))
+            course_menu.open_file(self.props.file("*.toml"))
         elif chance < 0.3:
-            school.guide.open(self.dice.choice([tour(), *course()]))
+            course_menu.guide.open(self.dice.choice([tour(), *course()]))
 
     def write_code(self) -> None:
         workshop = self.state.workshop

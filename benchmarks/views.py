@@ -15,15 +15,15 @@ from cneural.study.embedding import IMAGES, embed
 from cneural.study.fooling import fool
 from cneural.study.results import evaluate, some_held_out
 from cneural.study.valley import survey
-from cneural.training.division import Division, division_of
+from cneural.training.splits import DataSplits, splits_of
 from cneural.training.threads import one_blas_thread
 from gui.tabs.results.contours import contours_of
 
 TO_FOOL = 100  # images
 
 
-def class_map(run: cneural.Run, division: Division) -> str:
-    _, split = some_held_out(division, IMAGES)
+def class_map(run: cneural.Run, splits: DataSplits) -> str:
+    _, split = some_held_out(splits, IMAGES)
     began = process_time()
     embedding = embed(run.network, len(run.network.weights) - 1, split.images)
     in_layer, on_map = embedding.agreement(split.labels)
@@ -33,9 +33,9 @@ def class_map(run: cneural.Run, division: Division) -> str:
     )
 
 
-def valley(run: cneural.Run, division: Division) -> str:
+def valley(run: cneural.Run, splits: DataSplits) -> str:
     began, path = process_time(), [run.start, *run.timeline, run.latest]
-    found = survey(run, division, [path])
+    found = survey(run, splits, [path])
     contours_of(found.losses)
     first = process_time() - began
     while found.terrain:
@@ -47,9 +47,9 @@ def valley(run: cneural.Run, division: Division) -> str:
     )
 
 
-def fooling(run: cneural.Run, division: Division) -> str:
+def fooling(run: cneural.Run, splits: DataSplits) -> str:
     """Each image is aimed at a random class other than the network's answer."""
-    _, split = some_held_out(division, TO_FOOL)
+    _, split = some_held_out(splits, TO_FOOL)
     classes, answers = len(run.data.class_names), evaluate(run.network, split).answers
     targets = (answers + np.random.default_rng(0).integers(1, classes, len(split))) % classes
     ends = [fool(run.network, *each)[-1] for each in zip(split.images, targets, strict=True)]
@@ -63,10 +63,10 @@ def fooling(run: cneural.Run, division: Division) -> str:
 def main() -> None:
     for name in sys.argv[1:] or ["standard", "conv"]:
         run = cneural.train(cneural.load_data(), name) if name in PRESETS else load_run(name)
-        division = division_of(run, run.find_data())
+        splits = splits_of(run, run.find_data())
         with one_blas_thread():
             for measure in (class_map, valley, fooling):
-                print(f"{name}, {measure(run, division)}")
+                print(f"{name}, {measure(run, splits)}")
 
 
 if __name__ == "__main__":

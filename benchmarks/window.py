@@ -162,9 +162,9 @@ def overlay() -> None:
     with opened(
         hidden=(16,), epochs=12, train_images=20_000, warp=0, thickness=0, pen_styles=0
     ) as window:
-        window.state.lab.sweep("learning_rate", list(np.geomspace(0.001, 0.2, 20)))
+        window.state.controller.sweep("learning_rate", list(np.geomspace(0.001, 0.2, 20)))
         settle(window)
-        window.state.lab.begin(Recipe())
+        window.state.controller.begin(Recipe())
         wait(1)
         print(f"20 runs overlaid while one trains: {SMOOTHNESS.format(*watch(window, 6))}")
 
@@ -175,9 +175,18 @@ def answers() -> None:
             state = window.state
             wait(1)
             pen = f"pen to prediction {typical(pen_times(window))}"
-            lab, worst = state.lab, 0.0
-            steps = (lambda lab=lab: lab.train(Goal.BATCH), lambda lab=lab: lab.train(Goal.EPOCH))
-            for command in (lab.toggle, *steps, lab.toggle, lab.toggle, lab.restart):
+            controller, worst = state.controller, 0.0
+            steps = (
+                lambda controller=controller: controller.train(Goal.BATCH),
+                lambda controller=controller: controller.train(Goal.EPOCH),
+            )
+            for command in (
+                controller.toggle,
+                *steps,
+                controller.toggle,
+                controller.toggle,
+                controller.restart,
+            ):
                 wait(0.1)
                 began, worker, heard = perf_counter(), state.player.worker, []
                 worker.reported.connect(heard.append)
@@ -255,7 +264,7 @@ def memory() -> None:
         timer.timeout.connect(lambda: ticks.append(perf_counter()))
         window.state.player.changed.connect(lambda: sizes.append(process.memory_info().rss >> 20))
         timer.start()
-        window.state.lab.sweep("learning_rate", np.geomspace(0.001, 0.02, 20).tolist())
+        window.state.controller.sweep("learning_rate", np.geomspace(0.001, 0.02, 20).tolist())
         settle(window)
         timer.stop()
         early, late = (max(half) for half in np.array_split(sizes, 2))

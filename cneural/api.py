@@ -13,8 +13,8 @@ from .runs.history import SavedTimeline
 from .runs.presets import DEFAULT_PRESET, choose_settings
 from .runs.run import Run
 from .training.bar import Bar
-from .training.division import division_of
 from .training.references import with_references
+from .training.splits import splits_of
 from .training.starting import new_run
 from .training.trainer import Trainer
 
@@ -69,7 +69,7 @@ def resume(
     with closing(bar):
         watcher = show if bar.is_shown else watch
         run = carry_on(run, data, epochs=epochs, learning_rate=learning_rate, watch=watcher)
-    return with_references(run, division_of(run, data))
+    return with_references(run, splits_of(run, data))
 
 
 def carry_on(

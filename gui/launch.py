@@ -59,7 +59,7 @@ def open_window(options: Namespace) -> Window:
     def begin(data: Dataset) -> None:
         # The first stays if the flags' settings are refused.
         asked = {name: value for name, value in changes.items() if name in PREPARATION}
-        state.lab.begin(
+        state.controller.begin(
             Recipe(preset_for(data.info), asked),
             data,
             play=False,
@@ -68,18 +68,20 @@ def open_window(options: Namespace) -> Window:
 
     def begin_as_asked(data: Dataset) -> None:
         recipe = Recipe(options.preset or preset_for(data.info), changes, options.my_drawings)
-        state.lab.begin(recipe, data, play=not options.paused)
+        state.controller.begin(recipe, data, play=not options.paused)
 
     def fall_back(error: Exception) -> None:
         def begin_paused(mnist: Dataset) -> None:
-            state.lab.begin(Recipe(), mnist, play=False, then=partial(state.notices.report, error))
+            state.controller.begin(
+                Recipe(), mnist, play=False, then=partial(state.notices.report, error)
+            )
 
-        state.library.load_data("mnist", begin_paused)
+        state.datasets.load_data("mnist", begin_paused)
 
     if options.run:
         state.library.open_run(options.run, fall_back, options.data)
     else:
-        state.library.load_data(options.data or data_for(options.preset), begin, fall_back)
+        state.datasets.load_data(options.data or data_for(options.preset), begin, fall_back)
     window = Window(state, preferences)
     apply_theme(preferences.theme)  # afterwards, or Qt would restyle each widget as it is nested
     window.show()

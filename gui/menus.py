@@ -41,7 +41,7 @@ class Menus:
     ) -> None:
         self._window, self._state, self._preferences = window, state, preferences
         self._presenter = presenter
-        bar, lab = window.menuBar(), state.lab
+        bar, controller = window.menuBar(), state.controller
 
         file = bar.addMenu("&File")
         add_action(file, "&Open run…", self._open_run, "Ctrl+O")
@@ -56,8 +56,10 @@ class Menus:
         self.data.addSeparator()
         for name, named in NAMED_SETS.items():
             title = named.title if name == "mnist" else f"{named.title} (downloads once)"
-            add_action(self.data, title, partial(state.library.load_data, name))
-        add_action(self.data, "&Tiny: bars of 2 × 2 pixels", partial(state.library.load_data, TINY))
+            add_action(self.data, title, partial(state.datasets.load_data, name))
+        add_action(
+            self.data, "&Tiny: bars of 2 × 2 pixels", partial(state.datasets.load_data, TINY)
+        )
         add_action(file, "Open &picture…", pad.ask_for_picture, "Ctrl+P")
         file.addSeparator()
         add_action(file, "&Save run", self._save, "Ctrl+S")
@@ -75,10 +77,10 @@ class Menus:
 
         train = bar.addMenu("&Train")
         add_action(train, "&Train or pause", state.toggle, "Ctrl+T")
-        add_action(train, "Step one &batch", partial(lab.train, Goal.BATCH), "Ctrl+B")
-        add_action(train, "Step one &epoch", partial(lab.train, Goal.EPOCH), "Ctrl+E")
-        add_action(train, "&Restart", lab.restart, "Ctrl+R")
-        add_action(train, "&More epochs", lab.more_epochs, "Ctrl+Shift+E")
+        add_action(train, "Step one &batch", partial(controller.train, Goal.BATCH), "Ctrl+B")
+        add_action(train, "Step one &epoch", partial(controller.train, Goal.EPOCH), "Ctrl+E")
+        add_action(train, "&Restart", controller.restart, "Ctrl+R")
+        add_action(train, "&More epochs", controller.more_epochs, "Ctrl+Shift+E")
 
         view = bar.addMenu("&View")
         for number, tab in enumerate(TABS, start=1):
@@ -115,11 +117,11 @@ class Menus:
 
     def _open_data_file(self) -> None:
         if name := QFileDialog.getOpenFileName(self._window, "Open a data file or archive")[0]:
-            self._state.library.load_data(Path(name))
+            self._state.datasets.load_data(Path(name))
 
     def _open_data_folder(self) -> None:
         if name := QFileDialog.getExistingDirectory(self._window, "Open a folder of data"):
-            self._state.library.load_data(Path(name))
+            self._state.datasets.load_data(Path(name))
 
     def _save(self, ask: bool = False) -> None:
         entry = self._state.runs.selected

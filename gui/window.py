@@ -32,7 +32,7 @@ from .widgets.basics import column, holder, row
 from .widgets.figure import Figure
 
 if TYPE_CHECKING:
-    from .course.school import School
+    from .course.course_menu import CourseMenu
 
 
 class Window(QMainWindow):
@@ -46,7 +46,7 @@ class Window(QMainWindow):
         self.pad, self.banner, self.tabs = PadPanel(state), Banner(state), Tabs(state)
         transport, data_menu = TransportPanel(state), QMenu("Open &data", self)
         self.offer = Offer(state, preferences)
-        self.invitation = Invitation(preferences, lambda: self.school.take_tour())
+        self.invitation = Invitation(preferences, lambda: self.course_menu.take_tour())
         centre = column(self.invitation, self.offer, self.banner, (self.tabs, 1))
         self.columns = Columns(ControlsPanel(state, transport, data_menu), centre, self.pad)
         self._across = row((self.columns, 1), spacing=2)
@@ -55,23 +55,25 @@ class Window(QMainWindow):
         self.setCentralWidget(holder(layout))
         self.presenter = Presenter(self, self.columns, state, preferences)
         self.menus = Menus(self, state, self.pad, data_menu, self.presenter, preferences)
-        self.menus.learn.aboutToShow.connect(lambda: self.school.fill(self.menus.learn))
+        self.menus.learn.aboutToShow.connect(lambda: self.course_menu.fill(self.menus.learn))
         self.menus.learn.addAction("")  # macOS would not show an empty menu
         transport.main.setFocus()
 
         if not self.restoreGeometry(preferences.geometry):
             room = self.screen().availableSize() - QSize(0, 32)  # less a title bar
             self.resize(QSize(1360, 820).boundedTo(room))
-        state.library.data_loaded.connect(self._preview)
+        state.datasets.data_loaded.connect(self._preview)
         state.library.file_used.connect(preferences.add_recent)
 
     @cached_property
-    def school(self) -> "School":
-        from .course.school import School  # when it is first wanted, for a quick launch
+    def course_menu(self) -> "CourseMenu":
+        from .course.course_menu import CourseMenu  # when it is first wanted, for a quick launch
 
-        school = School(self.state, self.preferences, self.tabs, self.columns, self._across)
-        school.guide.entered.connect(self.invitation.close_for_good)
-        return school
+        course_menu = CourseMenu(
+            self.state, self.preferences, self.tabs, self.columns, self._across
+        )
+        course_menu.guide.entered.connect(self.invitation.close_for_good)
+        return course_menu
 
     def offer_figure(self, figure: Figure, menu: QMenu) -> None:
         self.menus.offer_figure(figure, menu)
@@ -91,13 +93,13 @@ class Window(QMainWindow):
             self.pad.take(event.mimeData())
         for path in paths:
             if path.suffix.lower() == ".toml":
-                self.school.open_file(path)
+                self.course_menu.open_file(path)
             elif is_run_file(path):
                 self.state.library.open_run(path)
             elif path.suffix.lower() in PICTURE_SUFFIXES or (on_pad and path.is_file()):
                 self.pad.open_picture(path)
             else:
-                self.state.library.load_data(path)
+                self.state.datasets.load_data(path)
         event.acceptProposedAction()
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -106,10 +108,10 @@ class Window(QMainWindow):
         self.preferences.remember("geometry", self.saveGeometry())
 
     def _preview(self, data: Dataset) -> None:
-        library = self.state.library
-        if library.is_missed(data):  # its run has decided how it is prepared
-            library.use_data(data, library.recipe_for(data))
+        datasets = self.state.datasets
+        if datasets.is_missed(data):  # its run has decided how it is prepared
+            datasets.use_data(data, datasets.recipe_for(data))
         elif preset := preset_for(data.info, otherwise=""):  # there is nothing to decide
-            library.use_data(data, Recipe(preset))
+            datasets.use_data(data, Recipe(preset))
         else:
             DataDialog(self, self.state, data).open()

@@ -95,13 +95,13 @@ def tour() -> None:
             times.append(perf_counter())
 
     with studio(preset="conv", paused=True) as window:
-        window.state.lab.train()
+        window.state.controller.train()
         film(4)
         window.tabs.go_to("Network")
         moves = iter(range(100))
         write_number(window, lambda: film(0.1, 0.1) if next(moves) % 4 == 0 else None)
         film(1.5, 0.5)
-        window.state.lab.toggle()
+        window.state.controller.toggle()
         window.tabs.go_to("Backprop")
         press(window, "Worst mistake")
         for step in window.findChild(BackpropPanel).steps:
@@ -164,7 +164,7 @@ def comparisons() -> None:
 
 def lesson() -> None:
     with studio(paused=True) as window:
-        guide, rate = window.school.guide, find_lesson("rate")
+        guide, rate = window.course_menu.guide, find_lesson("rate")
         guide.open(rate)
         until(lambda: guide.lesson)
         guide.go_to(max(i for i, step in enumerate(rate.steps) if step.view == "Results/Valley"))

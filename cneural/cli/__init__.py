@@ -12,12 +12,13 @@ from .system import is_closed_pipe, prepare_process
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit with 0 for success, 1 for work that failed, 2 for bad input, 130 when interrupted."""
     prepare_process()
-    from . import checking, inspecting, lessons, training
+    from . import checking, inspecting, lessons, sweeping, training
     from .options import Parser, complain
 
     parser = Parser(prog="cneural", description="Train and study a from-scratch neural network.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     training.add_commands(commands.add_parser)
+    sweeping.add_commands(commands.add_parser)
     inspecting.add_commands(commands.add_parser)
     lessons.add_commands(commands.add_parser)
     checking.add_commands(commands.add_parser)

@@ -15,7 +15,7 @@ from ..runs.prediction import Prediction
 from ..runs.presets import DEFAULT_PRESET, choose_settings
 from ..runs.run import Run, load_run
 from ..training.references import with_references
-from ..training.unseen import find_own_division, unseen_images
+from ..training.unseen import find_own_splits, unseen_images
 from ..training.verdict import judge
 from .options import AddCommand, add_data_flag, complain
 from .progress import Bar, load_with_bar
@@ -50,8 +50,8 @@ def add_commands(add: AddCommand) -> None:
 
 def predict(options: Namespace) -> int:
     run, status = load_run(options.run), 0
-    if not run.references and (division := find_own_division(run)):
-        run = with_references(run, division)  # a checkpoint or a version 1 file has none
+    if not run.references and (splits := find_own_splits(run)):
+        run = with_references(run, splits)  # a checkpoint or a version 1 file has none
     for file in expand_wildcards(options.pictures):
         try:
             answer = run.predict_picture(file)

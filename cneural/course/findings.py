@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..datasets import Dataset
 from ..runs.run import Run
-from ..training.division import Division, division_of
+from ..training.splits import DataSplits, splits_of
 from ..training.trainer import Trainer
 from .claims import filled
 from .lesson import Lesson, Step
@@ -25,7 +25,7 @@ class Findings:
         return [evidence for evidence, holds in self.verdicts if not holds]
 
 
-def find(step: Step, runs: Mapping[str, Run], divisions: Mapping[str, Division]) -> Findings:
+def find(step: Step, runs: Mapping[str, Run], divisions: Mapping[str, DataSplits]) -> Findings:
     """As much as the runs can tell so far."""
     numbers, verdicts = {}, []
     ready = {each.text: each for each in step.references if each.is_ready(runs[each.run])}
@@ -48,7 +48,7 @@ def rehearse(
 ) -> Iterator[Findings]:
     """Step by step. A run trains only as far as the lesson speaks of it."""
     runs = {key: plan.begin(data[key], seed) for key, plan in lesson.plans.items()}
-    divisions = {key: division_of(run, data[key]) for key, run in runs.items()}
+    divisions = {key: splits_of(run, data[key]) for key, run in runs.items()}
     for step in lesson.steps:
         for each in step.references:
             if not each.is_ready(runs[each.run]):

@@ -18,8 +18,8 @@ from ..runs.snapshot import Score
 from ..study.fooling import fool
 from ..study.worked_example import WorkedExample
 from ..training.diagnosis import PROBE, measure
-from ..training.division import Division
 from ..training.scoring import score
+from ..training.splits import DataSplits
 
 PATTERN = (
     r"(?P<run>\w+)\.(?P<name>[a-z_]*[a-z])(?:_(?P<number>[0-9]{1,4}))?(?:@(?P<epoch>[0-9]{1,5}))?"
@@ -35,7 +35,7 @@ class Subject:
     """A run at one moment, and what a measure may need beside it."""
 
     run: Run
-    division: Division
+    splits: DataSplits
     image: int  # the training image that the step is about
     epoch: int | None  # None for the end
     number: int  # of a layer or a class, for measures that take one
@@ -46,7 +46,7 @@ class Subject:
 
     @cached_property
     def sample(self) -> Split:
-        return self.division.take("training", slice(self.image, self.image + 1))
+        return self.splits.take("training", slice(self.image, self.image + 1))
 
     @cached_property
     def example(self) -> WorkedExample:
@@ -57,12 +57,12 @@ class Subject:
         return self.run.epochs[(self.epoch or 0) - 1].training
 
     def validation(self) -> Score:
-        if self.epoch == 0 and self.division.count("validation"):
-            return score(self.network, self.division.take("validation"))
+        if self.epoch == 0 and self.splits.count("validation"):
+            return score(self.network, self.splits.take("validation"))
         return self.validations()[(self.epoch or 0) - 1]
 
     def validations(self) -> list[Score]:
-        if not self.division.count("validation"):
+        if not self.splits.count("validation"):
             raise Unavailable("it holds back no validation images")
         return [each.validation for each in self.run.epochs if each.validation]
 
@@ -114,8 +114,8 @@ def _worst(subject: Subject) -> tuple[float, float]:
 
 
 def _gradient(subject: Subject) -> float:
-    vitals = measure(subject.network, subject.division.spread("training", PROBE))
-    return vitals.gradient_sizes[subject.number - 1]
+    layers = measure(subject.network, subject.splits.spread("training", PROBE))
+    return layers.gradient_sizes[subject.number - 1]
 
 
 def _fooling(subject: Subject) -> float:
@@ -197,11 +197,11 @@ class Reference:
         return has_ended or (self.epoch is not None and len(run.epochs) >= self.epoch)
 
     @np.errstate(all="ignore")
-    def take(self, run: Run, division: Division, image: int) -> float:
+    def take(self, run: Run, splits: DataSplits, image: int) -> float:
         try:
             if run.diverged and (self.epoch is None or self.epoch > len(run.epochs)):
                 raise Unavailable("it diverged")
-            value = self.measure.take(Subject(run, division, image, self.epoch, self.number))
+            value = self.measure.take(Subject(run, splits, image, self.epoch, self.number))
             if not math.isfinite(value):
                 raise Unavailable("it is not defined for this run")
             return value

@@ -7,8 +7,8 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from ..arrays import Digests, Indices, Pixels
-from .look import Look, has_light_ground, look_of
 from .packing import crc32
+from .statistics import ImageStatistics, has_light_ground, measure_images
 
 MNIST_FINGERPRINT = "60000-10000-13a47ca1"
 SEPARATED = "-separated"  # ends the fingerprint of data whose split was changed for its copies
@@ -47,7 +47,9 @@ class DataInfo:
     class_names: tuple[str, ...]
     light_background: bool  # dark marks on a light ground, unlike MNIST
     train_images: int
-    look: Look | None = None  # a version 1 run has none, and takes its images as they come
+    look: ImageStatistics | None = (
+        None  # a version 1 run has none, and takes its images as they come
+    )
 
     @property
     def is_mnist(self) -> bool:
@@ -90,7 +92,9 @@ class Dataset:
         _, height, width = self.train.images.shape
         spread = self.train.images[:: max(1, len(self.train) // 200)]
         brightest = int(spread.max())
-        look = look_of(spread, brightest if brightest > 127 else int(self.train.images.max()))
+        look = measure_images(
+            spread, brightest if brightest > 127 else int(self.train.images.max())
+        )
         is_light = spread[:, [0, 0, -1, -1], [0, -1, 0, -1]].mean() > look.white / 2
         if look.is_marks:  # paper in a dim photo is dark, but still lighter than its ink
             is_light = has_light_ground(spread).mean() > 0.5

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import CNeuralError
-from .greys import image_shape, read_images, square_side
 from .labels import number_labels
 from .limits import MAX_LABEL_BYTES, check_size
 from .naming import LABEL_WORD
 from .parts import Part
+from .pixel_range import image_shape, read_images, square_side
 from .progress import Progress
 from .stored import StoredArray
 

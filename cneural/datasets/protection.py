@@ -18,7 +18,7 @@ NEVER_DATA = (".cneural", ".onnx", ".svg")
 CURVES_START = "\ufeffrun,curve,".encode()  # how an earlier export of curves begins
 
 
-def check_spares_data(target: Path, *data: DataInfo) -> None:
+def refuse_to_overwrite_data(target: Path, *data: DataInfo) -> None:
     for each in dict.fromkeys(data):
         with suppress(OSError, RuntimeError, ValueError):  # the write itself will say what is wrong
             if target.is_file() and each.source != TINY and _is_part_of(target, each):

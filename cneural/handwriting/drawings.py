@@ -75,7 +75,7 @@ class KeptDrawings:
 
     def all(self) -> list[Drawing]:
         """Oldest first. Files that are not ours, or no longer readable, are passed over."""
-        from ..datasets.greyscale import read_picture
+        from ..datasets.picture_files import read_picture
 
         data, drawings = self._data, []
         for folder, class_names in self.follow_data().items():

@@ -9,7 +9,7 @@ from .preparation import Preparation
 from .preparing import prepare_alike
 
 if TYPE_CHECKING:
-    from ..datasets.greyscale import Source
+    from ..datasets.picture_files import Source
     from .strokes import Stroke
 
 WHOLE = (0.0, 0.0, 1.0, 1.0)

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from ..arrays import Pixels
-from ..datasets.greyscale import Source, read_grey, read_picture
+from ..datasets.picture_files import Source, read_grey, read_picture
 from ..errors import CNeuralError
 from .boxes import is_framed, without_boxes
 from .digits import Digit, Rows

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..arrays import Pixels
 from ..datasets import Dataset
-from ..datasets.look import has_light_ground
 from ..datasets.progress import Progress, unwatched
+from ..datasets.statistics import has_light_ground
 from ..errors import CNeuralError
 from .preparation import Preparation
 
@@ -93,6 +93,6 @@ def _traced(images: Pixels, preparation: Preparation, progress: Progress = unwat
 def _resized(images: Pixels, preparation: Preparation) -> Pixels:
     from PIL import Image
 
-    from ..datasets.greyscale import read_grey
+    from ..datasets.picture_files import read_grey
 
     return np.stack([read_grey(Image.fromarray(image), preparation.shape) for image in images])

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from ..datasets.protection import check_spares_data
+from ..datasets.protection import refuse_to_overwrite_data
 from ..errors import CNeuralError
 from ..files import replacing, write_whole
 from .run import Run
@@ -14,7 +14,7 @@ COLUMNS = ("run", "curve", "epoch", "seconds", "loss", "accuracy", "rate", "loss
 
 
 def export_csv(runs: Sequence[Run], path: Path) -> None:
-    check_spares_data(path, *(run.data for run in runs))
+    refuse_to_overwrite_data(path, *(run.data for run in runs))
     rows = ((as_text(run.name), *row, run.settings.loss) for run in runs for row in _rows(run))
     write_table(COLUMNS, rows, path)
 
@@ -43,7 +43,7 @@ def as_text(name: str) -> str:
 
 def export_onnx(run: Run, path: Path) -> None:
     """The model maps `pixels` (images x pixels, from 0 to 1) to `outputs` (images x classes)."""
-    check_spares_data(path, run.data)
+    refuse_to_overwrite_data(path, run.data)
     try:
         from .onnx_graph import onnx_model
     except ImportError:

@@ -11,7 +11,7 @@ import numpy as np
 from msgspec.structs import asdict
 
 from ..datasets import DataInfo, Split, read_arrays
-from ..datasets.protection import check_spares_data
+from ..datasets.protection import refuse_to_overwrite_data
 from ..errors import CNeuralError
 from ..files import replacing
 from ..handwriting.preparation import Preparation
@@ -31,7 +31,7 @@ _DAMAGE = (CNeuralError, ValueError, TypeError, AttributeError, OverflowError, R
 
 
 def write_record(run: Record, path: Path) -> None:
-    check_spares_data(path, run.data)
+    refuse_to_overwrite_data(path, run.data)
     header = msgspec.to_builtins(msgspec.convert(run, Header, from_attributes=True))
     text = json.dumps({"format": FORMAT, "version": VERSION} | header)
     arrays: Arrays = {

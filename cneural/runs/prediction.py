@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
 from math import prod
 
 import numpy as np
@@ -78,24 +77,6 @@ def predict(
                 Prediction(label, float(row[best]), runner_up, unsure, row, is_unfamiliar)
             )
     return predictions
-
-
-def read_together(answers: list[Prediction], row_lengths: list[int]) -> Prediction:
-    """Several digits as one answer, which is as sure as the least sure of them."""
-    weakest = min(answers, key=lambda answer: answer.confidence)
-
-    def text(labels: Iterator[str]) -> str:
-        return " ".join("".join(islice(labels, length)) for length in row_lengths)
-
-    return Prediction(
-        text(each.label for each in answers),
-        weakest.confidence,
-        text(each.runner_up if each is weakest else each.label for each in answers),
-        any(each.unsure for each in answers),
-        weakest.outputs,
-        any(each.unfamiliar for each in answers),
-        digits=tuple(answers),
-    )
 
 
 @np.errstate(all="ignore")

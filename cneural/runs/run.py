@@ -1,7 +1,6 @@
 """A run as the API hands it out. It never changes once made."""
 
 from contextlib import suppress
-from dataclasses import replace
 from math import prod
 from os import PathLike
 from pathlib import Path
@@ -15,13 +14,13 @@ from ..datasets import Dataset, load_data
 from ..datasets.parts import some_of
 from ..datasets.progress import Progress, unwatched
 from ..errors import CNeuralError
-from ..handwriting.finding import find_in_picture, in_pixels
 from ..handwriting.preparing import prepare_alike
-from .prediction import Prediction, as_images, predict, read_together
+from .prediction import Prediction, as_images, predict
+from .reading import read_picture
 from .record import Record
 
 if TYPE_CHECKING:
-    from ..datasets.greyscale import Source
+    from ..datasets.picture_files import Source
 
 ENOUGH_TO_JUDGE = 1000  # validation images; on fewer, a larger test part says more
 
@@ -55,12 +54,6 @@ class Run(Record):
             return "validation", validation.accuracy
         return "test", self.test.accuracy
 
-    @property
-    def reads_numbers(self) -> bool:
-        """Only then is a picture taken apart: a doodle or a letter may have pieces of its own."""
-        names = self.data.class_names
-        return self.settings.fit_and_centre and sorted(names) == list("0123456789")
-
     def prepare(self, images: ArrayLike) -> Pixels:
         """Images like the data set's, as the network reads them: one, or a stack."""
         ours = self.preparation
@@ -82,17 +75,7 @@ class Run(Record):
 
     def predict_picture(self, picture: "Source") -> Prediction:
         """Read a photo or drawing of any size, with one digit or many."""
-        from ..datasets.greyscale import picture_size  # Pillow is slow to import
-
-        rows = find_in_picture(picture, self.preparation, self.reads_numbers)
-        digits, size = [digit for row in rows for digit in row], picture_size(picture)
-        images = np.stack([digit.image for digit in digits])
-        answers = predict(self.network, images, self.data.class_names, self.references)
-        boxed = [
-            replace(answer, box=in_pixels(digit.box, size))
-            for answer, digit in zip(answers, digits, strict=True)
-        ]
-        return read_together(boxed, [len(row) for row in rows])
+        return read_picture(self, picture)
 
     def save(self, path: str | PathLike[str]) -> None:
         from .file import write_record  # training alone starts sooner without it

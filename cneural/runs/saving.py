@@ -8,7 +8,7 @@ from time import monotonic
 
 import numpy as np
 
-from ..datasets.protection import check_spares_data
+from ..datasets.protection import refuse_to_overwrite_data
 from ..errors import CNeuralError, Failed
 from ..files import make_folder, safe_name, unused
 from ..folders import user_folder
@@ -28,7 +28,7 @@ class SavedElsewhere(Failed):
 
 def save_or_rescue(run: Run, path: Path, rescue_as: Path | None = None) -> None:
     """If `path` cannot be written, try the data folder, and raise `SavedElsewhere`."""
-    check_spares_data(path, run.data)
+    refuse_to_overwrite_data(path, run.data)
     try:
         run.save(path)
     except CNeuralError as error:
@@ -49,7 +49,7 @@ class Checkpoints:
     """
 
     def __init__(self, out: Path, run: Run, tell: Callable[[str], None]) -> None:
-        check_spares_data(out, run.data)
+        refuse_to_overwrite_data(out, run.data)
         self._out, self._tell = out, tell
         self._was_there = out.exists() and out.stat().st_size > 0
         self._beside = unused(out.with_stem(f"{out.stem}-unfinished"))

@@ -54,7 +54,7 @@ def explain(example: WorkedExample, cell: Cell) -> list[Line]:
             return pen.loss()
         case Kind.ERRORS if layer == example.layers:
             return pen.output_error(cell)
-        case Kind.ERRORS if example.has_maps(layer):
+        case Kind.ERRORS if example.is_convolutional(layer):
             return pen.routed_error(cell)
         case Kind.ERRORS | Kind.POOLED_ERRORS:
             return pen.hidden_error(cell)
@@ -165,7 +165,7 @@ class _Pen:
 
     def bias_gradient(self, cell: Cell) -> list[Line]:
         (errors,) = operands(self.example, cell)
-        if not self.example.has_maps(cell.quantity.layer):
+        if not self.example.is_convolutional(cell.quantity.layer):
             return [self.given(errors.cell(0)), self.given(cell)]
         terms = self.example.values(errors.quantity)[errors.mesh].ravel()
 
@@ -176,7 +176,7 @@ class _Pen:
 
     def weight_gradient(self, cell: Cell) -> list[Line]:
         factors = gradient_factors(self.example, cell)
-        if self.example.has_maps(cell.quantity.layer):
+        if self.example.is_convolutional(cell.quantity.layer):
             return self.sum_of_products(self.name(cell), factors)
         return self.product(cell, *(self.given(each.cell(0)) for each in factors))
 

@@ -9,8 +9,8 @@ from ..datasets import Split
 from ..runs.run import Run
 from ..runs.snapshot import Score, Snapshot
 from ..training.batches import DataLoader
-from ..training.division import Division
 from ..training.scoring import examine
+from ..training.splits import DataSplits
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +43,9 @@ class BatchStep:
         return said
 
 
-def review_step(before: Snapshot, run: Run, division: Division) -> BatchStep:
+def review_step(before: Snapshot, run: Run, splits: DataSplits) -> BatchStep:
     """The step that led from `before` to the run's latest snapshot."""
-    batch = DataLoader(division, before.settings, run.drawings).batch_at(before.seen)
+    batch = DataLoader(splits, before.settings, run.drawings).batch_at(before.seen)
     old_score, old_answers = examine(before.network, batch)
     new_score, new_answers = examine(run.network, batch)
     pairs = zip(before.network.weights, run.network.weights, strict=True)

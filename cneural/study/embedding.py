@@ -99,21 +99,21 @@ def _ties(distances: Floats) -> Floats:
     gaps = np.take_along_axis(distances, nearest, axis=1)
     gaps -= gaps.min(axis=1, keepdims=True)
     gaps /= gaps.mean(axis=1, keepdims=True) + 1e-30
-    fading, wanted = np.ones_like(gaps[:, :1]), np.log(max(1, count * PERPLEXITY / NEIGHBOURS))
+    beta, wanted = np.ones_like(gaps[:, :1]), np.log(max(1, count * PERPLEXITY / NEIGHBOURS))
     for halving in range(10):  # a binary search, on a scale of powers
-        shares = np.exp(-np.minimum(fading * gaps, 40))
+        shares = np.exp(-np.minimum(beta * gaps, 40))
         shares /= shares.sum(axis=1, keepdims=True)
         entropy = -np.vecdot(shares, np.log(shares))[:, None]
-        fading *= 2.0 ** (np.where(entropy > wanted, 8, -8) / 2**halving)
-    ties = np.zeros_like(distances)
-    np.put_along_axis(ties, nearest, shares, axis=1)
-    return (ties + ties.T) / (2 * len(ties))
+        beta *= 2.0 ** (np.where(entropy > wanted, 8, -8) / 2**halving)
+    affinities = np.zeros_like(distances)
+    np.put_along_axis(affinities, nearest, shares, axis=1)
+    return (affinities + affinities.T) / (2 * len(affinities))
 
 
-def _descend(ties: Floats, points: Floats, steps: int) -> Floats:
+def _descend(affinities: Floats, points: Floats, steps: int) -> Floats:
     """Gradient descent with momentum. At first the dots push less, which gathers the clusters."""
     velocity, ones = np.zeros_like(points), np.ones_like(points[:, :1])
-    closeness, force = np.empty_like(ties), np.empty_like(ties)
+    closeness, force = np.empty_like(affinities), np.empty_like(affinities)
     for step in range(steps):
         squares = np.vecdot(points, points)[:, None]
         left, right = (
@@ -124,7 +124,7 @@ def _descend(ties: Floats, points: Floats, steps: int) -> Floats:
         np.fill_diagonal(closeness, 0)
         push = 0.15 if step < steps // 3 else 0.7
         np.multiply(closeness, -push / (closeness @ ones).sum(), out=force)
-        force += ties
+        force += affinities
         force *= closeness
         velocity = 0.85 * velocity + len(points) * (force @ points - force @ ones * points)
         points = points + velocity

@@ -20,7 +20,7 @@ def shown_units(example: WorkedExample) -> list[Indices]:
     shown, inputs = [np.arange(example.units(0))], example.image.size
     for layer in range(1, example.layers + 1):
         cells = math.prod(example.values(Quantity(Kind.SUMS, layer)).shape[1:])
-        if example.has_maps(layer):
+        if example.is_convolutional(layer):
             count = min(max(MOST_CELLS // cells, FEWEST), MOST_MAPS)
         else:
             most = MOST_OUTPUTS if layer == example.layers else MOST_NEURONS

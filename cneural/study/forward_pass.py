@@ -76,7 +76,7 @@ class ForwardPass:
                 index[axis] = html.escape(self.class_names[cell.at[axis]][:16])
         return cell.quantity.symbol(index)
 
-    def has_maps(self, layer: int) -> bool:
+    def is_convolutional(self, layer: int) -> bool:
         """Whether the layer is a convolution or, for the input, is read by one."""
         return isinstance(self.network.weighted[max(layer, 1) - 1], Convolution)
 
@@ -92,10 +92,10 @@ class ForwardPass:
 
     def argument_of(self, layer: int) -> Quantity:
         """What the layer's activation function is given."""
-        return Quantity(Kind.POOLED if self.has_maps(layer) else Kind.SUMS, layer)
+        return Quantity(Kind.POOLED if self.is_convolutional(layer) else Kind.SUMS, layer)
 
     def slopes_of(self, layer: int) -> Quantity:
-        return Quantity(Kind.POOLED_SLOPES if self.has_maps(layer) else Kind.SLOPES, layer)
+        return Quantity(Kind.POOLED_SLOPES if self.is_convolutional(layer) else Kind.SLOPES, layer)
 
     def output_of(self, layer: int) -> Quantity:
         """What the next layer reads."""

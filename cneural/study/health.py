@@ -7,14 +7,14 @@ import numpy as np
 from ..arrays import Floats
 from ..datasets import Split
 from ..nn.network import Network
-from ..training.diagnosis import Vitals, measure
+from ..training.diagnosis import LayerHealth, measure
 
 HISTOGRAM_SAMPLE = 20_000
 
 
 @dataclass(frozen=True, eq=False)
 class Health:
-    vitals: Vitals
+    layers: LayerHealth
     histograms: list[tuple[Floats, Floats]]  # for each layer: weight, and share of the tallest bin
 
 

@@ -22,8 +22,8 @@ class Neuron(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Portrait:
-    favourites: Indices  # the images that excite it most, the strongest first
+class NeuronProfile:
+    top_images: Indices  # the images that excite it most, the strongest first
     patches: Pixels  # what it sees of each: all of it, unless it is a filter
     votes: Floats  # what it adds to each class's weighted sum on those images
 
@@ -38,14 +38,16 @@ def ablate(network: Network, neurons: Collection[Neuron]) -> Network:
     return network.with_parameters(weights, network.biases)
 
 
-def portray(network: Network, neuron: Neuron, images: Pixels, count: int = 8) -> Portrait:
+def profile_neuron(
+    network: Network, neuron: Neuron, images: Pixels, count: int = 8
+) -> NeuronProfile:
     layer, position = neuron
     sums = np.concatenate([z[layer][position] for z, _ in forward_in_pieces(network, images)], -1)
     by_place = sums.reshape(-1, len(images))
-    favourites = np.argsort(-by_place.max(axis=0), kind="stable")[:count]
-    patches = images[favourites]
+    top_images = np.argsort(-by_place.max(axis=0), kind="stable")[:count]
+    patches = images[top_images]
     if sums.ndim > 1:
-        rows, columns = np.unravel_index(by_place[:, favourites].argmax(axis=0), sums.shape[:2])
+        rows, columns = np.unravel_index(by_place[:, top_images].argmax(axis=0), sums.shape[:2])
         first, own = ForwardPass(network, images[0], ()), Quantity(Kind.SUMS, layer + 1)
         fields = (
             receptive_field(first, Cell(own, (position, *place)))[-1].mesh
@@ -54,12 +56,12 @@ def portray(network: Network, neuron: Neuron, images: Pixels, count: int = 8) ->
         patches = np.stack([image[None][at][0] for image, at in zip(patches, fields, strict=True)])
     if layer == len(network.weights) - 1:
         is_it = np.arange(len(network.biases[-1])) == position
-        return Portrait(favourites, patches, np.where(is_it, sums[favourites].mean(), 0))
+        return NeuronProfile(top_images, patches, np.where(is_it, sums[top_images].mean(), 0))
     with_it, without_it = (
-        np.hstack([z[-1] for z, _ in forward_in_pieces(each, images[favourites])])
+        np.hstack([z[-1] for z, _ in forward_in_pieces(each, images[top_images])])
         for each in (network, ablate(network, [neuron]))
     )
-    return Portrait(favourites, patches, (with_it - without_it).mean(axis=1))
+    return NeuronProfile(top_images, patches, (with_it - without_it).mean(axis=1))
 
 
 class Link(NamedTuple):

@@ -9,7 +9,7 @@ from ..arrays import Floats, Indices
 from ..datasets import Split
 from ..nn.network import Network
 from ..runs.prediction import outputs
-from ..training.division import Division
+from ..training.splits import DataSplits
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ def evaluate(network: Network, split: Split) -> Results:
     return Results(split, answers, a.max(axis=1), cells.reshape(classes, classes))
 
 
-def some_held_out(division: Division, count: int) -> tuple[Indices, Split]:
+def some_held_out(splits: DataSplits, count: int) -> tuple[Indices, Split]:
     """Always the same ones, with their positions. At random, as the file may be sorted by class."""
-    positions = np.random.default_rng(0).permutation(division.count(division.held_out))[:count]
-    return positions, division.take(division.held_out, positions)
+    positions = np.random.default_rng(0).permutation(splits.count(splits.held_out))[:count]
+    return positions, splits.take(splits.held_out, positions)

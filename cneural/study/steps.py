@@ -66,7 +66,7 @@ def _forward(example: WorkedExample, layer: int) -> Iterator[Step]:
     def step(title: str, parts: Parts, sentence: str, line: SourceLine) -> Step:
         return Step("Forward", layer, title, parts, sentence, (line,))
 
-    if example.has_maps(layer):
+    if example.is_convolutional(layer):
         yield step(
             f"Convolution in layer {layer}",
             (z, "=", w, "∗", inputs, "+", b),
@@ -127,12 +127,12 @@ def _backward(example: WorkedExample, layer: int) -> Iterator[Step]:
     flow: Parts = ("=", back, "·", later, *gains, "⊙", example.slopes_of(layer))
     line = source_line(Dense.backward, "# BP2")
     sentence = "Errors flow back along the weights; each neuron takes its share, times its slope."
-    if example.has_maps(layer + 1):
+    if example.is_convolutional(layer + 1):
         flow = ("= flip(", back, ") ∗ pad(", later, ") ⊙", example.slopes_of(layer))
         line = source_line(Convolution.backward, "# BP2")
         sentence = "A cell lay under the filters at many places, and collects error from them all."
     source = (line, source_line(Activation.backward, "# BP2"))
-    if not example.has_maps(layer):
+    if not example.is_convolutional(layer):
         yield Step("BP2", layer, f"Error of layer {layer}", (delta, *flow), sentence, source)
         return
     yield Step("BP2", layer, f"Error of layer {layer}, pooled", (pooled, *flow), sentence, source)
@@ -149,7 +149,7 @@ def _backward(example: WorkedExample, layer: int) -> Iterator[Step]:
 def _bias_gradient(example: WorkedExample, layer: int) -> Step:
     sign, owner = "=", example.network.weighted[layer - 1]
     sentence = "A bias goes straight into its neuron's sum, so its gradient is that neuron's error."
-    if example.has_maps(layer):
+    if example.is_convolutional(layer):
         sign = "= Σ"
         sentence = "A filter's bias goes into every sum of its map, so their errors add up."
     parts = (Quantity(Kind.BIAS_GRADIENT, layer), sign, Quantity(Kind.ERRORS, layer))
@@ -161,7 +161,7 @@ def _weight_gradient(example: WorkedExample, layer: int) -> Step:
     inputs, owner = example.output_of(layer - 1), example.network.weighted[layer - 1]
     times: Parts = ("· (", inputs, ")<sup>T</sup>")
     sentence = "A weight's gradient is the activation going into it times the error it leads to."
-    if example.has_maps(layer):
+    if example.is_convolutional(layer):
         times = ("∗", inputs)
         sentence = "A shared weight adds up error times input over every place where it was used."
     elif layer == 1:

@@ -12,7 +12,7 @@ from ..runs.architecture import Plan, count_multiplications, plan_layers
 from ..runs.run import Run
 from ..runs.settings import PREPARATION, differences
 from ..runs.snapshot import Snapshot
-from ..training.division import Division
+from ..training.splits import DataSplits
 from .plane import Plane, fit_plane, parameters
 
 # Runs that differ in one of these have different losses at the same weights.
@@ -92,13 +92,13 @@ def share_a_valley(one: Run, other: Run) -> bool:
     )
 
 
-def survey(run: Run, division: Division, paths: Sequence[Sequence[Snapshot]]) -> Valley | None:
+def survey(run: Run, splits: DataSplits, paths: Sequence[Sequence[Snapshot]]) -> Valley | None:
     """A coarse valley for the paths of runs that share `run`'s; None if they span no plane yet."""
     paths = [_thinned(path, max(3, MOST_SNAPSHOTS // len(paths))) for path in paths]
     if not (fitted := fit_plane([[snapshot.network for snapshot in path] for path in paths])):
         return None
     (plane, shadows), plans = fitted, plan_layers(run.settings, run.data)
-    split = _images_for(plans, division)
+    split = _images_for(plans, splits)
     terrain, x = Terrain(plane, split), as_inputs(split.images)
     y = plane.start.targets(split.labels)
 
@@ -132,13 +132,13 @@ def _grid_sides(plans: list[Plan]) -> tuple[int, int]:
     return 13, 49 if work < CHEAP and plans[0].positions == 1 else 25
 
 
-def _images_for(plans: list[Plan], division: Division) -> Split:
+def _images_for(plans: list[Plan], splits: DataSplits) -> Split:
     """Training images, unvaried. The larger the network, the fewer."""
     first_sums = plans[0].shape[0] * plans[0].positions
     count = max(MULTIPLICATIONS // count_multiplications(plans), FEWEST_IMAGES)
     count = min(count, MOST_IMAGES, max(1, FIRST_SUMS // first_sums))
-    order = np.random.default_rng(0).permutation(division.count("training"))
-    return division.take("training", order[:count])
+    order = np.random.default_rng(0).permutation(splits.count("training"))
+    return splits.take("training", order[:count])
 
 
 def _thinned(path: Sequence[Snapshot], most: int) -> list[Snapshot]:

@@ -24,7 +24,7 @@ def back_factors(image: ForwardPass, cell: Cell) -> Factors:
     layer = cell.quantity.layer + 1
     weights, errors = Quantity(Kind.TRANSPOSED, layer), Quantity(Kind.ERRORS, layer)
     readers = range(image.units(layer))
-    if not image.has_maps(layer):
+    if not image.is_convolutional(layer):
         flat = int(np.ravel_multi_index(cell.at, image.values(cell.quantity).shape))
         return Region.of(weights, flat, readers), Region.of(errors, readers)
     # A weight u places into a filter meets this cell when the filter lies u places before it.
@@ -101,7 +101,7 @@ def operands(image: ForwardPass, cell: Cell) -> list[Region]:
             return [image.whole(Quantity(k, image.layers)) for k in (Kind.ACTIVATIONS, Kind.TARGET)]
         case Kind.ERRORS if is_output:
             return beside(Kind.ACTIVATIONS, Kind.TARGET, Kind.SLOPES)
-        case Kind.ERRORS if image.has_maps(layer):
+        case Kind.ERRORS if image.is_convolutional(layer):
             if not (pooled := pooled_cell(image, cell)):
                 return []
             return [as_region(pooled.of(Kind.POOLED_ERRORS)), pooled_square(pooled)]

@@ -10,7 +10,7 @@ from ..datasets import Split
 from ..nn.network import Network
 from ..runs.randomness import Purpose, generator
 from ..runs.settings import Settings
-from .division import Division
+from .splits import DataSplits
 
 BLOCK_PIXELS = 2048 * 28 * 28  # prepared at a time
 DRAWINGS_SHARE = 0.02  # the most of a block that the user's own drawings may replace
@@ -22,11 +22,11 @@ class DataLoader:
     They stay bytes until their turn: floats are four times as much to pass between the cores.
     """
 
-    def __init__(self, division: Division, settings: Settings, drawings: Split | None = None):
-        self._division, self._settings, self._drawings = division, settings, drawings
-        self._epoch_size = division.count("training")
+    def __init__(self, splits: DataSplits, settings: Settings, drawings: Split | None = None):
+        self._splits, self._settings, self._drawings = splits, settings, drawings
+        self._epoch_size = splits.count("training")
         self._order: tuple[int, Indices] = (-1, np.arange(self._epoch_size))
-        size, image = settings.batch_size, division.preparation
+        size, image = settings.batch_size, splits.preparation
         self._block_size = size * max(1, BLOCK_PIXELS // (image.height * image.width) // size)
         self._augmenter = None
         if settings.augments:
@@ -74,7 +74,7 @@ class DataLoader:
         return self._block(epoch, offset - done, self._block_size).take(slice(done, None))
 
     def _block(self, epoch: int, first: int, size: int) -> Split:
-        block = self._division.take("training", self._epoch_order(epoch)[first : first + size])
+        block = self._splits.take("training", self._epoch_order(epoch)[first : first + size])
         rng = generator(self._settings.seed, Purpose.VARIATION, epoch, first)
         if self._drawings:
             count = min(len(self._drawings), max(1, int(DRAWINGS_SHARE * len(block))))

@@ -12,7 +12,7 @@ from ..runs.architecture import count_multiplications, plan_layers
 from ..runs.randomness import Purpose, generator
 from ..runs.settings import Settings
 from ..runs.snapshot import Snapshot
-from .threads import Crew
+from .threads import WorkerPool
 
 # Multiplications in a part's forward pass. With fewer, threads wait longer than they work.
 WORTH_A_THREAD, WORTH_TWO_MORE = 8_000_000, 100_000_000
@@ -43,9 +43,9 @@ class Piece(NamedTuple):
 class Descent:
     """Owns the one network that changes: a copy of a snapshot's."""
 
-    def __init__(self, start: Snapshot, data: DataInfo, crew: Crew) -> None:
+    def __init__(self, start: Snapshot, data: DataInfo, workers: WorkerPool) -> None:
         self.network, self.steps = start.network.copy(), start.steps
-        self._settings, self._crew = start.settings, crew
+        self._settings, self._workers = start.settings, workers
         self._optimizer = OPTIMIZERS[start.settings.optimizer]
         self._parts = count_parts(start.settings, data)
         self.optimizer_state: dict[str, Floats] = {}
@@ -74,7 +74,7 @@ class Descent:
             )
             return self.network.backprop(as_inputs(images[own]), y[:, own], rng, mean_of=size)
 
-        traces = self._crew.map(backprop, range(parts))
+        traces = self._workers.map(backprop, range(parts))
         self.update([trace.nabla_w + trace.nabla_b for trace in traces], rate)
         return traces[0].z[-1] if parts == 1 else np.hstack([trace.z[-1] for trace in traces])
 
@@ -97,7 +97,7 @@ class Descent:
                     array *= np.abs(array) > 1e-25
 
         if self._shares_update:
-            self._crew.map(update_piece, self._pieces)
+            self._workers.map(update_piece, self._pieces)
         else:
             for piece in self._pieces:
                 update_piece(piece)

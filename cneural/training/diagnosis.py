@@ -18,13 +18,13 @@ BARELY_MOVED = 0.05  # a layer's change against its starting weights
 
 
 @dataclass(frozen=True)
-class Vitals:
+class LayerHealth:
     gradient_sizes: list[float]  # for each layer, the mean length of an image's δ
     stuck_shares: list[float]  # for each hidden layer, the share of dead or saturated neurons
 
 
 @np.errstate(all="ignore")
-def measure(network: Network, probe: Split) -> Vitals:
+def measure(network: Network, probe: Split) -> LayerHealth:
     """Dead is never firing; saturated is under a tenth of the full slope nine times in ten.
 
     A filter counts as one neuron, with all its positions.
@@ -44,7 +44,7 @@ def measure(network: Network, probe: Split) -> Vitals:
         float(np.mean(counts <= (0 if kind.has_kink else 0.1 * len(probe))))
         for counts, kind in zip(lively, kinds, strict=True)
     ]
-    return Vitals((lengths / len(probe)).tolist(), stuck)
+    return LayerHealth((lengths / len(probe)).tolist(), stuck)
 
 
 def why_it_guesses(run: Record, probe: Split) -> str:

@@ -18,8 +18,8 @@ from ..runs.randomness import Purpose, generator
 from ..runs.run import Run
 from ..runs.snapshot import Snapshot
 from .descent import Descent
-from .division import division_of
-from .threads import Crew, one_blas_thread
+from .splits import splits_of
+from .threads import WorkerPool, one_blas_thread
 from .verdict import tested
 
 RATE = 1e-4
@@ -45,15 +45,15 @@ def teach(
     """
     run.check_is_ours()
     drawings = with_drawings(run.drawings, Split(image[None], np.array([label])))
-    division = division_of(replace(run, drawings=drawings), data)
+    splits = splits_of(replace(run, drawings=drawings), data)
     teacher = snapshot.network
     rng = generator(snapshot.settings.seed, Purpose.TEACHING, len(drawings))
     count = min(REHEARSED, largest_batch(plan_layers(snapshot.settings, run.data)))
-    with closing(Crew()) as crew, one_blas_thread(), np.errstate(all="ignore"):
-        descent, calm = Descent(_eager(snapshot), run.data, crew), 0
+    with closing(WorkerPool()) as workers, one_blas_thread(), np.errstate(all="ignore"):
+        descent, calm = Descent(_eager(snapshot), run.data, workers), 0
         for step in range(MOST_STEPS):
             progress(step / MOST_STEPS)
-            rehearsed = division.take("training", rng.choice(division.count("training"), count))
+            rehearsed = splits.take("training", rng.choice(splits.count("training"), count))
             unknown = _not_yet_known(descent.network, drawings)
             calm += not unknown
             if calm >= CALM_STEPS and not unknown:
@@ -67,11 +67,11 @@ def teach(
         taught = replace(
             run.until(snapshot),
             latest=replace(snapshot, network=pupil),
-            learned=division.learned,
+            learned=splits.learned,
             drawings=drawings,
             taught=True,
         )
-        return tested(taught, division, crew)
+        return tested(taught, splits, workers)
 
 
 def _eager(snapshot: Snapshot) -> Snapshot:

@@ -14,7 +14,7 @@ from ..runs.prediction import forward_in_pieces
 from ..runs.randomness import Purpose, generator
 from ..runs.run import Run
 from .batches import DataLoader
-from .division import Division
+from .splits import DataSplits
 from .threads import one_blas_thread
 
 REFERENCES, PROBES = 8000, 2500
@@ -24,18 +24,18 @@ BLOCK = 2000  # varied at a time
 FALSE_ALARMS = 0.027  # the share of held-out images that count as unfamiliar
 
 
-def choose_examples(run: Run, division: Division) -> tuple[Split, Split]:
+def choose_examples(run: Run, splits: DataSplits) -> tuple[Split, Split]:
     """Training images as the network gets them, and held-out ones by which to set the limit."""
     settings = run.settings
     each = count_multiplications(plan_layers(settings, run.data))
     share = min(1, MOST_MULTIPLICATIONS / each / REFERENCES)
-    known = division.spread("training", count := max(1, int(share * REFERENCES)))
+    known = splits.spread("training", count := max(1, int(share * REFERENCES)))
     if settings.augments:
-        loader, rng = DataLoader(division, settings), generator(settings.seed, Purpose.REFERENCES)
+        loader, rng = DataLoader(splits, settings), generator(settings.seed, Purpose.REFERENCES)
         chosen = np.arange(min(count, VARIATIONS * len(known))) % len(known)
         blocks = np.array_split(chosen, -(-len(chosen) // BLOCK))
         known = reduce(Split.joined, (loader.vary(known.take(block), rng) for block in blocks))
-    probes = division.spread(division.held_out, max(1, int(share * PROBES)))
+    probes = splits.spread(splits.held_out, max(1, int(share * PROBES)))
     return known.joined(run.drawings) if run.drawings else known, probes
 
 
@@ -49,12 +49,12 @@ def references_for(network: Network, known: Split, probes: Split) -> References:
     return replace(references, limit=max(0, float(nearest[int((1 - FALSE_ALARMS) * len(nearest))])))
 
 
-def with_references(run: Run, division: Division) -> Run:
+def with_references(run: Run, splits: DataSplits) -> Run:
     """So that the run can tell an unfamiliar input wherever it goes, without its data."""
     if run.references:
         return run
     with one_blas_thread():
-        return replace(run, references=references_for(run.network, *choose_examples(run, division)))
+        return replace(run, references=references_for(run.network, *choose_examples(run, splits)))
 
 
 def image_directions(network: Network, images: Pixels) -> Floats:

@@ -8,7 +8,7 @@ from ..nn.losses import Loss
 from ..nn.network import Network
 from ..runs.prediction import pieces_of
 from ..runs.snapshot import Score
-from .threads import Crew
+from .threads import WorkerPool
 
 
 @np.errstate(all="ignore")
@@ -18,7 +18,9 @@ def score_outputs(loss: Loss, z: Floats, y: Floats) -> Score:
     return Score(z.shape[1], int(correct), float(loss.value(z, y).sum(dtype=np.float64)))
 
 
-def examine(network: Network, split: Split, crew: Crew | None = None) -> tuple[Score, Indices]:
+def examine(
+    network: Network, split: Split, workers: WorkerPool | None = None
+) -> tuple[Score, Indices]:
     """The score, and the class that the network answered for each image."""
 
     @np.errstate(all="ignore")
@@ -29,10 +31,10 @@ def examine(network: Network, split: Split, crew: Crew | None = None) -> tuple[S
         )
 
     pieces = pieces_of(network, len(split))
-    results = crew.map(examine_piece, pieces) if crew else list(map(examine_piece, pieces))
+    results = workers.map(examine_piece, pieces) if workers else list(map(examine_piece, pieces))
     scores, answers = zip(*results, strict=True)
     return sum(scores, Score()), np.concatenate(answers)
 
 
-def score(network: Network, split: Split, crew: Crew | None = None) -> Score:
-    return examine(network, split, crew)[0]
+def score(network: Network, split: Split, workers: WorkerPool | None = None) -> Score:
+    return examine(network, split, workers)[0]

@@ -11,22 +11,22 @@ from ..runs.randomness import Purpose, generator
 from ..runs.run import Run
 from ..runs.settings import PREPARATION, SPECS, Settings, differences
 from ..runs.snapshot import Score, Snapshot
-from .division import divide
+from .splits import divide
 
 # A fork inherits its weights, and must not validate on images that they were trained on.
 FIXED_IN_A_FORK = ("hidden", "conv", "kernel", "init", *PREPARATION, "validation", "train_images")
 
 
 def new_run(name: str, data: Dataset, settings: Settings, drawings: Split | None = None) -> Run:
-    division = divide(data, settings)
+    splits = divide(data, settings)
     if drawings:
-        drawings = prepare_drawings(drawings, division.preparation)
-    check_feasible(settings, data.info, division.count("training"))
+        drawings = prepare_drawings(drawings, splits.preparation)
+    check_feasible(settings, data.info, splits.count("training"))
     rng, initialise = generator(settings.seed, Purpose.WEIGHTS), INITIALISERS[settings.init]
     parameters = (initialise(rng, plan.shape) for plan in plan_layers(settings, data.info))
     network = build_network(settings, data.info, parameters)
-    start = Snapshot(network, settings, division.count("training"))
-    return Run(name, data.info, start, start, learned=division.learned, drawings=drawings)
+    start = Snapshot(network, settings, splits.count("training"))
+    return Run(name, data.info, start, start, learned=splits.learned, drawings=drawings)
 
 
 def fork(name: str, parent: Run, snapshot: Snapshot, settings: Settings) -> Run:

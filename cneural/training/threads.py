@@ -44,7 +44,7 @@ def reuse_freed_memory() -> None:
     np.empty(31 * 2**20, np.uint8)
 
 
-class Crew:
+class WorkerPool:
     """The calling thread and some helpers. Close it to end them."""
 
     def __init__(self) -> None:

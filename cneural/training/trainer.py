@@ -13,10 +13,10 @@ from ..runs.run import Run
 from ..runs.snapshot import Score, Snapshot, effective_rate
 from .batches import DataLoader
 from .descent import Descent
-from .division import division_of
 from .recorder import Recorder, next_point
 from .scoring import score
-from .threads import Crew, one_blas_thread, reuse_freed_memory
+from .splits import splits_of
+from .threads import WorkerPool, one_blas_thread, reuse_freed_memory
 from .verdict import tested
 
 DIVERGED = 10  # times the loss of an untrained network
@@ -32,23 +32,23 @@ class Trainer:
         data: Dataset,
         run: Run,
         at_point: Callable[[Snapshot], None] = lambda _: None,
-        descent: Callable[[Snapshot, DataInfo, Crew], Descent] = Descent,
+        descent: Callable[[Snapshot, DataInfo, WorkerPool], Descent] = Descent,
     ) -> None:
         """`at_point` is given a snapshot at each point of the curve. `descent` takes the steps,
         and a run that is made by other code must bring its own."""
         if descent is Descent:
             run.check_is_ours()
         self._is_ours = not run.made_by
-        self.division, now = division_of(run, data), run.latest
-        if self.division.count("training") != now.epoch_size:
+        self.splits, now = splits_of(run, data), run.latest
+        if self.splits.count("training") != now.epoch_size:
             raise CNeuralError("This run's epoch size does not agree with its data and settings.")
         if run.learned is None:  # it is from a version 1 file
-            run = replace(run, learned=self.division.learned)
+            run = replace(run, learned=self.splits.learned)
         reuse_freed_memory()
         self.seen, self.epoch_size, self._seconds = now.seen, now.epoch_size, now.seconds
-        self._at_point, self._crew = at_point, Crew()
-        self._descent = descent(now, run.data, self._crew)
-        loader = DataLoader(self.division, now.settings, run.drawings)
+        self._at_point, self._workers = at_point, WorkerPool()
+        self._descent = descent(now, run.data, self._workers)
+        loader = DataLoader(self.splits, now.settings, run.drawings)
         self._batches = loader.batches(now.seen, now.network)
         self._last_good = self._probably_good = now
         self.diverged = False
@@ -109,7 +109,7 @@ class Trainer:
 
     def close(self) -> None:
         self._batches.close()
-        self._crew.close()
+        self._workers.close()
 
     def _take_over(self, run: Run) -> None:
         now = run.latest
@@ -122,8 +122,8 @@ class Trainer:
         stretch = self._recorder.close_stretch()
         epochs_done, offset = divmod(self.seen, self.epoch_size)
         validation = None
-        if not offset and self.division.count("validation"):
-            validation = score(self._descent.network, self.division.take("validation"), self._crew)
+        if not offset and self.splits.count("validation"):
+            validation = score(self._descent.network, self.splits.take("validation"), self._workers)
         blew_up = not stretch.loss < DIVERGED * self._untrained_loss  # true for NaN as well
         if blew_up or (validation and not math.isfinite(validation.loss)):
             self.diverged = True
@@ -139,7 +139,7 @@ class Trainer:
             self._last_good = self._probably_good
         self._probably_good = now = self._snapshot()
         if self.stopped:
-            self._tested = run = tested(self._recorder.run_at(now), self.division, self._crew)
+            self._tested = run = tested(self._recorder.run_at(now), self.splits, self._workers)
             self.diverged = bool(run.test and not math.isfinite(run.test.loss))
         self._at_point(now)
 
@@ -155,7 +155,7 @@ class Trainer:
 
     def _try_on_sample(self, snapshot: Snapshot) -> Score:
         with one_blas_thread():
-            return score(snapshot.network, self.division.spread("training", SAMPLE), self._crew)
+            return score(snapshot.network, self.splits.spread("training", SAMPLE), self._workers)
 
     def _is_sound(self, score: Score) -> bool:
         if not self._is_ours:  # what other code does to the loss is worth seeing, however bad

@@ -11,7 +11,7 @@ from ..datasets.progress import Progress, unwatched
 from ..errors import CNeuralError
 from ..handwriting.preparing import prepare_other, prepare_own
 from ..runs.run import Run
-from .division import Division, division_of
+from .splits import DataSplits, splits_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ def unseen_images(run: Run, data: Dataset, progress: Progress = unwatched) -> Un
     in either case less those that the run learned from."""
     run.check_suits(data)
     try:
-        division = division_of(run, data)
+        splits = splits_of(run, data)
     except CNeuralError:
         offered = data.test if data.has_own_test else data.train.joined(data.test)
         learned = _learned(run, data)
@@ -35,7 +35,7 @@ def unseen_images(run: Run, data: Dataset, progress: Progress = unwatched) -> Un
         _check_any_left(positions, offered)
         images = prepare_other(offered.images[positions], data, run.preparation, progress)
     else:
-        offered, positions = division.data.test, division.positions["test"]
+        offered, positions = splits.data.test, splits.positions["test"]
         is_known = not run.is_wrapped
         _check_any_left(positions, offered)
         images = prepare_own(offered.images[positions], run.preparation, progress)
@@ -48,10 +48,10 @@ def unseen_images(run: Run, data: Dataset, progress: Progress = unwatched) -> Un
     return Unseen(split, positions, len(offered) - len(positions) if is_known else None)
 
 
-def find_own_division(run: Run) -> Division | None:
+def find_own_splits(run: Run) -> DataSplits | None:
     """From the run's data, if that is still where it was."""
     with suppress(CNeuralError):
-        return division_of(run, run.find_data())
+        return splits_of(run, run.find_data())
     return None
 
 
@@ -66,8 +66,8 @@ def _check_any_left(positions: Indices, offered: Split) -> None:
 def _learned(run: Run, other: Dataset) -> Digests | None:
     if run.learned is not None or run.is_wrapped:
         return run.learned
-    if division := find_own_division(run):  # a version 1 file does not say, but its data can
-        return division.learned
+    if splits := find_own_splits(run):  # a version 1 file does not say, but its data can
+        return splits.learned
     if other.has_own_test or run.data.name != other.name:
         return None
     raise CNeuralError(

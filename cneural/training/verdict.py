@@ -9,9 +9,9 @@ from ..datasets.parts import some_of
 from ..runs.describing import UNKNOWN_IMAGES
 from ..runs.run import Run
 from .diagnosis import PROBE, why_it_guesses
-from .division import Division
 from .scoring import examine
-from .threads import Crew
+from .splits import DataSplits
+from .threads import WorkerPool
 
 ABOVE_CHANCE = 0.06  # the least part of the way from chance to perfect that counts as learning
 NAMED = 3  # of the classes that are missed
@@ -48,14 +48,14 @@ def judge(labels: Indices, answers: Indices, class_names: tuple[str, ...]) -> Ve
     return Verdict(bool(guessing), tuple(remarks))
 
 
-def tested(run: Run, division: Division, crew: Crew | None = None) -> Run:
-    if not (test := division.take("test")):
+def tested(run: Run, splits: DataSplits, workers: WorkerPool | None = None) -> Run:
+    if not (test := splits.take("test")):
         return replace(run, remarks=("It learned from every test image, so it has no score.",))
-    result, answers = examine(run.network, test, crew)
+    result, answers = examine(run.network, test, workers)
     verdict = judge(test.labels, answers, run.data.class_names)
     remarks = verdict.remarks
     if run.is_wrapped:
         remarks = (UNKNOWN_IMAGES, *remarks)
     if verdict.guessing and not run.made_by:  # the diagnosis trusts our own backprop
-        remarks += (why_it_guesses(run, division.spread("training", PROBE)),)
+        remarks += (why_it_guesses(run, splits.spread("training", PROBE)),)
     return replace(run, test=result, remarks=remarks, guessing=verdict.guessing)

@@ -13,8 +13,8 @@ from ..runs.architecture import build_network, check_feasible
 from ..runs.run import Run
 from ..runs.settings import Settings
 from ..runs.snapshot import Snapshot
-from .division import divide
 from .references import with_references
+from .splits import divide
 from .verdict import tested
 
 
@@ -52,15 +52,15 @@ def from_weights(
         schedule="constant",
         fit_and_centre=info.is_mnist,
     )
-    division = divide(data, settings)
-    check_feasible(settings, info, division.count("training"))
+    splits = divide(data, settings)
+    check_feasible(settings, info, splits.count("training"))
     network = build_network(settings, info, zip(matrices, columns, strict=True))
-    snapshot = Snapshot(network, settings, division.count("training"))
+    snapshot = Snapshot(network, settings, splits.count("training"))
     run = Run(str(name), info, snapshot, snapshot, made_by="your program")
-    run = tested(run, division)
+    run = tested(run, splits)
     if run.test and not np.isfinite(run.test.loss):
         raise CNeuralError("These weights are so large that the network's sums overflow.")
-    return with_references(run, division)
+    return with_references(run, splits)
 
 
 def _as_arrays(name: str, given: Sequence[ArrayLike]) -> list[Floats]:

@@ -13,7 +13,7 @@ from ..nn.network import Network, Trace
 from ..runs.settings import Settings
 from ..runs.snapshot import Snapshot
 from ..training.descent import Descent
-from ..training.threads import Crew
+from ..training.threads import WorkerPool
 from .source import Mistake
 
 Pieces = dict[str, Callable[..., Any]]  # by the name of the exercise
@@ -86,12 +86,12 @@ class AssembledDescent(Descent):
         self,
         start: Snapshot,
         data: DataInfo,
-        crew: Crew,
+        workers: WorkerPool,
         pieces: Pieces,
         guard: Callable[[], AbstractContextManager[object]] = nullcontext,
     ) -> None:
         """Each step is taken inside `guard`."""
-        super().__init__(start, data, crew)
+        super().__init__(start, data, workers)
         self._assembly, self._guard = Assembly(pieces, start.settings), guard
 
     def step(self, images: Pixels, y: Floats, rate: float, seen: int) -> Floats:

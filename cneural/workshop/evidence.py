@@ -12,7 +12,7 @@ from ..datasets import Split, load_data
 from ..nn.network import Network
 from ..runs.run import Run
 from ..study.gradient_check import GradientCheck, Parameter
-from ..training.division import divide
+from ..training.splits import divide
 from .assembly import AssembledDescent, Assembly, Pieces
 from .bugs import BUGS, Bug
 from .exercises import load_exercises

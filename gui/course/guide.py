@@ -7,11 +7,11 @@ from PySide6.QtCore import QObject, Signal
 from cneural.course.findings import Findings, find
 from cneural.course.lesson import Lesson, Step
 from cneural.datasets import Dataset, Progress, load_data
-from cneural.training.division import prepared
+from cneural.training.splits import prepared
 
 from ..jobs import Job
 from ..state import State
-from .cast import Cast, OwnWork
+from .lesson_runs import LessonRuns, OwnWork
 from .progress import CourseProgress
 
 
@@ -29,7 +29,7 @@ class Guide(QObject):
         self.is_task_done = False
         self.has_strayed = False  # from the scene that the step has set
         self.guesses: dict[int, int] = {}  # by step, each among its choices from 1
-        self._cast: Cast | None = None
+        self._lesson_runs: LessonRuns | None = None
         self._own_work: OwnWork | None = None
         self._loading: Job | None = None
         self._finding: Job | None = None
@@ -47,8 +47,10 @@ class Guide(QObject):
     def is_spoiled(self) -> bool:
         """Whether the step will not come right by waiting."""
         step, player = self.step, self._state.player
-        if not self._cast or len(entries := self._cast.on_stage(step)) < len(step.runs or ()):
-            return self._cast is not None
+        if not self._lesson_runs or len(entries := self._lesson_runs.on_stage(step)) < len(
+            step.runs or ()
+        ):
+            return self._lesson_runs is not None
         has_stalled = step.train and not player.playing and player.is_answered
         is_waiting = not all(each.is_ready(entries[each.run].run) for each in step.references)
         return has_stalled and is_waiting
@@ -70,7 +72,7 @@ class Guide(QObject):
             self._end_lesson(puts_back=not data)
             if data:
                 self._own_work = self._own_work or OwnWork(self._state)
-                self._cast = Cast(self._state, lesson, data)
+                self._lesson_runs = LessonRuns(self._state, lesson, data)
             self.lesson, self.guesses = lesson, {}
             self.go_to(self._progress.step_of(lesson))
 
@@ -86,8 +88,8 @@ class Guide(QObject):
         self._progress.reach(self.lesson, number)
         self._state.notices.problem.emit("")
         lesson, self.lesson = self.lesson, None  # nothing is looked at in a half-set scene
-        if self._cast:
-            self._cast.stage(lesson.steps[number])
+        if self._lesson_runs:
+            self._lesson_runs.stage(lesson.steps[number])
         self.lesson = lesson
         self.entered.emit()
         self._look()
@@ -113,11 +115,11 @@ class Guide(QObject):
         self.left.emit()
 
     def _end_lesson(self, puts_back: bool) -> None:
-        cast, self.lesson, self._cast = self._cast, None, None
+        lesson_runs, self.lesson, self._lesson_runs = self._lesson_runs, None, None
         if self._finding:
             self._finding.cancel()
-        if cast:
-            cast.dismiss()
+        if lesson_runs:
+            lesson_runs.dismiss()
         if puts_back and self._own_work:
             self._own_work.put_back()
             self._own_work = None
@@ -127,7 +129,7 @@ class Guide(QObject):
         if not self.lesson:
             return
         step = self.step
-        entries = self._cast.on_stage(step) if self._cast else {}
+        entries = self._lesson_runs.on_stage(step) if self._lesson_runs else {}
         if len(entries) < len(step.runs or ()):
             self.changed.emit()
             return
@@ -139,7 +141,7 @@ class Guide(QObject):
         if self._finding:
             self._finding.cancel()
         self._finding = self._state.jobs.start(
-            lambda _: find(step, runs, {key: each.division for key, each in entries.items()}),
+            lambda _: find(step, runs, {key: each.splits for key, each in entries.items()}),
             self._take,
             self._state.notices.report,
         )

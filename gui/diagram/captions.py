@@ -38,7 +38,7 @@ def paint_captions(painter: QPainter, scene: Scene, whole: QRectF) -> None:
 def _titles(scene: Scene, layer: int) -> list[str]:
     if not layer:
         return ["Input"]
-    kind = "convolution" if scene.image.has_maps(layer) else "dense"
+    kind = "convolution" if scene.image.is_convolutional(layer) else "dense"
     if layer == scene.image.layers:
         return [f"Layer {layer}: outputs", "Outputs", str(layer)]
     return [f"Layer {layer}: {kind}", f"Layer {layer}", str(layer)]

@@ -157,7 +157,9 @@ class Diagram(Figure):
         if self.under_pointer:
             paint_sources(painter, scene, self.under_pointer)
         elif (
-            self.marked and not scene.progress and scene.image.has_maps(self.marked.quantity.layer)
+            self.marked
+            and not scene.progress
+            and scene.image.is_convolutional(self.marked.quantity.layer)
         ):
             paint_sources(painter, scene, self.marked)
         if box := self.marked and scene.cell_box(self.marked):

@@ -56,7 +56,7 @@ class Column:
 def is_numbered(image: ForwardPass) -> bool:
     """Whether the network is small enough to have every number written on it."""
     widest = max(map(image.units, range(image.layers + 1)))
-    return not image.has_maps(0) and widest <= MOST_NUMBERED and image.layers <= 3
+    return not image.is_convolutional(0) and widest <= MOST_NUMBERED and image.layers <= 3
 
 
 def shapes_of(image: ForwardPass) -> list[tuple[int, ...]]:
@@ -68,7 +68,7 @@ def lay_out(image: ForwardPass, room: QRectF) -> list[Column]:
     """Each column gets a share of the width, and the gaps get whatever the columns leave."""
     if is_numbered(image):
         return _spread(_numbered(image, room.width(), room.height()), room)
-    blocks = [layer for layer in range(1, image.layers) if image.has_maps(layer)]
+    blocks = [layer for layer in range(1, image.layers) if image.is_convolutional(layer)]
     dense = range(len(blocks) + 1, image.layers + 1)
     share = room.width() / (1.3 + 3.7 * len(blocks) + 1.1 * len(dense))
     columns = [

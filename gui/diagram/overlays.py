@@ -21,7 +21,7 @@ def paint_sources(painter: QPainter, scene: Scene, cell: Cell) -> None:
     layer, own = cell.quantity.layer, scene.cell_box(cell)
     if not own:
         return
-    if layer and scene.image.has_maps(layer):
+    if layer and scene.image.is_convolutional(layer):
         _paint_field(painter, scene, cell, own)
     elif layer and scene.lit(scene.of_layer(layer)[0]):
         veil = QColor(theme().card)
@@ -76,7 +76,7 @@ def flow_of(scene: Scene) -> list[Line]:
         return []
     step, image = scene.progress.step, scene.image
     kind, layer = step.result
-    if kind is Kind.POOLED or (kind is Kind.ERRORS and image.has_maps(layer)):
+    if kind is Kind.POOLED or (kind is Kind.ERRORS and image.is_convolutional(layer)):
         sums, pooled = (column.grid.box for column in scene.of_layer(layer))
         return _lanes(sums, pooled)
     if step.phase == "BP2":
@@ -85,7 +85,7 @@ def flow_of(scene: Scene) -> list[Line]:
         return []
     if scene.is_numbered:
         return [Line(edge.p1(), edge.p2(), 0.6) for _, edge in edges(scene, layer)]
-    if image.has_maps(layer):
+    if image.is_convolutional(layer):
         return _lanes(scene.frame(layer - 1), scene.frame(layer))
     return scene.lines(layer)
 

@@ -33,7 +33,7 @@ def paint_scene(painter: QPainter, scene: Scene, whole: QRectF, off: Collection[
     else:
         painter.drawImage(scene.columns[0].grid.box, grey_image(scene.image.image))
         for layer in layers:
-            if not scene.image.has_maps(layer) and scene.lit(scene.of_layer(layer)[0]):
+            if not scene.image.is_convolutional(layer) and scene.lit(scene.of_layer(layer)[0]):
                 paint_lines(painter, scene.lines(layer), scene.has_passed_back(layer))
         for column in scene.columns[1:]:
             _paint_column(painter, scene, column)

@@ -100,7 +100,7 @@ class Scene:
 
     def unit_box(self, column: Column, unit: int) -> QRectF | None:
         """A pixel, map or neuron; None if it is not among those shown."""
-        if column.form is Form.PICTURE and not self.image.has_maps(0):
+        if column.form is Form.PICTURE and not self.image.is_convolutional(0):
             return self._pixels(column, 0).cell(unit)
         slot = self._slots[column.layer].get(unit)
         return None if slot is None else column.slot(slot)
@@ -140,9 +140,10 @@ class Scene:
                 return Cell(quantity, (unit,))
             pixels = self._pixels(column, slot)
             if (index := pixels.index_at(point)) is not None:
-                has_maps = self.image.has_maps(column.layer)
+                is_convolutional = self.image.is_convolutional(column.layer)
                 return Cell(
-                    quantity, (unit, *divmod(index, pixels.columns)) if has_maps else (index,)
+                    quantity,
+                    (unit, *divmod(index, pixels.columns)) if is_convolutional else (index,),
                 )
         return None
 

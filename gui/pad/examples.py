@@ -46,7 +46,7 @@ class ExamplesPanel(Panel):
 
         def work() -> tuple[Indices, Results]:
             count = MULTIPLICATIONS // count_multiplications(plan_layers(run.settings, run.data))
-            positions, split = some_held_out(entry.division, min(max(count, FEWEST), MOST))
+            positions, split = some_held_out(entry.splits, min(max(count, FEWEST), MOST))
             return positions, evaluate(network, split)
 
         self.compute(network, work, lambda found: self._show(entry, *found))
@@ -60,7 +60,7 @@ class ExamplesPanel(Panel):
     def _show(self, entry: Entry, positions: Indices, results: Results) -> None:
         names, labels, answers = entry.run.data.class_names, results.split.labels, results.answers
         is_wrong = answers != labels
-        self._what.setText(f"{entry.division.held_out} images it never trains on")
+        self._what.setText(f"{entry.splits.held_out} images it never trains on")
         self.score.setText(f"It gets {is_wrong.sum()} of {len(labels)} wrong:")
         wanted = {self.first: np.arange(len(labels)), self.wrong: np.flatnonzero(is_wrong)}
         for gallery, indices in wanted.items():
@@ -78,4 +78,4 @@ class ExamplesPanel(Panel):
 
 
 def has_examples(entry: Entry) -> bool:
-    return bool(entry.data and entry.division.count(entry.division.held_out))
+    return bool(entry.data and entry.splits.count(entry.splits.held_out))

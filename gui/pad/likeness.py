@@ -50,7 +50,7 @@ class LikenessPanel(Panel):
         every = WHILE_TRAINING if self.state.player.playing else 1
 
         def work() -> Judge:
-            chosen = examples or choose_examples(run, entry.division)
+            chosen = examples or choose_examples(run, entry.splits)
             known, probes = (each.take(slice(None, None, every)) for each in chosen)
             return Judge(network, references_for(network, known, probes), known.images, chosen)
 

@@ -17,6 +17,7 @@ from cneural.handwriting.digits import Digit, Rows
 from cneural.handwriting.finding import WHOLE, find_in_picture, find_on_pad
 from cneural.handwriting.preparation import Preparation
 from cneural.handwriting.preparing import prepare_drawing
+from cneural.runs.reading import reads_numbers
 
 from ..panels.panel import Panel
 from ..state import Entry, State
@@ -66,7 +67,7 @@ class PadPanel(Panel):
         state.focus.sent_to_pad.connect(self._show_image)
 
     def refresh(self, entry: Entry) -> None:
-        if self.is_new(way := Way(entry.run.preparation, entry.run.reads_numbers)):
+        if self.is_new(way := Way(entry.run.preparation, reads_numbers(entry.run))):
             self._way = way
             self.canvas.hint = "Draw a digit, or a number" if way.as_number else "Draw here"
             self.canvas.update()
@@ -151,7 +152,7 @@ def _under_the_pen(rows: Rows, strokes: Strokes) -> int:
 
 
 def _open(source: Path | QImage, way: Way) -> tuple[Picture, Rows]:
-    from cneural.datasets.greyscale import read_picture
+    from cneural.datasets.picture_files import read_picture
 
     name = source.name if isinstance(source, Path) else "The pasted picture"
     try:

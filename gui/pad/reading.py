@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt, Signal
 
 from cneural.kinds import LossKind, loss_kind
 from cneural.nn.network import Network
-from cneural.runs.prediction import Prediction, ceiling, predict, read_together
+from cneural.runs.prediction import Prediction, ceiling, predict
+from cneural.runs.reading import read_together
 
 from ..panels.panel import Panel
 from ..state import Entry, State
@@ -62,7 +63,7 @@ class ReadingPanel(Panel):
         )
         self._taught = Caption("text")
         tip = "Delete that drawing, and the copy of the run that learned it."
-        undo = button("Undo teaching", tip, state.teacher.undo)
+        undo = button("Undo teaching", tip, state.fine_tuner.undo)
         self._undoing = holder(row((self._taught, 1), undo, spacing=4))
         self._undoing.hide()
         answer = column(self.prediction, self.verdict, spacing=0)
@@ -112,7 +113,7 @@ class ReadingPanel(Panel):
             self.truth.offer(data.class_names, current=-1)
         self.truth.setEnabled(answer is not None)
         self._offer_teaching()
-        taught = self.state.teacher.undoable
+        taught = self.state.fine_tuner.undoable
         self._undoing.setVisible(taught is not None)
         self._taught.setText(f"Taught as {data.class_names[taught.label]}" if taught else "")
 
@@ -172,7 +173,7 @@ class ReadingPanel(Panel):
         if (image := self.state.focus.drawing) is not None:
             label = self.truth.currentIndex()
             self.truth.setCurrentIndex(-1)
-            self.state.teacher.teach(image, label)
+            self.state.fine_tuner.teach(image, label)
 
 
 def _verdict(answer: Prediction, kind: LossKind) -> str:

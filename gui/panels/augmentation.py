@@ -9,7 +9,7 @@ from cneural.arrays import Pixels
 from cneural.runs.architecture import is_digits
 from cneural.runs.settings import Settings
 from cneural.training.batches import DataLoader
-from cneural.training.division import Division
+from cneural.training.splits import DataSplits
 
 from ..state import Entry, State
 from ..widgets.basics import column
@@ -41,13 +41,13 @@ class AugmentationPreview(Panel):
             settings = replace(settings, pen_styles=0)
         if data:
             self.compute(
-                settings, lambda: _varied(entry.division, settings), self.gallery.show_images
+                settings, lambda: _varied(entry.splits, settings), self.gallery.show_images
             )
 
     def forget(self) -> None:
         self.gallery.show_images([])
 
 
-def _varied(division: Division, settings: Settings) -> Pixels:
+def _varied(splits: DataSplits, settings: Settings) -> Pixels:
     rng = np.random.default_rng(settings.seed)
-    return DataLoader(division, settings).vary(division.spread("training", COUNT), rng).images
+    return DataLoader(splits, settings).vary(splits.spread("training", COUNT), rng).images

@@ -135,18 +135,18 @@ class ControlsPanel(Panel):
         self._folded.setVisible(self.unfold.isChecked())
 
     def _change(self, name: str, value: object) -> None:
-        self.state.lab.change(name, value)
+        self.state.controller.change(name, value)
         self.refresh_soon()  # puts a refused value back
 
     def _choose_preset(self, preset: str) -> None:
         if (entry := self.state.runs.selected) and preset in PRESETS:
-            self.state.library.choose_preset(entry, preset)
+            self.state.datasets.choose_preset(entry, preset)
         self.refresh_soon()
 
     def _use_drawings(self, wanted: bool) -> None:
         if entry := self.state.runs.selected:
             plain = entry.next_recipe.without_drawings()
-            self.state.lab.propose(replace(plain, with_drawings=wanted))
+            self.state.controller.propose(replace(plain, with_drawings=wanted))
         self.refresh_soon()
 
 

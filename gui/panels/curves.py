@@ -17,7 +17,7 @@ from ..widgets.plot import Note, Plot
 from .bands import in_groups
 from .panel import Panel
 from .ranges import accuracy_range, loss_range
-from .run_curves import Curves, Look, change_marks, curves_of, x_range
+from .run_curves import Curves, CurveStyle, change_marks, curves_of, x_range
 
 RANGE_INTERVAL = 0.5  # seconds between looks at whether the y axes should move
 
@@ -66,7 +66,7 @@ class CurvesPanel(Panel):
         shown = [each for each in self.state.runs.all if each.visible]
         self._curves = {
             group[0].id: curves_of(
-                Look.of(group, entry, along, theme()), self._curves.get(group[0].id)
+                CurveStyle.of(group, entry, along, theme()), self._curves.get(group[0].id)
             )
             for group in in_groups(shown)
         }

@@ -24,7 +24,7 @@ SAMPLES = 20
 class DataDialog(Dialog):
     def __init__(self, parent: QWidget, state: State, data: Dataset) -> None:
         super().__init__(parent, "Open data")
-        self._state, self._data, self._recipe = state, data, state.library.recipe_for(data)
+        self._state, self._data, self._recipe = state, data, state.datasets.recipe_for(data)
         names, labels, info = data.class_names, data.train.labels, data.info
         counts = np.bincount(np.concatenate([labels, data.test.labels]), minlength=len(names))
         # The classes take turns, so that a file sorted by class still shows them all.
@@ -95,4 +95,4 @@ class DataDialog(Dialog):
     def _use(self) -> None:
         self.use.setFocus()  # commits a value that is still being typed
         self.accept()
-        self._state.library.use_data(self._data, self._recipe)
+        self._state.datasets.use_data(self._data, self._recipe)

@@ -23,7 +23,9 @@ class ForkDialog(Dialog):
         self._state, self._entry, self._snapshot = state, entry, snapshot
         self._settings = snapshot.settings
         if snapshot.finished:
-            epochs = min(round(snapshot.epoch) + state.lab.MORE_EPOCHS, SPECS["epochs"].limits[1])
+            epochs = min(
+                round(snapshot.epoch) + state.controller.MORE_EPOCHS, SPECS["epochs"].limits[1]
+            )
             self._settings = replace(self._settings, epochs=int(epochs))
         self._rate_was_typed = False
         self._problem = label("", wrap=True)
@@ -59,7 +61,7 @@ class ForkDialog(Dialog):
     def _fork(self) -> None:
         self.go.setFocus()  # commits a value that is still being typed
         try:
-            self._state.lab.fork(self._entry, self._snapshot, self._settings)
+            self._state.controller.fork(self._entry, self._snapshot, self._settings)
         except CNeuralError as error:
             self._refuse(error)
         else:

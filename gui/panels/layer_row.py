@@ -31,7 +31,7 @@ class Tier:
     """A layer as the stack shows it."""
 
     size: int
-    has_maps: bool  # drawn as squares; neurons are dots
+    is_convolutional: bool  # drawn as squares; neurons are dots
     title: str
     shape: str
     tip: str
@@ -65,7 +65,7 @@ class LayerRow(Drawn):
         self.tier, self._neighbours = tier, (above, below)
         name = "output layer" if above else "input layer"
         if tier.setting:
-            name = f"{'convolution' if tier.has_maps else 'dense'} layer {tier.place + 1}"
+            name = f"{'convolution' if tier.is_convolutional else 'dense'} layer {tier.place + 1}"
         describe(self, name.capitalize(), tier.tip)
         for direction, each in self.buttons.items():
             each.setAccessibleName(f"{ACTIONS[direction][1]} {name}")
@@ -86,7 +86,7 @@ class LayerRow(Drawn):
         painter.setBrush(QColor(theme().accent if tier.setting else theme().muted))
         half = 4.2 if self._neighbours[0] else 9  # the input is one large picture
         for x in tier.unit_places:
-            if tier.has_maps:
+            if tier.is_convolutional:
                 painter.drawRect(QRectF(x - half, middle - half, 2 * half, 2 * half))
             else:
                 painter.drawEllipse(QPointF(x, middle), half, half)

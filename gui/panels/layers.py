@@ -85,7 +85,7 @@ class LayersPanel(Panel):
         draft = entry.next_recipe
         if name == "conv":  # a preset's filters may have shrunk to fit the images
             draft = draft.changing(kernel=entry.next_settings.kernel)
-        self.state.lab.propose(draft.changing(**{name: sizes}))
+        self.state.controller.propose(draft.changing(**{name: sizes}))
 
 
 def tiers_of(settings: Settings, data: DataInfo) -> list[Tier]:

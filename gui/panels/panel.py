@@ -145,7 +145,7 @@ class Panel(QWidget):
             return "Nothing to show yet. Open data or a saved run from the File menu."
         if self.needs == "data" and not entry.data:
             return f"This needs the run's data, {entry.run.data.name}. Choose File > Open data."
-        if self.needs == "data" and not entry.division.count(entry.division.held_out):
+        if self.needs == "data" and not entry.splits.count(entry.splits.held_out):
             return "This run learned from every image, so none is left to judge it on."
         if self.needs == "image" and not self.state.focus.sample:
             return "Draw on the pad, or open this run's data, to have an image to follow."

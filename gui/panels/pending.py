@@ -18,8 +18,8 @@ class PendingPanel(Panel):
         super().__init__(state)
         self.edits = label(wrap=True)
         tip = "Train a new run with these edits."
-        start = button("Start new run", tip, lambda: state.lab.restart(play=True))
-        drop = button("Drop edits", "Go back to this run's settings.", state.lab.drop_draft)
+        start = button("Start new run", tip, lambda: state.controller.restart(play=True))
+        drop = button("Drop edits", "Go back to this run's settings.", state.controller.drop_draft)
         title = label("Waiting for the next run", "title")
         self.box = card(title, self.edits, row(start, drop, spacing=6), spacing=5)
         self.box.setObjectName("offer")

@@ -22,7 +22,7 @@ MOST_MARKED = 40  # validation points; more would run into one another
 MOST_DRAWN = 1500  # points of one line
 
 
-class Look(NamedTuple):
+class CurveStyle(NamedTuple):
     """All that decides how a run's curves are drawn. While it stays equal, they are reused."""
 
     runs: tuple[Run, ...]  # one, or repeats that are drawn as one
@@ -33,7 +33,7 @@ class Look(NamedTuple):
     theme: Theme
 
     @classmethod
-    def of(cls, group: list[Entry], selected: Entry, along: str, theme: Theme) -> "Look":
+    def of(cls, group: list[Entry], selected: Entry, along: str, theme: Theme) -> "CurveStyle":
         first, runs = group[0], tuple(entry.run for entry in group)
         name = first.name
         if first.repeats and len(group) > 1:
@@ -43,12 +43,12 @@ class Look(NamedTuple):
 
 @dataclass(frozen=True)
 class Curves:
-    look: Look
+    look: CurveStyle
     loss: dict[str, Series]
     accuracy: dict[str, Series]
 
 
-def curves_of(look: Look, earlier: Curves | None) -> Curves:
+def curves_of(look: CurveStyle, earlier: Curves | None) -> Curves:
     """Parts that have not changed since `earlier` stay the same objects, and are not redrawn."""
     if earlier and earlier.look == look:
         return earlier
@@ -69,7 +69,7 @@ def curves_of(look: Look, earlier: Curves | None) -> Curves:
     return curves
 
 
-def _curves(look: Look, parts: dict[str, Floats], reusable: Curves | None) -> Curves:
+def _curves(look: CurveStyle, parts: dict[str, Floats], reusable: Curves | None) -> Curves:
     curves = Curves(look, {}, {})
     for part, points in parts.items():
         x, loss, accuracy = _thinned(points)
@@ -129,7 +129,7 @@ def _thinned(points: Floats) -> Floats:
     return np.hstack([points[:, :200], points[:, later]])
 
 
-def _series(look: Look, part: str, x: Floats, y: Floats) -> Series:
+def _series(look: CurveStyle, part: str, x: Floats, y: Floats) -> Series:
     name, colour = f"{part.split()[-1]} · {look.name}", look.theme.of_series(look.colour)
     width = SELECTED_WIDTH if look.selected else WIDTH
     series = Series(name, x, y, colour, size=width, layer=3 * look.selected)

@@ -55,7 +55,7 @@ class SamplePicker(Panel):
     def refresh(self, entry: Entry) -> None:
         sample = self.state.focus.sample
         self._random.setEnabled(entry.data is not None)
-        self._worst.setEnabled(bool(entry.data and self._count(entry.division.held_out)))
+        self._worst.setEnabled(bool(entry.data and self._count(entry.splits.held_out)))
         self._dropout.setVisible(self._offers_dropout and entry.run.settings.dropout > 0)
         self._dropout.setChecked(bool(self.state.focus.dropout_draw))
         if not sample:
@@ -82,7 +82,7 @@ class SamplePicker(Panel):
         entry = self.state.runs.selected
         if source == "pad":
             return 1
-        return entry.division.count(source) if entry and entry.data else 0
+        return entry.splits.count(source) if entry and entry.data else 0
 
     def _pick(self) -> None:
         if self._source == "pad" and self.state.focus.drawing is None:

@@ -19,13 +19,13 @@ class TransportPanel(Panel):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        lab = state.lab
+        controller = state.controller
         self.main = button("Train", "Start or pause learning (Ctrl+T).", state.toggle, "primary")
         self.main.setObjectName("train")
         self._more = button(
-            f"+{lab.MORE_EPOCHS} epochs",
+            f"+{controller.MORE_EPOCHS} epochs",
             "Go on after the last epoch, with the rate's schedule begun afresh.",
-            lab.more_epochs,
+            controller.more_epochs,
         )
         self._steps = (
             button(
@@ -40,7 +40,7 @@ class TransportPanel(Panel):
         self._restart = button(
             "Restart",
             "Start a new run from the first weights, with any waiting edits.",
-            lab.restart,
+            controller.restart,
         )
         self._pace = Slider("Speed", "Slow training down to watch single steps.", len(PACES))
         self._pace_text = Caption(align=Qt.AlignmentFlag.AlignRight)
@@ -69,7 +69,7 @@ class TransportPanel(Panel):
             step.setEnabled(entry.can_go_on)
 
     def _step(self, goal: Goal) -> Callable[[], None]:
-        return lambda: self.state.lab.train(goal)
+        return lambda: self.state.controller.train(goal)
 
     def _set_pace(self, position: int) -> None:
         pace = PACES[position]

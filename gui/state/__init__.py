@@ -5,17 +5,18 @@ from typing import TYPE_CHECKING
 
 from ..jobs import Jobs
 from .autosave import Autosave
+from .controller import RunController
+from .datasets import Datasets
 from .entry import Entry
+from .fine_tuner import FineTuner
 from .focus import Focus
 from .heap import share_one_heap
-from .lab import Lab
 from .library import Library
 from .memory import Memory
 from .notices import Notices
 from .player import Player
 from .recipe import Recipe
 from .runs import Runs
-from .teacher import Teacher
 
 if TYPE_CHECKING:
     from .live_run import LiveRun
@@ -35,9 +36,10 @@ class State:
         self.player = Player(self.runs, self.notices)
         self.memory = Memory(self.runs, self.player, self.jobs, self.notices)
         self.autosave = Autosave(self.runs, self.player, self.notices)
-        self.lab = Lab(self.runs, self.player, self.jobs, self.notices)
-        self.teacher = Teacher(self.runs, self.lab, self.jobs, self.notices)
-        self.library = Library(self.runs, self.lab, self.jobs, self.notices)
+        self.controller = RunController(self.runs, self.player, self.jobs, self.notices)
+        self.fine_tuner = FineTuner(self.runs, self.controller, self.jobs, self.notices)
+        self.datasets = Datasets(self.runs, self.controller, self.jobs, self.notices)
+        self.library = Library(self.runs, self.datasets, self.jobs, self.notices)
         self._live_runs: list[LiveRun] = []
 
     # The workshop is imported when its tab is first opened, for a quick launch.
@@ -45,7 +47,7 @@ class State:
     def workshop(self) -> "Workshop":
         from .workshop import Workshop
 
-        return Workshop(self.runs, self.lab, self.jobs, self.notices, self._live_run())
+        return Workshop(self.runs, self.controller, self.jobs, self.notices, self._live_run())
 
     @cached_property
     def mysteries(self) -> "Mysteries":
@@ -56,7 +58,7 @@ class State:
     def _live_run(self) -> "LiveRun":
         from .live_run import LiveRun
 
-        self._live_runs.append(LiveRun(self.runs, self.library, self.jobs, self.notices))
+        self._live_runs.append(LiveRun(self.runs, self.datasets, self.jobs, self.notices))
         return self._live_runs[-1]
 
     @property
@@ -70,7 +72,7 @@ class State:
         if live := self.selected_live_run:
             live.stop()
         else:
-            self.lab.toggle()
+            self.controller.toggle()
 
     def finish(self) -> bool:
         """Stop all threads and child processes, and say whether they ended promptly."""

@@ -10,7 +10,7 @@ from cneural.runs.parking import Parked
 from cneural.runs.run import Run
 from cneural.runs.saving import CHECKPOINT_SECONDS
 from cneural.runs.settings import Settings
-from cneural.training.division import Division, division_of
+from cneural.training.splits import DataSplits, splits_of
 
 from .recipe import Recipe
 
@@ -95,10 +95,10 @@ class Entry:
         return (data.fingerprint, data.class_names) == (ours.fingerprint, ours.class_names)
 
     @cached_property
-    def division(self) -> Division:
+    def splits(self) -> DataSplits:
         assert self.data
-        return division_of(self.run, self.data)
+        return splits_of(self.run, self.data)
 
     @property
     def held_out(self) -> Split:
-        return self.division.take(self.division.held_out)
+        return self.splits.take(self.splits.held_out)

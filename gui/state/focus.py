@@ -16,7 +16,7 @@ from cneural.nn.network import Network
 from cneural.runs.prediction import outputs
 from cneural.study.forward_pass import with_dropout_drawn
 from cneural.study.neurons import Neuron
-from cneural.training.division import Part
+from cneural.training.splits import Part
 
 from .runs import Runs
 
@@ -91,9 +91,9 @@ class Focus(QObject):
             return Sample("pad", 0, drawing, label)
         if not entry.data:
             return None
-        part = self._part if entry.division.count(self._part) else "training"
-        position = min(self._position, entry.division.count(part) - 1)
-        one = entry.division.take(part, slice(position, position + 1))
+        part = self._part if entry.splits.count(self._part) else "training"
+        position = min(self._position, entry.splits.count(part) - 1)
+        one = entry.splits.take(part, slice(position, position + 1))
         return Sample(part, position, one.images[0], int(one.labels[0]))
 
     def set_aside(self) -> Callable[[], None]:
@@ -137,10 +137,10 @@ class Focus(QObject):
 
     def pick_held_out(self, index: int, to_pad: bool = False) -> None:
         assert self._runs.selected
-        division = self._runs.selected.division
+        splits = self._runs.selected.splits
         if to_pad:
-            self.sent_to_pad.emit(division.take(division.held_out, np.array([index])).images[0])
-        self.pick(division.held_out, index)
+            self.sent_to_pad.emit(splits.take(splits.held_out, np.array([index])).images[0])
+        self.pick(splits.held_out, index)
 
     def pick_neuron(self, neuron: Neuron | None) -> None:
         self._neuron = neuron

@@ -13,8 +13,8 @@ from cneural.workshop.source import Mistake
 from cneural.workshop.training import Report
 
 from ..jobs import Job, Jobs
+from .datasets import Datasets
 from .entry import Entry
-from .library import Library
 from .notices import Notices
 from .recipe import Recipe
 from .runs import Runs
@@ -30,9 +30,9 @@ class LiveRun(QObject):
     reported = Signal(object)
     _arrived = Signal(object, object)
 
-    def __init__(self, runs: Runs, library: Library, jobs: Jobs, notices: Notices) -> None:
+    def __init__(self, runs: Runs, datasets: Datasets, jobs: Jobs, notices: Notices) -> None:
         super().__init__()
-        self._runs, self._library, self._jobs, self._notices = runs, library, jobs, notices
+        self._runs, self._datasets, self._jobs, self._notices = runs, datasets, jobs, notices
         self._job: Job | None = None
         self._turn = 0  # reports of an earlier turn are stale
         self._name = ""
@@ -61,7 +61,7 @@ class LiveRun(QObject):
                 self._job = self._jobs.start(follow, lambda _: None, self._fail, f"Training {name}")
                 self.changed.emit()
 
-        self._library.load_data("mnist", begin)
+        self._datasets.load_data("mnist", begin)
 
     def stop(self) -> None:
         self._turn += 1

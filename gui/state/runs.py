@@ -50,7 +50,7 @@ class Runs(QObject):
         run = replace(entry.named_run, timeline=timeline)
         if is_checkpoint or not entry.data:
             return lambda: run
-        return lambda: with_references(run, entry.division)
+        return lambda: with_references(run, entry.splits)
 
     def with_id(self, run_id: int) -> Entry | None:
         return next((entry for entry in self.all if entry.id == run_id), None)

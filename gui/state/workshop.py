@@ -15,8 +15,8 @@ from cneural.workshop.starter import workshop_file, write_starter
 from cneural.workshop.training import Report, train_with, what_will_train
 
 from ..jobs import Job, Jobs
+from .controller import RunController
 from .entry import Entry
-from .lab import Lab
 from .live_run import LiveRun
 from .notices import Notices
 from .recipe import Recipe
@@ -30,9 +30,11 @@ class Workshop(QObject):
 
     changed = Signal()
 
-    def __init__(self, runs: Runs, lab: Lab, jobs: Jobs, notices: Notices, live: LiveRun) -> None:
+    def __init__(
+        self, runs: Runs, controller: RunController, jobs: Jobs, notices: Notices, live: LiveRun
+    ) -> None:
         super().__init__()
-        self._runs, self._lab, self._jobs, self._notices = runs, lab, jobs, notices
+        self._runs, self._controller, self._jobs, self._notices = runs, controller, jobs, notices
         self.live = live
         self.path: Path | None = None
         self.outcomes: dict[str, Outcome] = {}
@@ -117,4 +119,4 @@ class Workshop(QObject):
                 self._ours[network] = entry
                 self._runs.rename(entry, f"ours ({network})")
 
-        self._lab.begin(Recipe.of(report.run), mnist, play=True, then=name_it)
+        self._controller.begin(Recipe.of(report.run), mnist, play=True, then=name_it)

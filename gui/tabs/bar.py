@@ -10,7 +10,7 @@ from ..panels.picker import RunPicker
 from ..state import State
 from ..widgets.basics import column, holder
 from ..widgets.pages import Pages
-from .whose import WhoseGradients
+from .external_weights_notice import ExternalWeightsNotice
 
 TABS = ("Training", "Backprop", "Network", "Results", "Experiments", "Workshop")
 WITH_GRADIENTS = ("Backprop", "Network")
@@ -62,6 +62,6 @@ class Tabs(QTabWidget):
         page = self.widget(index)
         if page and isinstance(layout := page.layout(), QBoxLayout) and not layout.count():
             if (name := self.tabText(index)) in WITH_GRADIENTS:
-                layout.addWidget(WhoseGradients(self._state, page))
+                layout.addWidget(ExternalWeightsNotice(self._state, page))
             layout.addWidget(import_module(f".{name.lower()}", __package__).build(self._state), 1)
         self.updateGeometry()

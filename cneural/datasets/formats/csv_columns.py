@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import CNeuralError
-from ..greys import square_side
 from ..labels import NUMBER, check_class_count, class_name, find_slip
 from ..limits import MAX_CLASSES
 from ..parts import some_of
+from ..pixel_range import square_side
 from ..version_1 import may_depart
 
 LABEL_NAMES = ("label", "labels", "class", "target", "digit", "category", "character", "y")

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from ...errors import CNeuralError
 from ..files import Unlabelled
-from ..greys import GreyLevels
 from ..labels import NUMBER
 from ..parts import Part
+from ..pixel_range import GreyLevels
 from ..progress import Progress
 from ..stored import StoredArray, in_memory
 from .csv_columns import RowLabels

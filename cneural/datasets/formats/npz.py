@@ -11,11 +11,11 @@ import numpy as np
 
 from ...errors import CNeuralError
 from ..files import Unlabelled
-from ..greys import image_shape, read_images
 from ..limits import check_size
 from ..naming import role_of, set_name, train_and_test
 from ..pairs import are_labels, read_pair
 from ..parts import Part, some_of
+from ..pixel_range import image_shape, read_images
 from ..progress import Progress, stages
 from ..stored import StoredArray
 

@@ -48,7 +48,7 @@ def is_readable(file: str) -> bool:
         return True
     with suppress(CNeuralError):
         if (is_picture(name) or "." not in name) and Path(file).is_file():
-            from ..greyscale import picture_size  # Pillow is slow to import
+            from ..picture_files import picture_size  # Pillow is slow to import
 
             return bool(picture_size(file)) and may_depart()
     return False
@@ -114,7 +114,7 @@ def _read_listing(listing: Listing, size: Size, progress: Progress) -> Part:
 
 
 def _read(file: str, size: Size | None = None) -> Pixels:
-    from ..greyscale import read_grey
+    from ..picture_files import read_grey
 
     try:
         return read_grey(file, size)

@@ -68,7 +68,7 @@ class UpdateView(Panel):
         def work() -> Trial:
             if known is not None:
                 return example.after_step(), known
-            others = entry.data and entry.division.spread(entry.division.held_out, OTHERS)
+            others = entry.data and entry.splits.spread(entry.splits.held_out, OTHERS)
             losses = []
             for rate in TRIED.tolist():
                 stepped = example.stepped(rate, np.float32)

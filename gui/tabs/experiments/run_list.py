@@ -101,7 +101,7 @@ class RunListPanel(Panel):
             if entry in self.state.runs.all:
                 if not may_lose(self, self.state, entry, lambda: self.delete(doomed)):
                     return
-                self.state.lab.delete(entry)
+                self.state.controller.delete(entry)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.picks.emit(0)

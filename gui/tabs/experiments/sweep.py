@@ -70,7 +70,7 @@ class SweepPanel(Panel):
         state.player.changed.connect(self.refresh_soon)
 
     def refresh(self, entry: Entry) -> None:
-        is_sweeping, swept = self._is_sweeping(), self.state.lab.swept[1]
+        is_sweeping, swept = self._is_sweeping(), self.state.controller.swept[1]
         self.go.setText("Cancel" if is_sweeping else "Sweep")
         if self._was_sweeping and not is_sweeping and any(each.ended for each in swept):
             self.finished.emit()
@@ -83,7 +83,7 @@ class SweepPanel(Panel):
     def _is_sweeping(self) -> bool:
         player = self.state.player
         under_way = [*player.queue, player.active if player.playing else None]
-        return any(entry in under_way for entry in self.state.lab.swept[1])
+        return any(entry in under_way for entry in self.state.controller.swept[1])
 
     def _suggest(self) -> None:
         spec = SPECS[self._name]
@@ -92,7 +92,7 @@ class SweepPanel(Panel):
 
     def _sweep_or_cancel(self) -> None:
         if self._is_sweeping():
-            self.state.lab.cancel_queue()
+            self.state.controller.cancel_queue()
         else:
             self._sweep()
 
@@ -100,5 +100,5 @@ class SweepPanel(Panel):
         self.seeds.interpretText()
         with self.state.notices.refusals():
             values = SPECS[self._name].parse_several(self.values.text())
-            self.state.lab.sweep(self._name, values, self.seeds.value())
+            self.state.controller.sweep(self._name, values, self.seeds.value())
             self.begun.emit()

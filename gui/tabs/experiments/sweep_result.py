@@ -34,7 +34,7 @@ class SweepResultPanel(Panel):
         self.setLayout(column(self.plot, self._hint))
 
     def refresh(self, entry: Entry) -> None:
-        name, entries = self.state.lab.swept
+        name, entries = self.state.controller.swept
         as_swept = [each for each in entries if not each.run.changes]
         results = {each: result for each in as_swept if (result := each.run.result)}
         self.plot.setVisible(bool(results))

@@ -64,7 +64,7 @@ class HealthPanel(Panel):
         )
 
         def work() -> dict[int, Health]:
-            probe = entry.division.spread("training", PROBE)
+            probe = entry.splits.spread("training", PROBE)
             return {m.seen: known.get(m.seen) or check_health(m.network, probe) for m in wanted}
 
         subject = (snapshots[-1].seen, now.seen, self._layer.currentIndex())
@@ -78,8 +78,8 @@ class HealthPanel(Panel):
     def _show(self, entry: Entry, now: Snapshot, healths: dict[int, Health]) -> None:
         self.healths = healths
         epochs = np.array(list(healths)) / now.epoch_size
-        sizes = np.nan_to_num([each.vitals.gradient_sizes for each in healths.values()], posinf=0).T
-        stuck = 100 * np.array([each.vitals.stuck_shares for each in healths.values()]).T
+        sizes = np.nan_to_num([each.layers.gradient_sizes for each in healths.values()], posinf=0).T
+        stuck = 100 * np.array([each.layers.stuck_shares for each in healths.values()]).T
         names = [f"layer {i}" for i in range(1, len(sizes))] + ["output"]
         keys = [Key(name, theme().of_series(i)) for i, name in enumerate(names)]
         self._legend.show_keys(keys)

@@ -8,7 +8,7 @@ from cneural.kinds import loss_kind
 from cneural.nn.network import Network
 from cneural.runs.prediction import predict
 from cneural.study.forward_pass import ForwardPass
-from cneural.study.neurons import Neuron, Portrait, ablate, portray
+from cneural.study.neurons import Neuron, NeuronProfile, ablate, profile_neuron
 from cneural.study.quantities import Cell, Kind
 from cneural.study.wiring import sum_factors
 from cneural.training.scoring import score
@@ -21,7 +21,7 @@ from ...widgets.figure import CENTRE
 from ...widgets.gallery import Gallery
 from ...widgets.heatmap import HeatMap
 from ...widgets.imaging import brief
-from .unfolding import Unfolding
+from .map_walkthrough import Unfolding
 
 SEARCHED, SEARCHED_WHILE_TRAINING = 3000, 500  # held-out images, for a neuron's favourites
 FAVOURITES = 24
@@ -35,7 +35,7 @@ class Inspector(Panel):
     def __init__(self, state: State, off: set[Neuron]) -> None:
         super().__init__(state)
         self._off, self._accuracies = off, ""
-        self._portrait: Portrait | None = None
+        self._profile: NeuronProfile | None = None
         self.title, self.effect = Caption("text"), Caption("text")
         self.weights = HeatMap("Neuron's weights", "What the neuron multiplies each input by.")
         self.products = HeatMap("Weights times input", "These and the bias add up to its sum z.")
@@ -44,9 +44,9 @@ class Inspector(Panel):
         self.unfolding = Unfolding()
         self.unfolding.moved.connect(self.moved)
         tip = "What excites it most among the held-out images. Click one to light the network."
-        self.favourites = Gallery("Favourites", tip, 30)
-        self.favourites.setFixedHeight(34)
-        self.favourites.chosen.connect(self._pick_favourite)
+        self.top_images = Gallery("Favourites", tip, 30)
+        self.top_images.setFixedHeight(34)
+        self.top_images.chosen.connect(self._pick_top_image)
         tip = "Silence it on a copy of the network; the run is untouched."
         self.switch = button("Switch off", tip, self._switch)
         close = button("Close", "Put this away, and switch everything on.", self._close, "quiet")
@@ -63,7 +63,7 @@ class Inspector(Panel):
             row((self.title, 1), self.switch, close, spacing=4),
             (self._dense, 1),
             (self.unfolding, 1),
-            row(label("Excited most by", "muted"), (self.favourites, 1)),
+            row(label("Excited most by", "muted"), (self.top_images, 1)),
             self.effect,
             spacing=2,
         )
@@ -74,9 +74,9 @@ class Inspector(Panel):
         self.switch.setText("Switch on" if Neuron(layer - 1, unit) in self._off else "Switch off")
         for of_hidden_ones in (self.switch, self._voting):
             of_hidden_ones.setVisible(layer < image.layers)
-        self._dense.setVisible(not image.has_maps(layer))
-        self.unfolding.setVisible(image.has_maps(layer))
-        if image.has_maps(layer):
+        self._dense.setVisible(not image.is_convolutional(layer))
+        self.unfolding.setVisible(image.is_convolutional(layer))
+        if image.is_convolutional(layer):
             part = "its sums" if cell.quantity.kind is Kind.SUMS else "pooling"
             self.title.setText(f"Layer {layer}, filter {unit}: {part}")
             self.unfolding.unfold(image, cell)
@@ -84,7 +84,7 @@ class Inspector(Panel):
             self._show_neuron(image, cell)
             self.moved.emit(cell)
         self._show_effect()
-        if self.state.player.playing and self._portrait:
+        if self.state.player.playing and self._profile:
             self._follow_training()
         else:
             self.refresh_soon()
@@ -95,23 +95,23 @@ class Inspector(Panel):
 
     def refresh(self, entry: Entry) -> None:
         whole, neuron = self.state.runs.snapshot.network, self.state.focus.neuron
-        self.favourites.when_empty = "" if entry.data else "needs the run's data"
-        if not (neuron and entry.data and entry.division.count(entry.division.held_out)):
+        self.top_images.when_empty = "" if entry.data else "needs the run's data"
+        if not (neuron and entry.data and entry.splits.count(entry.splits.held_out)):
             return
-        off, part = frozenset(self._off), entry.division.held_out
+        off, part = frozenset(self._off), entry.splits.held_out
         searched = SEARCHED_WHILE_TRAINING if self.state.player.playing else SEARCHED
 
-        def work() -> tuple[Portrait, list[float]]:
+        def work() -> tuple[NeuronProfile, list[float]]:
             split = entry.held_out
             accuracies = [
                 score(each, split).accuracy for each in (whole, ablate(whole, off)) if off
             ]
-            return portray(whole, neuron, split.images[:searched], FAVOURITES), accuracies
+            return profile_neuron(whole, neuron, split.images[:searched], FAVOURITES), accuracies
 
-        def show(studied: tuple[Portrait, list[float]]) -> None:
-            self._portrait, accuracies = studied
-            self.favourites.show_images(self._portrait.patches)
-            self.votes.show_values(entry.run.data.class_names, self._portrait.votes)
+        def show(studied: tuple[NeuronProfile, list[float]]) -> None:
+            self._profile, accuracies = studied
+            self.top_images.show_images(self._profile.patches)
+            self.votes.show_values(entry.run.data.class_names, self._profile.votes)
             change = " → ".join(f"{accuracy:.2%}" for accuracy in accuracies)
             self._accuracies = f";  {part} accuracy {change}" if change else ""
             self._show_effect()
@@ -119,10 +119,10 @@ class Inspector(Panel):
         self.compute((whole, neuron, off, searched), work, show)
 
     def forget(self) -> None:
-        self._portrait, self._accuracies = None, ""
+        self._profile, self._accuracies = None, ""
         for view in (self.weights, self.products, self.unfolding):
             view.clear()
-        self.favourites.show_images([])
+        self.top_images.show_images([])
         self.votes.show_values((), None)
 
     def _show_neuron(self, image: ForwardPass, cell: Cell) -> None:
@@ -165,9 +165,9 @@ class Inspector(Panel):
         self._off.clear()
         self.state.focus.pick_neuron(None)
 
-    def _pick_favourite(self, index: int) -> None:
-        if self._portrait:
-            self.state.focus.pick_held_out(int(self._portrait.favourites[index]))
+    def _pick_top_image(self, index: int) -> None:
+        if self._profile:
+            self.state.focus.pick_held_out(int(self._profile.top_images[index]))
 
 
 def _heading(text: str) -> QLabel:

@@ -75,7 +75,7 @@ class NetworkPanel(Panel):
             return
         layer, cell = neuron.layer + 1, self._cell
         if not cell or (cell.quantity.layer, cell.at[0]) != (layer, neuron.position):
-            kind = Kind.SUMS if image.has_maps(layer) else Kind.ACTIVATIONS
+            kind = Kind.SUMS if image.is_convolutional(layer) else Kind.ACTIVATIONS
             cell = image.strongest_cell(Quantity(kind, layer), neuron.position)
         self.inspector.show_cell(image, cell)
 

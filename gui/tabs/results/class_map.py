@@ -67,7 +67,7 @@ class ClassMapPanel(Panel):
         steps = STEPS_TO_FOLLOW if follows else STEPS
 
         def work() -> Mapped:
-            positions, split = some_held_out(entry.division, IMAGES)
+            positions, split = some_held_out(entry.splits, IMAGES)
             embedding = embed(snapshot.network, layer, split.images, start, steps)
             agreement = embedding.agreement(split.labels)
             return Mapped(positions, split, snapshot.epoch, embedding, agreement)
@@ -77,7 +77,7 @@ class ClassMapPanel(Panel):
             self.scatter.show_images(mapped.split, entry.run.data.class_names)
             self.scatter.glide_to(mapped.embedding.points)
             when = f"at epoch {mapped.epoch:.2f}" if layer else "before any layer"
-            self._what.setText(f"{len(mapped.split):,} {entry.division.held_out} images, {when}")
+            self._what.setText(f"{len(mapped.split):,} {entry.splits.held_out} images, {when}")
             self.agreement.setText(
                 "The nearest image is of the same class for {:.0%} in this layer, and {:.0%} on "
                 "the map.".format(*mapped.agreement)

@@ -42,7 +42,7 @@ class ResultsPanel(Panel):
         def show(results: Results) -> None:
             self._results = results
             self.matrix.show_results(results, entry.run.data.class_names)
-            images = f"{len(results.split):,} {entry.division.held_out} images"
+            images = f"{len(results.split):,} {entry.splits.held_out} images"
             self.matrix.subtitle = f"{results.accuracy:.2%} of {images}"
             self.score.setText(self.matrix.subtitle)
             self._filter(self.matrix.cell)

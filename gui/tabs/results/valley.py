@@ -78,7 +78,7 @@ class ValleyPanel(Panel):
 
         def begin() -> Surveyed | None:
             ids = [key for key, (run, _) in paths.items() if share_a_valley(own, run)]
-            if not (valley := survey(own, entry.division, [paths[key][1] for key in ids])):
+            if not (valley := survey(own, entry.splits, [paths[key][1] for key in ids])):
                 return None
             return Surveyed((subject, theme()), ids, valley, contours_of(valley.losses))
 

@@ -44,10 +44,10 @@ class BatchPanel(Panel):
 
     def refresh(self, entry: Entry) -> None:
         if before := self.state.player.before_step(entry):
-            run, division = entry.run, entry.division
+            run, splits = entry.run, entry.splits
             self.compute(
                 before,
-                lambda: review_step(before, run, division),
+                lambda: review_step(before, run, splits),
                 lambda step: self._show(step, entry),
             )
 

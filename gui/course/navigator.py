@@ -1,0 +1,94 @@
+"""Turns the window to what a step talks about: its view, its image, its moment, its columns."""
+
+from typing import get_args
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QPushButton
+
+from cneural.course.lesson import Switch
+from cneural.study.neurons import Neuron
+
+from ..state import State
+from ..tabs.bar import Tabs
+from ..teaching.columns import Columns
+from .guide import Guide
+from .pointer import FOLLOW_MS, Pointer
+
+OPPOSITES = {"Seconds": "Epochs", "Change": "Weights"}  # which are down when a switch is not
+WITH_AN_IMAGE = ("Backprop", "Network/Layers", "Results/Why?")
+
+
+class LessonNavigator(QObject):
+    def __init__(self, state: State, guide: Guide, tabs: Tabs, columns: Columns) -> None:
+        super().__init__(tabs)
+        self._state, self._guide, self._tabs, self._columns = state, guide, tabs, columns
+        self._before: tuple[tuple[bool, bool], str] | None = None  # the learner's folds and view
+        self._epoch_wanted: float | None = None
+        self._image: object = None  # that the scene was set with
+        self.pointer = Pointer(columns)
+        self.pointer.used.connect(guide.finish_task)
+        self._watch = QTimer(self, interval=FOLLOW_MS)
+        self._watch.timeout.connect(self.look_for_straying)
+        guide.entered.connect(self._set_scene)
+        state.runs.progressed.connect(self._rewind)
+        guide.left.connect(self._strike)
+
+    def look_for_straying(self) -> None:
+        """A task may ask for another image or step of Backprop, but never for another view."""
+        if not self._guide.lesson:
+            return
+        step, focus = self._guide.step, self._state.focus
+        view = step.view or "Training"
+        has_strayed = not self._tabs.place.startswith(view)
+        if step.runs and not step.task and view in WITH_AN_IMAGE and (sample := focus.sample):
+            has_strayed |= (sample.part, sample.position) != self._image
+            has_strayed |= view == "Backprop" and focus.backprop_step != step.backprop_step
+        self._guide.note_straying(has_strayed)
+
+    def _set_scene(self) -> None:
+        step, focus = self._guide.step, self._state.focus
+        self._before = self._before or (self._columns.folded, self._tabs.place)
+        columns = step.columns or ()
+        self._columns.fold("settings" not in columns, "pad" not in columns)
+        if step.runs:
+            focus.pick("training", step.image)
+            focus.pick_neuron(step.neuron and Neuron(step.neuron[0] - 1, step.neuron[1]))
+            focus.draw_dropout("Dropout" in step.switches)
+        self._tabs.go_to(step.view or "Training")
+        focus.step_wanted.emit(step.backprop_step)
+        self._switch(step.switches)
+        self.pointer.point_at(step.point or "", is_task=bool(step.task))
+        self._epoch_wanted = step.epoch
+        self._rewind()
+        self._image = focus.sample and (focus.sample.part, focus.sample.position)
+        self._guide.note_straying(False)
+        self._watch.start()
+
+    def _switch(self, wanted: tuple[str, ...]) -> None:
+        buttons = {b.text(): b for b in self._tabs.findChildren(QPushButton) if b.isVisible()}
+        for name in set(get_args(Switch)) - {"Dropout"}:
+            if name in buttons and buttons[name].isChecked() != (name in wanted):
+                buttons[name if name in wanted else OPPOSITES.get(name, name)].click()
+
+    def _rewind(self) -> None:
+        """To the snapshot nearest to the step's epoch, as soon as the run has left it behind.
+
+        Any sooner, and the nearest could be the latest, which moves on.
+        """
+        runs, epoch = self._state.runs, self._epoch_wanted
+        if epoch is None or not (entry := runs.selected):
+            return
+        snapshots = runs.snapshots()
+        if entry.ended or entry.run.diverged or any(s.epoch >= epoch for s in snapshots[:-1]):
+            self._epoch_wanted = None
+            runs.rewind(min(snapshots, key=lambda snapshot: abs(snapshot.epoch - epoch)))
+
+    def _strike(self) -> None:
+        self._epoch_wanted = None
+        self._watch.stop()
+        self.pointer.point_at("", is_task=False)
+        self._switch(())
+        if self._before:
+            (folded, place), self._before = self._before, None
+            self._columns.fold(*folded)
+            self._tabs.go_to(place)
