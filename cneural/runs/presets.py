@@ -174,19 +174,21 @@ def choose_settings(preset: str, data: DataInfo | None = None, **changes: Any) -
 
 
 def suited_rate(before: Settings, after: Settings, damping: float = 1) -> float:
-    """A rate that suits `before` would wreck another optimiser, smaller batches or more layers."""
-    rate, batch_size = before.learning_rate, before.batch_size
-    usual_rate = OPTIMIZERS[after.optimizer].usual_rate
+    """Convert the rate of `before` to suit the optimiser, batches and layers of `after`."""
+    rate, usual_rate = before.learning_rate, OPTIMIZERS[after.optimizer].usual_rate
     if after.optimizer != before.optimizer:
-        rate, batch_size = usual_rate, USUAL_BATCH
-    rate *= min(1, after.batch_size / batch_size)
+        # Ten times one optimiser's usual rate becomes ten times the other's.
+        rate *= usual_rate / OPTIMIZERS[before.optimizer].usual_rate
+        if after.optimizer == "sgd":  # nothing evens out its steps, so it is the first to blow up
+            rate = min(rate, (2 if after.conv else 5) * usual_rate)
+    rate *= min(1, after.batch_size / before.batch_size)
     if (deeper := _depth(after) - _depth(before)) > 0:
         rate /= 1 + deeper / 2
     if after.conv and not before.conv:  # a filter's gradient is summed over all its positions
         rate = min(rate, 2 * usual_rate)
     if before.schedule == "warm-up" != after.schedule:
         rate = min(rate, usual_rate)
-    rate = max(1e-6, damping * rate)
+    rate = min(max(1e-6, damping * rate), 1000)  # the range that the setting allows
     return rate if rate == before.learning_rate else float(f"{rate:.2g}")
 
 

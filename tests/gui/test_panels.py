@@ -73,7 +73,7 @@ def test_a_fork_to_adam_gets_adams_rate_unless_one_is_typed(trained):
     trained.press("Fork…")
     fields = trained.see(ForkDialog).fields
     trained.choose(fields["optimizer"].editor, "adam")
-    assert fields["learning_rate"].editor.text() == "0.0015"
+    assert fields["learning_rate"].editor.text() == "0.003"
     trained.type(fields["learning_rate"].editor, "0.001")
     trained.type(fields["batch_size"].editor, "32")
     trained.press("Fork and train")
