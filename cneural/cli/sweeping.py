@@ -4,16 +4,19 @@ import json
 from argparse import Namespace
 from contextlib import closing
 from functools import partial
+from statistics import fmean
 
 from ..api import Diverged, carry_on
 from ..datasets import Dataset
 from ..errors import CNeuralError
+from ..runs.accuracy import accuracy_text, final_validation, percent
 from ..runs.presets import choose_settings, data_for, preset_for
 from ..runs.run import Run
 from ..runs.settings import SPECS, show
-from ..study.sweep import followers, plan_sweep
+from ..runs.snapshot import Score
+from ..study.sweep import conditions, first_settings, needs_own_rates, plan_sweep, with_best_rates
 from .options import AddCommand, add_data_flag, add_settings_flags, complain, given_settings
-from .progress import EpochPrinter
+from .progress import Bar, EpochPrinter
 from .training import load_for_training, print_remarks, start_run
 
 SWEPT = {"lr": "learning_rate"} | {name.replace("_", "-"): name for name in SPECS}
@@ -47,22 +50,25 @@ def sweep(options: Namespace) -> None:
     preset = options.preset or preset_for(data.info)
     choose = partial(choose_settings, preset, data.info, **given)
     plan = plan_sweep(name, values, options.seeds, choose, data.info)
-    if along := followers(name, [trials[0].settings for trials in plan.values()]):
-        complain(f"These follow the swept setting unless you give them: {', '.join(along)}.")
+    rate_is_fixed = "learning_rate" in given
+    for sentence in conditions(name, plan, data.info, rate_is_fixed):
+        complain(sentence)
+    shows_rate = needs_own_rates(name, first_settings(plan))
+    if shows_rate and not rate_is_fixed:
+        with closing(Bar("finding rates")) as bar:
+            plan = with_best_rates(plan, data, bar.show)
     for value, trials in plan.items():
-        title, results = f"{options.swept} {show(value)}", []
+        title, scores = f"{options.swept} {show(value)}", []
         for trial in trials:
             run_name = f"{title}, seed {trial.settings.seed}" if len(trials) > 1 else title
             run = _to_its_end(start_run(run_name, data, trial.settings, options), data)
-            _print_trial(run, name, options.json)
-            results += [run.result] if run.result else []
-        if len(results) > 1 and not options.json:
-            accuracies = [accuracy for _, accuracy in results]
-            print(
-                f"{title:<16} mean {results[0][0]} accuracy of {len(results)} seeds: "
-                f"{sum(accuracies) / len(results):.2%}, "
-                f"from {min(accuracies):.2%} to {max(accuracies):.2%}"
-            )
+            print(_as_json(run, name) if options.json else _as_line(run, shows_rate))
+            if not options.json:
+                print_remarks(run.remarks)
+            if score := final_validation(run):
+                scores.append(score)
+        if len(scores) > 1 and not options.json:
+            print(f"{title:<16} {_mean_and_range(scores)}")
 
 
 def _to_its_end(run: Run, data: Dataset) -> Run:
@@ -73,15 +79,32 @@ def _to_its_end(run: Run, data: Dataset) -> Run:
             return error.run
 
 
-def _print_trial(run: Run, swept: str, as_json: bool) -> None:
-    parts = {"validation": run.epochs[-1].validation if run.test else None, "test": run.test}
-    scores = {part: score.accuracy for part, score in parts.items() if score}
-    if as_json:
-        fields = {name: getattr(run.settings, name) for name in (swept, "seed")}
-        fields |= {f"{part}_accuracy": accuracy for part, accuracy in scores.items()}
-        fields |= {"train_seconds": run.latest.seconds, "diverged": run.diverged}
-        print(json.dumps(fields | {"remarks": run.remarks}))
-    else:
-        told = [f"{part} accuracy: {accuracy:.2%}" for part, accuracy in scores.items()]
-        print(f"{run.name:<16}", "   ".join(told) or "diverged: the rate is too high")
-        print_remarks(run.remarks)
+def _scores(run: Run) -> dict[str, Score]:
+    parts = {"validation": final_validation(run), "test": run.test}
+    return {part: score for part, score in parts.items() if score}
+
+
+def _as_json(run: Run, swept: str) -> str:
+    fields = {name: getattr(run.settings, name) for name in (swept, "seed", "learning_rate")}
+    for part, score in _scores(run).items():
+        fields |= {f"{part}_accuracy": score.accuracy, f"{part}_images": score.images}
+    fields |= {"train_seconds": run.latest.seconds, "diverged": run.diverged}
+    return json.dumps(fields | {"remarks": run.remarks})
+
+
+def _as_line(run: Run, shows_rate: bool) -> str:
+    told = [f"{part} accuracy: {accuracy_text(score)}" for part, score in _scores(run).items()]
+    if run.diverged:
+        told = ["diverged: the rate is too high"]
+    if shows_rate:
+        told.append(f"learning rate: {run.settings.learning_rate:g}")
+    return f"{run.name:<16} {'   '.join(told)}"
+
+
+def _mean_and_range(scores: list[Score]) -> str:
+    accuracies = [score.accuracy for score in scores]
+    mean, lowest, highest = (
+        percent(each, scores[0].images)
+        for each in (fmean(accuracies), min(accuracies), max(accuracies))
+    )
+    return f"mean validation accuracy of {len(scores)} seeds: {mean}, from {lowest} to {highest}"

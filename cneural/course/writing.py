@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from ..errors import CNeuralError
+from ..runs.accuracy import final_score
 from ..runs.run import Run
 from ..runs.settings import PREPARATION, SPECS, differences
 from .lesson import PLAIN
@@ -37,12 +38,12 @@ def as_lesson(runs: list[Run], view: str, title: str) -> str:
 
 def _outcome(runs: dict[str, Run]) -> dict[str, Any]:
     """The finished runs' scores, and a claim that the best stays ahead of the worst."""
-    scores = {key: run.result for key, run in runs.items() if run.result}
+    scores = {key: score for key, run in runs.items() if (score := final_score(run))}
     measures = {key: f"{key}.{part}_accuracy" for key, (part, _) in scores.items()}
     plain = str.maketrans("{}*", "()×")  # a name must not be taken for a blank, or for bold
     lines = [f"{runs[key].name.translate(plain)}: {{{each}}}" for key, each in measures.items()]
-    worst, *_, best = sorted(scores, key=lambda key: scores[key][1]) * 2 or ("", "")
-    is_clear = scores and scores[best][1] > scores[worst][1]
+    worst, *_, best = sorted(scores, key=lambda key: scores[key][1].accuracy) * 2 or ("", "")
+    is_clear = scores and scores[best][1].accuracy > scores[worst][1].accuracy
     claims = [f"{measures[best]} > {measures[worst]}"] if is_clear else []
     return {"result": "\n\n".join(lines), "claims": claims}
 

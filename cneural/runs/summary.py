@@ -10,6 +10,7 @@ from PIL import Image
 from ..arrays import Floats
 from ..handwriting.preparation import Preparation
 from ..kinds import loss_kind
+from .accuracy import accuracy_text
 from .record import Record
 
 MOST_TILES, TILE = 32, 44  # and the longer side of one, in pixels on the page
@@ -27,7 +28,7 @@ def as_html(run: Record) -> str:
     facts += [f"made by {run.made_by}"] if run.made_by else []
     facts += [] if run.is_wrapped else [f"{round(run.latest.epoch, 2):g} epochs"]
     facts += ["diverged"] if run.diverged else []
-    score = f": test accuracy {run.test.accuracy:.2%}" if run.test else ""
+    score = f": test accuracy {accuracy_text(run.test)}" if run.test else ""
     lines = [f"<b>{escape(run.name)}</b> on {escape(run.data.name)}{score}"]
     lines += map(escape, [", ".join(facts), *run.remarks])
     plots = ""

@@ -9,6 +9,7 @@ from ..arrays import Floats, Indices
 from ..datasets import Split
 from ..nn.network import Network
 from ..runs.prediction import outputs
+from ..runs.snapshot import Score
 from ..training.splits import DataSplits
 
 
@@ -20,8 +21,13 @@ class Results:
     confusion: Indices  # a row for each true class, a column for each answer
 
     @property
+    def score(self) -> Score:
+        """The count of right answers, without a loss."""
+        return Score(len(self.split), int(self.confusion.trace()))
+
+    @property
     def accuracy(self) -> float:
-        return float(self.confusion.trace() / len(self.split))
+        return self.score.accuracy
 
     @cached_property
     def class_accuracy(self) -> list[float | None]:

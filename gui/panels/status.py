@@ -6,6 +6,7 @@ from time import perf_counter
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar
 
+from cneural.runs.accuracy import accuracy_text
 from cneural.runs.describing import early_stop
 from cneural.runs.run import Run
 
@@ -45,9 +46,12 @@ class StatusPanel(Panel):
         if self._watch_jobs.isActive():
             return
         player = self.state.player
-        run = (player.active if player.playing and player.active else entry).run
+        shown = player.active if player.playing and player.active else entry
+        run = shown.run
         self.bar.setValue(round(self.bar.maximum() * run.latest.epoch / run.settings.epochs))
         parts = [] if run.is_wrapped else [f"epoch {run.latest.epoch:.2f} of {run.settings.epochs}"]
+        if shown is not entry:  # the rest of the window shows the selected run
+            parts.insert(0, f"training “{shown.name}”")
         if player.playing:
             parts += self._speed(run)
             if player.queue:
@@ -56,7 +60,7 @@ class StatusPanel(Panel):
             if not run.is_wrapped:
                 seconds = run.latest.seconds
                 parts.append(f"took {seconds:.1f} s" if seconds >= 0.1 else "took under 0.1 s")
-            parts.append(f"test accuracy {run.test.accuracy:.2%}")
+            parts.append(f"test accuracy {accuracy_text(run.test)}")
             if run.latest.stopped_early:
                 parts.append(early_stop(run))
         elif run.diverged or not run.made_by:
@@ -64,7 +68,7 @@ class StatusPanel(Panel):
         if run.made_by:
             parts.append(f"trained by {run.made_by}")
         if not run.test and run.epochs and (held := run.epochs[-1].validation):
-            parts.append(f"validation {held.accuracy:.2%}")
+            parts.append(f"validation {accuracy_text(held)}")
         self.text.setText("  ·  ".join(parts))
 
     def _speed(self, run: Run) -> list[str]:

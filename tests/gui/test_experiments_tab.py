@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 
 from cneural.training.starting import new_run
 from gui.panels.curves import CurvesPanel
+from gui.panels.status import StatusPanel
 from gui.state import Entry
 from gui.tabs.experiments.differences import DifferencesPanel
 from gui.tabs.experiments.run_list import BEST, DIFFERENCES, NAME, RunListPanel
@@ -61,6 +62,8 @@ def test_a_sweep_over_seeds_draws_each_values_spread(user):
     finals = np.array(held)[:, -1].reshape(2, 2)
     mean = user.see(SweepResultPanel).plot.series["mean"]
     np.testing.assert_allclose([mean.y, *mean.band], [finals.mean(1), *np.sort(finals).T])
+    axis = user.see(SweepResultPanel).plot.axes["bottom"]
+    assert axis.labelText == "activation, all at learning rate 0.1"
     user.window.grab()
 
     user.runs.select(entries[0])
@@ -197,3 +200,13 @@ def test_a_logarithmic_axis_writes_numbers_as_people_do(qapp):
     axis.setLogMode(True)
     written = axis.tickStrings([-10, -5, -3, 0, 3, 4, 7, 12], 1, 1)
     assert written == ["1e-10", "1e-5", "0.001", "1", "1,000", "10,000", "1e7", "1e12"]
+
+
+def test_the_status_line_names_a_run_that_is_not_the_selected_one(user):
+    own, status = user.runs.selected, user.see(StatusPanel).text
+    user.state.player.worker.set_pace(0.001)
+    user.state.controller.compare(entries_like(user, other={"seed": 1}))
+    user.until(lambda: status.text().startswith("epoch 0."))
+    user.runs.select(own)
+    user.until(lambda: status.text().startswith("training “other”  ·  epoch 0."))
+    assert user.state.player.playing

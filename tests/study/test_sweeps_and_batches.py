@@ -115,16 +115,53 @@ def test_the_command_sweeps_any_setting_over_seeds(command, small):
     rows = [json.loads(row) for row in command(f"{line} --json")[1].splitlines()]
     assert [(r["shuffle"], r["seed"]) for r in rows] == [(s, n) for s in (0, 1) for n in (0, 1)]
     data = cneural.load_data("few.npz")
-    alone = cneural.train(data, "quick", hidden=16, epochs=1, shuffle=False, seed=1)
+    alone = cneural.train(data, "quick", hidden=16, epochs=1, shuffle=False, seed=1, validation=0.2)
     assert rows[1]["test_accuracy"] == alone.test_accuracy
-    low, high = sorted(row["test_accuracy"] for row in rows[:2])
+    low, high = sorted(row["validation_accuracy"] for row in rows[:2])
     summary = command(line)[1].splitlines()[2]
-    assert summary.endswith(f"{(low + high) / 2:.2%}, from {low:.2%} to {high:.2%}")
+    assert summary.endswith(f"{(low + high) / 2:.1%}, from {low:.1%} to {high:.1%}")
 
 
-def test_a_sweep_says_what_follows_the_swept_setting(command, small):
-    status, _, err = command(f"sweep optimizer sgd,adam {small} --epochs 1 --preset quick")
-    assert status == 0 and "learning rate" in err
+def test_a_sweep_says_what_follows_the_swept_setting(command):
+    status, _, err = command("sweep hidden 8 8,8 --data tiny --preset standard --epochs 1 --lr 0.1")
+    assert status == 0 and "give them: initial weights." in err
+
+
+def test_each_optimiser_trains_at_a_rate_of_its_own_unless_one_is_given(command, small):
+    line = f"sweep optimizer sgd,adam {small} --epochs 1 --preset quick"
+    _, out, err = command(f"{line} --json")
+    sgd, adam = (json.loads(row)["learning_rate"] for row in out.splitlines())
+    assert sgd > adam and "best learning rate" in err
+    assert command(line)[1].splitlines()[1].endswith(f"learning rate: {adam:g}")
+    _, out, err = command(f"{line} --lr 0.01")
+    assert out.count("learning rate: 0.01\n") == 2 and "You fixed the learning rate at 0.01" in err
+
+
+@pytest.mark.parametrize(
+    ("images", "own", "share"),
+    [
+        (60_000, 0, 0.1),
+        (60_000, 0.001, 0.1),
+        (60_000, 0.02, 0.02),
+        (500, 0.05, 0.2),
+        (500, 0.4, 0.4),
+    ],
+)
+def test_every_run_of_a_sweep_holds_back_the_same_and_enough(mnist, images, own, share):
+    info = replace(mnist.info, train_images=images)
+
+    def choose(**changes):
+        return choose_settings("quick", info, **{"validation": own} | changes)
+
+    for name, values in (("early_stopping", [0, 2]), ("train_images", [10, 100])):
+        plan = plan_sweep(name, values, 2, choose, info)
+        assert {t.settings.validation for trials in plan.values() for t in trials} == {share}
+
+
+def test_a_sweep_of_validation_keeps_its_values(mnist):
+    choose = partial(choose_settings, "quick", mnist.info)
+    plan = plan_sweep("validation", [0.001, 0.3], 1, choose, mnist.info)
+    assert [trial.settings.validation for (trial,) in plan.values()] == [0.001, 0.3]
 
 
 @pytest.mark.parametrize(
@@ -132,6 +169,7 @@ def test_a_sweep_says_what_follows_the_swept_setting(command, small):
     [
         ("colour 1 2", "invalid choice"),
         ("lr 0.1 --seeds 0", "1 to 20 seeds"),
+        ("validation 0 0.1", "above 0"),
         ("seed 1 2 --seeds 2", "varies the seed"),
         ("batch_size 1 2 --batch-size 3", "leave the flag out"),
         ("conv 4 8,8,8", "Convolution 3"),

@@ -7,13 +7,15 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
+from cneural.runs.accuracy import accuracy_text, final_validation, percent
 from cneural.runs.settings import SPECS, show
-from cneural.study.sweep import followers
+from cneural.runs.snapshot import Score
+from cneural.study.sweep import followers, needs_own_rates
 
 from ...panels.panel import Panel
 from ...state import Entry, State
 from ...theme import theme
-from ...widgets.basics import column, label
+from ...widgets.basics import Caption, column, label
 from ...widgets.plot import Plot, Series
 
 
@@ -22,22 +24,25 @@ class SweepResultPanel(Panel):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
+        self._images = 0  # the most validation images of any run
         tip = (
-            "A dot is one run's accuracy on held-out images. With several seeds the line is their "
-            "mean, and the band is their range: a difference smaller than that may be luck."
+            "A dot is one run's accuracy on validation images. With several seeds the line is "
+            "their mean, and the band is their range: a difference smaller than that may be luck."
         )
-        self.plot = Plot("Accuracy by value", tip, lambda _, y: f"{y:.2f}%")
+        self.plot = Plot("Accuracy by value", tip, lambda _, y: percent(y / 100, self._images))
         self.plot.setMinimumHeight(125)
         self.plot.padding = 0.08  # room for a dot at 100%
         self._hint = label("Sweep a few values below to see which learns best.", "muted", wrap=True)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setLayout(column(self.plot, self._hint))
+        self._basis = Caption(align=Qt.AlignmentFlag.AlignRight)
+        self.setLayout(column(self._basis, (self.plot, 1), self._hint, spacing=0))
 
     def refresh(self, entry: Entry) -> None:
         name, entries = self.state.controller.swept
         as_swept = [each for each in entries if not each.run.changes]
-        results = {each: result for each in as_swept if (result := each.run.result)}
+        results = {each: result for each in as_swept if (result := final_validation(each.run))}
         self.plot.setVisible(bool(results))
+        self._basis.setVisible(bool(results))
         self._hint.setVisible(not results)
         subject = [(e.id, e.name, results.get(e), e.run.diverged, e in as_swept) for e in entries]
         if not results or not self.is_new(subject):
@@ -51,7 +56,9 @@ class SweepResultPanel(Panel):
 
         series, summary = {}, []
         for x, value in enumerate(values):
-            scores = {each: 100 * results[each][1] for each in by_value[value] if each in results}
+            scores = {
+                each: 100 * results[each].accuracy for each in by_value[value] if each in results
+            }
             for each, y in scores.items():
                 ink, point = theme().of_series(each.colour), np.array([[x], [y]])
                 series[each.id] = Series(each.name, point[0], point[1], ink, None, "o", 10, layer=1)
@@ -60,22 +67,35 @@ class SweepResultPanel(Panel):
         xs, mean, lowest, highest = np.array(summary).T
         line = Series("mean", xs, mean, QColor(theme().faint), size=2, band=(lowest, highest))
         self.plot.show_series({"mean": line, **series})
-        self.plot.axes["bottom"].set_categories([_tick(v, by_value[v]) for v in values])
-        parts = " or ".join(sorted({part for part, _ in results.values()}))
-        self.plot.label_axes(_axis_name(name, entries), f"{parts} (%)")
+        rates = {each.run.start.settings.learning_rate for each in entries}
+        shows_rates = name != "learning_rate" and len(rates) > 1
+        ticks = [_tick(value, by_value[value], shows_rates) for value in values]
+        self.plot.axes["bottom"].set_categories(ticks)
+        self.plot.label_axes(_axis_name(name, entries), "validation (%)")
+        self._images = max(score.images for score in results.values())
+        self.plot.subtitle = _best_of(list(results.values()))
+        self._basis.setText(self.plot.subtitle)
         margin = max(0.2, 0.15 * (highest.max() - lowest.min()))
         ys_shown = (max(0, lowest.min() - margin), min(100, highest.max() + margin))
         self.plot.set_home((-0.4, len(values) - 0.6), ys_shown)
 
 
+def _best_of(scores: list[Score]) -> str:
+    best = max(scores, key=lambda score: score.accuracy)
+    return f"highest: {accuracy_text(best, 'validation')}"
+
+
 def _axis_name(name: str, entries: list[Entry]) -> str:
     """A setting that changed along with the swept one may be the real cause."""
-    along = followers(name, [entry.run.start.settings for entry in entries])
-    title = SPECS[name].label.lower()
+    all_settings = [entry.run.start.settings for entry in entries]
+    along, title = followers(name, all_settings), SPECS[name].label.lower()
+    rates = {settings.learning_rate for settings in all_settings}
+    if needs_own_rates(name, all_settings) and len(rates) == 1:
+        title += f", all at learning rate {rates.pop():g}"
     return f"{title} (and with it: {', '.join(along)})" if along else title
 
 
-def _tick(value: Any, entries: list[Entry]) -> str:
+def _tick(value: Any, entries: list[Entry], shows_rate: bool) -> str:
     """A run that diverged, or was changed since, has no dot, and must not pass unnoticed."""
     fates = Counter(
         "changed" if entry.run.changes else "diverged"
@@ -83,4 +103,6 @@ def _tick(value: Any, entries: list[Entry]) -> str:
         if entry.run.changes or entry.run.diverged
     )
     told = [f"{count} {fate}" if len(entries) > 1 else fate for fate, count in fates.items()]
+    if shows_rate:
+        told.insert(0, f"rate {entries[0].run.start.settings.learning_rate:g}")
     return f"{show(value)} ({', '.join(told)})" if told else show(value)

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
+from cneural.runs.accuracy import percent
 from cneural.study.results import Results
 
 from ...theme import theme
@@ -66,7 +67,10 @@ class ConfusionMatrix(Figure):
             line = QRectF(18, box.top() + i * cell.height(), box.left() - 22, cell.height())
             write(painter, line, name, theme().text, RIGHT)
             line.setRight(self.width())
-            write(painter, line, "–" if share is None else f"{share:.1%}", theme().text, RIGHT)
+            images = min(counts[i].sum(), 1000)  # there is room for one decimal
+            write(
+                painter, line, "–" if share is None else percent(share, images), theme().text, RIGHT
+            )
             painter.save()
             painter.translate(box.left() + (i + 0.5) * cell.width(), box.top())
             if box.top() > 36:

@@ -2,6 +2,7 @@
 
 from cneural.arrays import Indices, Pixels
 from cneural.kinds import loss_kind
+from cneural.runs.accuracy import accuracy_text
 from cneural.study.results import Results, evaluate
 
 from ...panels.panel import Panel
@@ -42,8 +43,7 @@ class ResultsPanel(Panel):
         def show(results: Results) -> None:
             self._results = results
             self.matrix.show_results(results, entry.run.data.class_names)
-            images = f"{len(results.split):,} {entry.splits.held_out} images"
-            self.matrix.subtitle = f"{results.accuracy:.2%} of {images}"
+            self.matrix.subtitle = accuracy_text(results.score, entry.splits.held_out)
             self.score.setText(self.matrix.subtitle)
             self._filter(self.matrix.cell)
 

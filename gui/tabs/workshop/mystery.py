@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
+from cneural.runs.accuracy import accuracy_text
 from cneural.workshop.bugs import BUGS
 
 from ...state import State
@@ -114,7 +115,9 @@ class MysteryPanel(QWidget):
         self.plots.show_evidence(evidence)
         self.checks.setText(checks_as_html(evidence.checks))
         if (ours := evidence.sound.test) and (its := evidence.run.test):
-            self._score.setText(f"test accuracy {its.accuracy:.1%}; {ours.accuracy:.1%} without")
+            self._score.setText(
+                f"test accuracy {accuracy_text(its)}; {accuracy_text(ours)} without"
+            )
 
         bug, guess = BUGS[number], self.guess.currentText()
         is_revealed = number in self._mysteries.revealed
