@@ -51,7 +51,7 @@ def sweep(options: Namespace) -> None:
     choose = partial(choose_settings, preset, data.info, **given)
     plan = plan_sweep(name, values, options.seeds, choose, data.info)
     rate_is_fixed = "learning_rate" in given
-    for sentence in conditions(name, plan, data.info, rate_is_fixed):
+    for sentence in conditions(name, plan, rate_is_fixed):
         complain(sentence)
     shows_rate = needs_own_rates(name, first_settings(plan))
     if shows_rate and not rate_is_fixed:

@@ -96,7 +96,7 @@ def with_best_rates(plan: Plan, data: Dataset, progress: Progress = unwatched) -
     return tuned
 
 
-def conditions(name: str, plan: Plan, data: DataInfo, rate_is_fixed: bool) -> list[str]:
+def conditions(name: str, plan: Plan, rate_is_fixed: bool) -> list[str]:
     """Sentences that say how the sweep's runs are compared."""
     all_settings = first_settings(plan)
     first, said = all_settings[0], []
@@ -105,14 +105,13 @@ def conditions(name: str, plan: Plan, data: DataInfo, rate_is_fixed: bool) -> li
             f"You fixed the learning rate at {first.learning_rate:g}, which may suit some values "
             "better than others."
             if rate_is_fixed
-            else "Each value trains at the best learning rate that a search finds for it."
+            else "Each value gets its own best learning rate."
         )
     if name == "validation":
         said.append("Each share is scored on its own validation images.")
     else:
         said.append(
-            f"Every run holds back the same {100 * first.validation:g}% of the "
-            f"{data.train_images:,} training images, and is compared on those."
+            f"The same {100 * first.validation:g}% of the images are held back to compare on."
         )
     if along := followers(name, all_settings):
         said.append(f"These follow the swept setting unless you give them: {', '.join(along)}.")
