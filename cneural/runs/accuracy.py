@@ -14,14 +14,19 @@ def accuracy_text(score: Score, part: str = "") -> str:
 
     With the name of a `part`, the count is always told: "97.99% of 10,000 test images".
     """
-    text, is_few = percent(score.accuracy, score.images), score.images < FEW_IMAGES
-    if part or is_few:
+    text = percent(score.accuracy, score.images)
+    if part or score.images < FEW_IMAGES:
         noun = "image" if score.images == 1 else "images"
         text += f" of {score.images:,} " + f"{part} {noun}".lstrip()
-    if is_few:
-        low, high = (round(100 * end, 6) for end in interval(score))
-        text += f" (95% interval {math.floor(low)}-{math.ceil(high)}%)"
-    return text
+    return text + uncertainty(score)
+
+
+def uncertainty(score: Score) -> str:
+    """What to add after a score: its interval, rounded outwards, or nothing for many images."""
+    if score.images >= FEW_IMAGES:
+        return ""
+    low, high = (round(100 * end, 6) for end in interval(score))
+    return f" (95% interval {math.floor(low)}-{math.ceil(high)}%)"
 
 
 def percent(share: float, images: int) -> str:
