@@ -1,4 +1,4 @@
-"""The search for a run's best learning rate, by short trial runs scored on validation images."""
+"""The search for a run's best learning rate, by trial runs scored on validation images."""
 
 from collections.abc import Callable
 from contextlib import closing
@@ -12,20 +12,20 @@ from ..training.starting import new_run
 from ..training.trainer import Trainer
 
 MOST_RATES = 12  # enough to end a thousand times above or below the first
-MOST_IMAGES = 200_000  # seen in one try; a longer run is tried with fewer epochs
 
 Merit = tuple[float, float]  # more is better; the second number settles a tie
 
 
 def best_rate(settings: Settings, data: Dataset, progress: Progress = unwatched) -> float:
-    """The rate at which these settings score best on their validation images."""
-    epoch_size = min(settings.train_images or len(data.train), len(data.train))
-    epochs = min(settings.epochs, max(1, MOST_IMAGES // epoch_size))
+    """The rate at which these settings score best on their validation images.
+
+    Each try is a whole run, because shorter ones would favour rates that are too high for it.
+    """
     # Nobody knows how many tries it will take, so each fills a smaller part of the bar.
     shares = iter(stages(progress, [0.7**n for n in range(MOST_RATES)]))
 
     def merit(rate: float) -> Merit:
-        return _try(replace(settings, learning_rate=rate, epochs=epochs), data, next(shares))
+        return _try(replace(settings, learning_rate=rate), data, next(shares))
 
     return climb(merit, settings.learning_rate)
 
