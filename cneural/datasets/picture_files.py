@@ -9,15 +9,11 @@ from typing import BinaryIO
 import numpy as np
 from PIL import AvifImagePlugin as AvifImagePlugin  # before HEIF, which claims some AVIF files
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from pillow_heif import register_heif_opener
 
 from ..arrays import Pixels
 from ..errors import CNeuralError
 from .version_1 import may_depart
-
-try:
-    from pi_heif import register_heif_opener
-except ImportError:  # Windows on ARM has only the larger edition, which can also write
-    from pillow_heif import register_heif_opener
 
 Source = str | Path | BinaryIO | Image.Image
 

@@ -2,6 +2,7 @@ import base64
 import io
 
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image
 
@@ -10,7 +11,7 @@ from cneural.errors import CNeuralError
 
 from .writers import TRAIN, write
 
-# 96 x 64, black on the left and white on the right. pi-heif cannot write one; pillow-heif did.
+# 96 x 64, black on the left and white on the right.
 HEIC = base64.b64decode(
     "AAAAHGZ0eXBoZWl4AAAAAG1pZjFoZWl4bWlhZgAAAU5tZXRhAAAAAAAAACFoZGxyAAAAAAAAAABwaWN0AAAAAAAAAAAA"
     "AAAAAAAAACJpbG9jAAAAAERAAAEAAQAAAAABcgABAAAAAAAAAG4AAAAjaWluZgAAAAAAAQAAABVpbmZlAgAAAAABAABo"
@@ -59,6 +60,10 @@ def test_a_pillow_image_is_left_as_it_was():
 def test_heic(tmp_path):
     grey = read_grey(write(tmp_path / "IMG_1.HEIC", HEIC))
     assert grey.shape == (64, 96) and grey[:, :40].max() < 20 and grey[:, 56:].min() > 235
+
+
+def test_libheif_is_past_its_known_vulnerability():
+    assert tuple(map(int, pillow_heif.libheif_version().split("."))) > (1, 23, 0)
 
 
 def test_avif_of_the_brand_that_it_shares_with_heic():
