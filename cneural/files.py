@@ -3,13 +3,16 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, count
 from pathlib import Path
 from typing import BinaryIO
 
 from .errors import CNeuralError
+
+RETRY_PAUSES = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 1)  # seconds
 
 
 @contextmanager
@@ -22,7 +25,17 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        with_retries(lambda: draft.replace(target))
+
+
+def with_retries(change_file: Callable[[], object]) -> None:
+    """Try for three seconds: on Windows, a virus scanner or OneDrive holds a file for a moment."""
+    for pause in RETRY_PAUSES:
+        with suppress(PermissionError):
+            change_file()
+            return
+        time.sleep(pause)
+    change_file()
 
 
 def write_whole(path: Path, contents: bytes) -> None:

@@ -13,12 +13,14 @@ from ..arrays import Floats
 from ..errors import CNeuralError
 from ..files import check_writable
 from ..runs.history import SavedTimeline
+from ..runs.saving import Checkpoints
 from ..workshop.checking import Outcome, check_pieces, first_to_mend, wrong_cells
 from ..workshop.exercises import Exercise, load_exercises
 from ..workshop.networks import NETWORKS
 from ..workshop.source import NOT_A_SANDBOX, SUFFIXES, Mistake, Source, read_source
 from ..workshop.starter import workshop_file, write_starter, written
 from ..workshop.training import furthest_network, train_with, what_will_train
+from .options import complain
 from .progress import EpochPrinter, epoch_line
 
 MARKS = {"right": "right", "wrong": "WRONG", "unwritten": "to do", "unchecked": "not checked"}
@@ -99,16 +101,21 @@ def _train(source: Source, options: Namespace) -> int:
     network = options.network or furthest_network(outcomes)
     timeline = SavedTimeline(())
     with closing(train_with(source, NETWORKS[network])) as reports:
-        report = next(reports)
+        run = next(reports).run
+        checkpoints = Checkpoints(options.out, run, complain) if options.out else None
         print(f"Training the {network} network. {what_will_train(NETWORKS[network], outcomes)}")
-        with closing(EpochPrinter(report.run, epoch_line)) as printer:
-            for report in reports:
-                printer(report.run)
-                for snapshot in report.snapshots:
-                    timeline.add(snapshot)
-    run = replace(report.run, timeline=timeline.before(report.run.latest))
-    if options.out:
-        run.save(options.out)
+        try:
+            with closing(EpochPrinter(run, epoch_line)) as printer:
+                for report in reports:
+                    for snapshot in report.snapshots:
+                        timeline.add(snapshot)
+                    run = replace(report.run, timeline=timeline.before(report.run.latest))
+                    printer(run)
+                    if checkpoints:
+                        checkpoints(run)
+        finally:
+            if checkpoints and (run.latest.seen or run.diverged):
+                checkpoints.finish(run)
     if not run.test:
         raise Diverged(run)
     print(f"TEST accuracy: {run.test.accuracy:.2%}", *run.remarks, sep="\n")

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import cneural
+from cneural import files
 from cneural.cli import progress
 from cneural.runs import saving
 from cneural.runs.parking import park
@@ -102,6 +103,36 @@ def test_when_the_last_save_fails_the_data_folder_is_tried(
     rescued = private_folders / "rescued" / "mine.cneural"
     assert status == 1 and "No space left" in err and str(rescued) in err
     assert cneural.load_run(rescued).test
+
+
+def test_workshop_code_that_diverges_is_saved_beside_a_good_run(command, good):
+    solution = (ROOT / "tests" / "workshop_solution.txt").read_text("utf-8")
+    Path("mine").mkdir()
+    Path("mine/workshop.py").write_text(solution.replace("w - rate", "w - 1e30 * rate"))
+    status, _, err = command("workshop mine --train --network batches --out good.cneural")
+    assert status and "good-unfinished.cneural" in err
+    assert Path("good.cneural").read_bytes() == good
+    assert cneural.load_run("good-unfinished.cneural").diverged
+
+
+@pytest.mark.parametrize("refusals", [3, 99])
+def test_a_file_that_another_program_holds_is_tried_again(tmp_path, monkeypatch, refusals):
+    def replace(draft, target, real=Path.replace):
+        if len(pauses) < refusals:
+            raise PermissionError(13, "Access is denied")
+        real(draft, target)
+
+    path, pauses = tmp_path / "file", []
+    path.write_bytes(b"old")
+    monkeypatch.setattr(Path, "replace", replace)
+    monkeypatch.setattr(files.time, "sleep", pauses.append)
+    if refusals == 3:
+        files.write_whole(path, b"new")
+    else:
+        with pytest.raises(cneural.CNeuralError, match="Access is denied"):
+            files.write_whole(path, b"new")
+    assert path.read_bytes() == (b"new" if refusals == 3 else b"old")
+    assert list(tmp_path.iterdir()) == [path]
 
 
 def test_no_command_writes_over_a_runs_data(command, few):
