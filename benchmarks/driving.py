@@ -57,6 +57,8 @@ def application() -> Iterator[str]:
 @contextmanager
 def opened(size: tuple[int, int] = (1280, 720), **flags: object) -> Iterator[Window]:
     defaults = {"preset": None, "paused": False, "run": None, "data": None, "my_drawings": False}
+    # A data folder of its own, or it would bring back the runs of the last window.
+    os.environ["XDG_DATA_HOME"] = tempfile.mkdtemp(dir=os.environ["XDG_CONFIG_HOME"])
     window = open_window(Namespace(**defaults | flags))
     window.resize(*size)
     until(lambda: window.state.runs.selected)

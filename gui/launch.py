@@ -35,7 +35,8 @@ def launch(options: Namespace) -> int:
         window = open_window(options)
         sys.excepthook = lambda _, error, __: window.state.notices.report(error)
         if app.exec() == INTERRUPTED:
-            _keep_runs(window.state)
+            for entry in window.state.autosave.keep_all():  # there is nobody to ask
+                complain(f"“{entry.name}” could not be kept")
         if not window.state.finish():
             os._exit(0)  # a huge batch is under way; nobody is waiting for its result
     return 0
@@ -64,20 +65,21 @@ def open_window(options: Namespace) -> Window:
             data,
             play=False,
             then=partial(begin_as_asked, data),
+            replaceable=True,
         )
 
     def begin_as_asked(data: Dataset) -> None:
         recipe = Recipe(options.preset or preset_for(data.info), changes, options.my_drawings)
-        state.controller.begin(recipe, data, play=not options.paused)
+        state.controller.begin(recipe, data, play=not options.paused, replaceable=True)
 
     def fall_back(error: Exception) -> None:
         def begin_paused(mnist: Dataset) -> None:
-            state.controller.begin(
-                Recipe(), mnist, play=False, then=partial(state.notices.report, error)
-            )
+            tell = partial(state.notices.report, error)
+            state.controller.begin(Recipe(), mnist, play=False, then=tell, replaceable=True)
 
         state.datasets.load_data("mnist", begin_paused)
 
+    state.restorer.begin_when_idle()
     if options.run:
         state.library.open_run(options.run, fall_back, options.data)
     else:
@@ -120,11 +122,3 @@ def _exit_on_signals(app: QApplication) -> Iterator[None]:
         yield
         notifier.setEnabled(False)
         signal.set_wakeup_fd(-1)
-
-
-def _keep_runs(state: State) -> None:
-    """There is nobody to ask about unsaved runs."""
-    lost = state.autosave.keep_all()
-    for entry in filter(lambda entry: entry.precious, state.runs.all):
-        outcome = "could not be kept" if entry in lost else f"is kept as {entry.autosave}"
-        complain(f"“{entry.name}” {outcome}")

@@ -17,7 +17,6 @@ from .pad.pad import PadPanel
 from .panels.saving import save_as
 from .preferences import Preferences
 from .state import State
-from .state.autosave import kept_runs, title_of
 from .tabs.bar import TABS
 from .teaching.presenter import Presenter
 from .theme import THEMES, apply_theme
@@ -25,8 +24,6 @@ from .widgets.basics import add_action, menu_text
 from .widgets.dialogs import ask_where_to_save
 from .widgets.figure import Figure
 from .worker import Goal
-
-MOST_KEPT_LISTED = 30
 
 
 class Menus:
@@ -47,8 +44,6 @@ class Menus:
         add_action(file, "&Open run…", self._open_run, "Ctrl+O")
         self.recent = file.addMenu("Open &recent")
         self.recent.aboutToShow.connect(self._list_recent)
-        self.kept = file.addMenu("Open &kept run")
-        self.kept.aboutToShow.connect(self._list_kept)
         self.data = data
         file.addMenu(data)
         add_action(self.data, "From a &file…", self._open_data_file, "Ctrl+D")
@@ -131,19 +126,12 @@ class Menus:
             save_as(self._window, self._state, entry)
 
     def _list_recent(self) -> None:
-        titles = {path: str(path) for path in self._preferences.recent}
-        self._list_runs(self.recent, titles, "Runs that you save or open are listed here")
-
-    def _list_kept(self) -> None:
-        titles = {path: title_of(path) for path in list(kept_runs())[:MOST_KEPT_LISTED]}
-        self._list_runs(self.kept, titles, "Runs that are taught or take over 25 s are kept here")
-
-    def _list_runs(self, menu: QMenu, titles: dict[Path, str], when_empty: str) -> None:
-        menu.clear()
-        for path, title in titles.items():
-            add_action(menu, menu_text(title), partial(self._state.library.open_run, path))
-        if menu.isEmpty():
-            menu.addAction(when_empty).setEnabled(False)
+        self.recent.clear()
+        for path in self._preferences.recent:
+            open_it = partial(self._state.library.open_run, path)
+            add_action(self.recent, menu_text(str(path)), open_it)
+        if self.recent.isEmpty():
+            self.recent.addAction("Runs that you save or open are listed here").setEnabled(False)
 
     def _list_exports(self) -> None:
         self.export.clear()

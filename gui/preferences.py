@@ -34,11 +34,6 @@ class Preferences:
         return [Path(name) for name in str(self._store.value("recent", "")).split("\n") if name]
 
     @property
-    def offered_until(self) -> float:
-        """The time of the newest kept run that the user has been offered and has answered."""
-        return self.number("offered_until")
-
-    @property
     def zoom(self) -> float:
         return max(1, self.number("zoom"))
 

@@ -1,6 +1,6 @@
 """The main window: arranges the panels, takes dropped files, and closes without losing work."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,8 +19,8 @@ from .pad.pad import PadPanel
 from .panels.banner import Banner
 from .panels.controls import ControlsPanel
 from .panels.data_dialog import DataDialog
-from .panels.offer import Invitation, Offer
-from .panels.saving import may_lose
+from .panels.invitation import Invitation
+from .panels.saving import confirm_undo_teaching, may_close
 from .panels.status import StatusPanel
 from .panels.transport import TransportPanel
 from .preferences import Preferences
@@ -45,9 +45,8 @@ class Window(QMainWindow):
 
         self.pad, self.banner, self.tabs = PadPanel(state), Banner(state), Tabs(state)
         transport, data_menu = TransportPanel(state), QMenu("Open &data", self)
-        self.offer = Offer(state, preferences)
         self.invitation = Invitation(preferences, lambda: self.course_menu.take_tour())
-        centre = column(self.invitation, self.offer, self.banner, (self.tabs, 1))
+        centre = column(self.invitation, self.banner, (self.tabs, 1))
         self.columns = Columns(ControlsPanel(state, transport, data_menu), centre, self.pad)
         self._across = row((self.columns, 1), spacing=2)
         layout = column((self._across, 1), StatusPanel(state), spacing=4)
@@ -64,6 +63,7 @@ class Window(QMainWindow):
             self.resize(QSize(1360, 820).boundedTo(room))
         state.datasets.data_loaded.connect(self._preview)
         state.library.file_used.connect(preferences.add_recent)
+        state.fine_tuner.undo_needs_consent.connect(partial(confirm_undo_teaching, self, state))
 
     @cached_property
     def course_menu(self) -> "CourseMenu":
@@ -103,8 +103,7 @@ class Window(QMainWindow):
         event.acceptProposedAction()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        at_risk = self.state.autosave.keep_all()
-        event.setAccepted(all(may_lose(self, self.state, entry, self.close) for entry in at_risk))
+        event.setAccepted(may_close(self, self.state.autosave.keep_all()))
         self.preferences.remember("geometry", self.saveGeometry())
 
     def _preview(self, data: Dataset) -> None:

@@ -1,11 +1,9 @@
 """Makes the pictures in docs/images from the real window. Run it with `make screenshots`."""
 
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from time import perf_counter
 
 import numpy as np
@@ -75,13 +73,11 @@ def go_to_step(window: Window, title: str) -> None:
 
 @contextmanager
 def studio(theme: str = "light", **flags: object) -> Iterator[Window]:
-    with TemporaryDirectory() as folder:
-        os.environ["XDG_DATA_HOME"] = folder  # or it would offer the last window's run
-        with opened(**flags) as window:
-            apply_theme(theme)
-            window.invitation.close_for_good()
-            settle(window)
-            yield window
+    with opened(**flags) as window:
+        apply_theme(theme)
+        window.invitation.close_for_good()
+        settle(window)
+        yield window
 
 
 def tour() -> None:

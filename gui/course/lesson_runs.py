@@ -75,7 +75,7 @@ class LessonRuns:
     def _dismiss(self, entries: list[Entry]) -> None:
         """One that took long to train, or that the learner has saved, stays in the list."""
         for entry in entries:
-            if entry.precious or entry.path:
+            if entry.is_hard_to_replace or entry.path:
                 self._state.player.forget(entry)
             else:
                 self._state.controller.delete(entry)

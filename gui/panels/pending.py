@@ -1,4 +1,4 @@
-"""The edits that wait for a new run, and the ways to start it or drop them."""
+"""How the next run will differ from the selected one: by edits, or by leaving a sweep's values."""
 
 import html
 
@@ -19,17 +19,24 @@ class PendingPanel(Panel):
         self.edits = label(wrap=True)
         tip = "Train a new run with these edits."
         start = button("Start new run", tip, lambda: state.controller.restart(play=True))
-        drop = button("Drop edits", "Go back to this run's settings.", state.controller.drop_draft)
-        title = label("Waiting for the next run", "title")
-        self.box = card(title, self.edits, row(start, drop, spacing=6), spacing=5)
+        self._drop = button("Drop edits", "Forget these edits.", state.controller.drop_draft)
+        tip = "Make the values that the sweep gave this run your settings for new runs."
+        self._adopt = button("Use this run's", tip, state.controller.adopt_swept_values)
+        self._title = label("", "title")
+        buttons = row(start, self._drop, self._adopt, spacing=6)
+        self.box = card(self._title, self.edits, buttons, spacing=5)
         self.box.setObjectName("offer")
         self.box.hide()
         self.setLayout(column(self.box))
 
     def refresh(self, entry: Entry) -> None:
         lines = _edits(entry)
-        if not self.is_new(lines):
+        is_edited = entry.draft is not None
+        if not self.is_new((lines, is_edited)):
             return
+        self._title.setText("Waiting for the next run" if is_edited else "Your settings come back")
+        self._drop.setVisible(is_edited)
+        self._adopt.setVisible(not is_edited)
         self.box.setVisible(bool(lines))
         self.setContentsMargins(0, 6 if lines else 0, 0, 0)
         describe(self.box, "Waiting edits", "<br>".join(map(html.escape, lines)))
@@ -40,9 +47,9 @@ class PendingPanel(Panel):
 
 def _edits(entry: Entry) -> list[str]:
     """Each as this run has it, and as the next will. The user's own come before what follows."""
-    if not (draft := entry.draft):
+    if not (entry.draft or entry.swept_values):
         return []
-    data, own = entry.run.data, entry.run.settings
+    draft, data, own = entry.next_recipe, entry.run.data, entry.run.settings
     (own_preset, own_drawings), (preset, drawings) = entry.recipe.basis, draft.basis
     drafted = entry.next_settings
     names = dict.fromkeys([*draft.edits(own, data), *differences(own, drafted)])

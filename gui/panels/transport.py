@@ -81,4 +81,5 @@ class TransportPanel(Panel):
 def _invitation(entry: Entry) -> str:
     if entry.can_go_on:
         return "Train" if entry.untouched else "Resume"
-    return "Train a new run" if entry.draft or entry.run.made_by else "Train again"
+    is_another = entry.draft or entry.swept_values or entry.run.made_by
+    return "Train a new run" if is_another else "Train again"

@@ -16,6 +16,7 @@ from .memory import Memory
 from .notices import Notices
 from .player import Player
 from .recipe import Recipe
+from .restorer import Restorer
 from .runs import Runs
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ class State:
         self.player = Player(self.runs, self.notices)
         self.memory = Memory(self.runs, self.player, self.jobs, self.notices)
         self.autosave = Autosave(self.runs, self.player, self.notices)
+        self.restorer = Restorer(self.runs, self.player, self.autosave, self.jobs, self.notices)
         self.controller = RunController(self.runs, self.player, self.jobs, self.notices)
         self.fine_tuner = FineTuner(self.runs, self.controller, self.jobs, self.notices)
         self.datasets = Datasets(self.runs, self.controller, self.jobs, self.notices)

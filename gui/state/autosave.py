@@ -1,152 +1,157 @@
-"""Keeps, unasked, every run that was taught or slow to train, so that no ending can lose it."""
+"""Keeps the run list: what is in it comes back at the next launch, unless the user deletes it."""
 
+import os
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from cneural.errors import CNeuralError
-from cneural.files import make_folder, safe_name
-from cneural.folders import user_folder
+from cneural.files import safe_name
 from cneural.runs.file import SUFFIX
 from cneural.runs.run import Run
 from cneural.runs.saving import CHECKPOINT_SECONDS
 
 from .entry import Entry
+from .kept_folder import KeptFolder
+from .note import note_of
 from .notices import Notices
 from .player import Player
 from .runs import Runs
 
-DISK_BUDGET = 2 * 2**30
-DRAFT_AGE = 3600  # seconds, after which a half-written file must be that of a killed process
+LOOK_EVERY = 1000  # milliseconds
+OVER_BUDGET = (
+    "The runs in your list take over 2 GB of disk. None is removed unless you delete it, "
+    "in the Experiments tab."
+)
 
 
-def autosave_folder() -> Path:
-    return user_folder("autosaved")
+@dataclass(frozen=True)
+class Kept:
+    """What was last written of a run, or is being written."""
 
+    file_name: str
+    version: object  # of the run
+    note: bytes
+    when: float = 0
+    writing: Future[None] | None = None  # None if it was read from the folder
 
-def kept_runs() -> dict[Path, float]:
-    """With the time at which each was written, the newest first."""
-    times = {}
-    for path in autosave_folder().glob(f"*{SUFFIX}"):
-        with suppress(OSError):
-            times[path] = path.stat().st_mtime
-    return dict(sorted(times.items(), key=lambda item: -item[1]))
-
-
-def title_of(kept: Path) -> str:
-    day, minute, name = [*kept.stem.split(" ", 2), "", ""][:3]
-    return f"“{name}”, {day} {minute[:5].replace('.', ':')}" if name else kept.stem
-
-
-class Written(NamedTuple):
-    state: tuple[int, str]  # the run's images seen, and its name
-    when: float
-    done: Future[None]
+    @property
+    def has_failed(self) -> bool:
+        return bool(self.writing and self.writing.exception())
 
 
 class Autosave(QObject):
-    _failed = Signal(object)
+    _problem = Signal(object)
 
     def __init__(self, runs: Runs, player: Player, notices: Notices) -> None:
         super().__init__()
         self._runs, self._player, self._notices = runs, player, notices
-        self._written: dict[int, Written] = {}
-        self._writer = ThreadPoolExecutor(1, "autosave")  # one, so that writes stay in order
-        self._finished = False
-        self._failed.connect(self._report)
-        runs.changed.connect(self._follow)
-        runs.progressed.connect(self._follow)
-        runs.removed.connect(self._discard)
+        self.folder = KeptFolder()
+        self.folder_thread = ThreadPoolExecutor(1, "autosave")  # one, so that writes stay in order
+        self._kept: dict[int, Kept] = {}  # by the entry's id
+        self._told: set[str] = set()
+        self._timer = QTimer(self, interval=LOOK_EVERY)
+        self._timer.timeout.connect(self._keep_due)
+        self._timer.start()
+        self._problem.connect(self._tell_once)
+        runs.removed.connect(self._delete)
+
+    @property
+    def is_running(self) -> bool:
+        return self._timer.isActive()
 
     def keep_all(self) -> list[Entry]:
-        """Write whatever is not yet written, now. Gives the runs that could not be kept."""
-        precious = [entry for entry in self._runs.all if entry.precious]
-        for entry in precious:
-            written = self._written.get(entry.id)
-            if not written or written.state != _state(entry) or not self._is_on_disk(entry):
-                self._keep(entry)
-        self._writer.submit(int).result()  # all that came before it is done
-        return [entry for entry in precious if not self._is_on_disk(entry)]
+        """Write whatever is not yet written, now. Gives the runs that would be lost."""
+        for entry in self._runs.all:
+            kept = self._kept.get(entry.id)
+            if kept and (kept.has_failed or not self.folder.has(kept.file_name)):
+                self._kept[entry.id] = kept = replace(kept, version=None)
+            if not kept or _is_outdated(kept, entry):
+                self.keep(entry)
+        failed = [entry for entry in self._runs.all if self._kept[entry.id].has_failed]
+        return [entry for entry in failed if not (entry.untouched or entry.is_saved)]
+
+    def note_as_kept(self, entry: Entry, file_name: str) -> None:
+        """This run has come from the folder, and need not be written until it changes."""
+        self._kept[entry.id] = Kept(file_name, _version(entry.run), note_of(entry))
 
     def finish(self) -> None:
-        self._finished = True
-        self._writer.shutdown()
+        self._timer.stop()
+        self.folder_thread.shutdown()
+        self.folder.release()
 
-    def _is_on_disk(self, entry: Entry) -> bool:
-        failed = self._written[entry.id].done.exception()
-        return not failed and entry.autosave is not None and entry.autosave.exists()
-
-    def _follow(self) -> None:
+    def _keep_due(self) -> None:
         for entry in self._runs.all:
-            if not entry.precious:
-                if entry.saved_at == entry.run.latest.seen:  # the user's own file has it
-                    self._discard(entry)
-            elif self._is_due(entry):
-                self._keep(entry)
+            if self._is_due(entry):
+                self.keep(entry)
+
+    def _is_due(self, entry: Entry) -> bool:
+        if not (kept := self._kept.get(entry.id)):
+            return True
+        if kept.writing and not kept.writing.done():
+            return False
+        has_waited = time.monotonic() >= kept.when + CHECKPOINT_SECONDS
+        if kept.has_failed:
+            return has_waited
+        return _is_outdated(kept, entry) and (has_waited or not self._is_training(entry))
 
     def _is_training(self, entry: Entry) -> bool:
         if entry.run.made_by:  # not by our worker
             return not (entry.ended or entry.run.diverged)
         return self._player.playing and entry is self._player.active and not entry.ended
 
-    def _is_due(self, entry: Entry) -> bool:
-        if not (written := self._written.get(entry.id)):
-            return True
-        if written.state == _state(entry):
-            return False
-        if self._is_training(entry) and time.monotonic() < written.when + CHECKPOINT_SECONDS:
-            return False
-        # A write that has not begun gives way, so that quick steps build up no queue.
-        written.done.cancel()
-        return True
+    def keep(self, entry: Entry) -> None:
+        kept, version, note = self._kept.get(entry.id), _version(entry.run), note_of(entry)
+        file_name = kept.file_name if kept else _new_file_name(entry)
+        is_run_written = kept and kept.version == version and not kept.has_failed
+        complete = None if is_run_written else self._for_keeping(entry)
+        writing = self.folder_thread.submit(self._write, file_name, complete, note)
+        self._kept[entry.id] = Kept(file_name, version, note, time.monotonic(), writing)
 
-    def _keep(self, entry: Entry) -> None:
-        if self._finished:
-            return
-        stamp = f"{time.strftime('%Y-%m-%d %H.%M.%S')}.{time.time_ns() // 1000 % 10**6:06}"
-        path = entry.autosave or autosave_folder() / f"{stamp} {safe_name(entry.name)}{SUFFIX}"
-        entry.autosave = path
-        complete = self._runs.for_saving(entry, is_checkpoint=self._is_training(entry))
-        done = self._writer.submit(self._write, complete, path)
-        self._written[entry.id] = Written(_state(entry), time.monotonic(), done)
+    def _for_keeping(self, entry: Entry) -> Callable[[], Run]:
+        """A run that is quick to train again is kept without its timeline."""
+        if entry.is_hard_to_replace:
+            return self._runs.for_saving(entry, is_checkpoint=self._is_training(entry))
+        run = entry.named_run
+        return lambda: run
 
-    def _discard(self, entry: Entry) -> None:
-        if (path := entry.autosave) and not self._finished:
-            entry.autosave = None
-            self._written.pop(entry.id, None)
-            self._writer.submit(path.unlink, missing_ok=True)
-
-    def _write(self, complete: Callable[[], Run], path: Path) -> None:
-        run = complete()
+    def _write(self, file_name: str, complete: Callable[[], Run] | None, note: bytes) -> None:
         try:
-            make_folder(path.parent)
-            run.save(path)
-        except CNeuralError as error:
-            self._failed.emit(CNeuralError(f"“{run.name}” is not being kept safe. {error}"))
+            self.folder.write(file_name, complete() if complete else None, note)
+        except (CNeuralError, OSError, MemoryError) as error:
+            cause = str(error).replace(
+                os.sep + file_name, ""
+            )  # the same for every run, to tell once
+            self._problem.emit(f"Your runs are not being kept for the next launch. {cause}")
             raise
-        _prune()
+        with suppress(CNeuralError, OSError):  # the run itself is safe
+            if not self.folder.fit_budget():
+                self._problem.emit(OVER_BUDGET)
 
-    def _report(self, error: CNeuralError) -> None:
-        self._notices.report(error)
+    def _delete(self, entry: Entry) -> None:
+        if (kept := self._kept.pop(entry.id, None)) and self.is_running:
+            self.folder_thread.submit(self.folder.delete, kept.file_name)
+
+    def _tell_once(self, problem: str) -> None:
+        if problem not in self._told:
+            self._told.add(problem)
+            self._notices.problem.emit(problem)
 
 
-def _state(entry: Entry) -> tuple[int, str]:
-    return entry.run.latest.seen, entry.name
+def _version(run: Run) -> object:
+    """Differs between any two states of one run that need writing."""
+    return run.latest.seen, run.settings, run.data, run.diverged, run.test
 
 
-def _prune() -> None:
-    """The oldest runs go first."""
-    used = 0
-    for path in kept_runs():
-        with suppress(OSError):
-            if (used := used + path.stat().st_size) > DISK_BUDGET:
-                path.unlink()
-    for draft in autosave_folder().glob(".*.part"):
-        with suppress(OSError):
-            if draft.stat().st_mtime < time.time() - DRAFT_AGE:
-                draft.unlink()
+def _is_outdated(kept: Kept, entry: Entry) -> bool:
+    return (kept.version, kept.note) != (_version(entry.run), note_of(entry))
+
+
+def _new_file_name(entry: Entry) -> str:
+    """Such names sort in the order of the list."""
+    stamp = f"{time.strftime('%Y-%m-%d %H.%M.%S')}.{entry.id:06}-{os.getpid()}"
+    return f"{stamp} {safe_name(entry.name)}{SUFFIX}"

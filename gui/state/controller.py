@@ -1,6 +1,7 @@
 """The ways in which runs come about: from the controls, or as forks, sweeps and comparisons."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Concatenate, ParamSpec
 
 from PySide6.QtCore import QObject
@@ -11,12 +12,12 @@ from cneural.runs.architecture import check_feasible
 from cneural.runs.describing import epoch_text, listing
 from cneural.runs.settings import SPECS, Settings, differences
 from cneural.runs.snapshot import Snapshot
-from cneural.study.sweep import plan_sweep
+from cneural.study.sweep import Plan, Trial, conditions, first_settings, needs_own_rates, plan_sweep
 from cneural.training.starting import fork
 
 from ..jobs import Jobs
 from ..worker import Goal
-from .entry import Entry, Repeats
+from .entry import Entry, Repeats, Sweep
 from .factory import RunFactory
 from .notices import Notices
 from .player import Player
@@ -49,8 +50,14 @@ class RunController(QObject):
         super().__init__()
         self._runs, self._player, self.notices = runs, player, notices
         self._factory = RunFactory(jobs, notices)
-        self.swept: tuple[str, list[Entry]] = ("learning_rate", [])
         player.too_late.connect(self._draft_shorter)
+
+    @property
+    def swept(self) -> tuple[str, list[Entry]]:
+        """The setting and the runs of the latest sweep in the list."""
+        entries = [entry for entry in self._runs.all if entry.sweep]
+        latest = entries[-1].sweep if entries else None
+        return latest.setting if latest else "", [each for each in entries if each.sweep == latest]
 
     @refusable
     def begin(
@@ -59,13 +66,15 @@ class RunController(QObject):
         data: Dataset | None = None,
         play: bool | None = None,
         then: Callable[[], object] | None = None,
+        replaceable: bool = False,
     ) -> None:
         """Make a new run. Unless told, it trains at once, but not if the user has paused."""
 
         def start(entries: list[Entry]) -> None:
             previous, (entry,) = self._runs.selected, entries
+            entry.replaceable = replaceable
             is_paused = not (self._player.playing or (previous and previous.ended))
-            if previous and previous.untouched and previous not in self.swept[1]:
+            if previous and previous.untouched and not previous.sweep:
                 self.discard(previous)
             self.notices.problem.emit("")
             self._runs.add(entry)
@@ -117,7 +126,7 @@ class RunController(QObject):
             self._change_rate(entry, value)
         elif name == "epochs" and entry.can_go_on and not entry.draft:
             self._player.change(entry, epochs=value)
-        elif name == "hidden" and not entry.draft and value != entry.run.settings.hidden:
+        elif name == "hidden" and not entry.draft and value != entry.next_settings.hidden:
             self._follow(entry, entry.recipe.changing(hidden=value))
         else:
             self.propose(entry.next_recipe.changing(**{name: value}))
@@ -136,6 +145,12 @@ class RunController(QObject):
         if entry := self._runs.selected:
             entry.drop_edits()
             self._runs.changed.emit()
+
+    def adopt_swept_values(self) -> None:
+        """Make the values that a sweep gave the selected run the user's own."""
+        if entry := self._runs.selected:
+            entry.origin, entry.swept_values = entry.origin.changing(**entry.swept_values), {}
+            self.drop_draft()
 
     def fork(self, parent: Entry, snapshot: Snapshot, settings: Settings) -> None:
         self.selected_to_carry_on()
@@ -160,19 +175,31 @@ class RunController(QObject):
             name, values, seeds, lambda **c: recipe.changing(**c).settings(info), info
         )
 
-        def start(entries: list[Entry]) -> None:
+        def start(trials: list[Trial], entries: list[Entry]) -> None:
+            sweep = Sweep(name)
+            for entry, trial in zip(entries, trials, strict=True):
+                entry.origin, entry.sweep, entry.swept_values = recipe, sweep, trial.changes
             for first in range(0, len(entries), seeds):
                 title = listing(entries[first].run.settings, [name])
-                repeats = Repeats(title) if seeds > 1 else None
+                repeats = Repeats(title, sweep) if seeds > 1 else None
                 for entry in entries[first : first + seeds]:
                     entry.name = f"{title}, seed {entry.run.settings.seed}" if repeats else title
                     entry.repeats = repeats
             base.drop_edits()
-            self.swept = (name, entries)
             self.compare(entries)
 
-        trials = [trial for repeats in plan.values() for trial in repeats]
-        self._factory.make([recipe.changing(**trial.changes) for trial in trials], data, start)
+        def make(final: Plan) -> None:
+            trials = [trial for repeats in final.values() for trial in repeats]
+            recipes = [recipe.changing(**trial.changes) for trial in trials]
+            with self.notices.refusals():
+                self._factory.make(recipes, data, partial(start, trials))
+
+        rate_is_fixed = "learning_rate" in recipe.changes
+        self.notices.news.emit(" ".join(conditions(name, plan, rate_is_fixed)))
+        if needs_own_rates(name, first_settings(plan)) and not rate_is_fixed:
+            self._factory.find_best_rates(plan, data, make)
+        else:
+            make(plan)
 
     def compare(self, entries: list[Entry]) -> None:
         """Show just these, under the names given, and train in turn those that can go on."""
@@ -204,7 +231,6 @@ class RunController(QObject):
 
     def discard(self, entry: Entry) -> None:
         """Stop a run and remove it without asking, if it is still there."""
-        self.swept = (self.swept[0], [other for other in self.swept[1] if other is not entry])
         if entry in self._runs.all:
             self._player.forget(entry)
             self._runs.remove(entry)

@@ -6,6 +6,7 @@ from cneural.datasets import Dataset, Progress
 from cneural.datasets.progress import unwatched
 from cneural.runs.architecture import check_feasible, count_parameters, plan_layers, preparation_for
 from cneural.runs.parking import park
+from cneural.study.sweep import Plan, with_best_rates
 from cneural.training.splits import is_prepared, prepared
 from cneural.training.starting import new_run
 
@@ -57,6 +58,16 @@ class RunFactory:
             then(make(unwatched))
         else:
             self._job = self._jobs.start(make, then, self._notices.report, "Preparing")
+
+    def find_best_rates(self, plan: Plan, data: Dataset, then: Callable[[Plan], None]) -> None:
+        """Search on another thread for the best learning rate of each of a sweep's values."""
+        self.cancel()
+        self._job = self._jobs.start(
+            lambda progress: with_best_rates(plan, data, progress),
+            then,
+            self._notices.report,
+            "Finding each value's best learning rate",
+        )
 
     def cancel(self) -> None:
         """The user has since asked for something else."""

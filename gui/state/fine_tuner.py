@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 
 from cneural.arrays import Pixels
 from cneural.errors import CNeuralError
@@ -22,9 +22,12 @@ from .runs import Runs
 class Taught:
     drawing: Drawing
     parent_id: int
+    epoch: float  # of the copy, when it had just learned the drawing
 
 
 class FineTuner(QObject):
+    undo_needs_consent = Signal(object, object)  # an entry, and the epochs that it would lose
+
     def __init__(self, runs: Runs, controller: RunController, jobs: Jobs, notices: Notices) -> None:
         super().__init__()
         self._runs, self._controller, self._jobs, self._notices = runs, controller, jobs, notices
@@ -47,7 +50,7 @@ class FineTuner(QObject):
                 entry = Entry(name, taught, data, Recipe.of(taught))
                 with self._notices.refusals():
                     drawing = KeptDrawings(run.data).keep(image, label)
-                    self._taught[entry.id] = Taught(drawing, parent.id)
+                    self._taught[entry.id] = Taught(drawing, parent.id, taught.latest.epoch)
                 self._runs.add(entry)
                 self._notices.news.emit("A copy of the run has learned it.")
 
@@ -65,9 +68,17 @@ class FineTuner(QObject):
             )
 
     def undo(self) -> None:
-        """Delete the kept drawing and the copy that learned it, and go back to the run before."""
+        """Take back the selected run's teaching. If it has trained on since, the user is asked."""
         if not ((entry := self._runs.selected) and (taught := self._taught.get(entry.id))):
             return
+        if epochs_since := entry.run.latest.epoch - taught.epoch:
+            self.undo_needs_consent.emit(entry, epochs_since)
+        else:
+            self.take_back(entry)
+
+    def take_back(self, entry: Entry) -> None:
+        """Delete the kept drawing and the copy that learned it, and go back to the run before."""
+        taught = self._taught[entry.id]
         with self._notices.refusals():
             delete_drawing(taught.drawing)
             del self._taught[entry.id]

@@ -3,18 +3,19 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
 from cneural.datasets import Progress
 from cneural.datasets.protection import refuse_to_overwrite_data
+from cneural.errors import CNeuralError
 from cneural.handwriting.drawings import KeptDrawings
 from cneural.runs.run import Run, load_run
 from cneural.runs.saving import SavedElsewhere, save_or_rescue
 
 from ..jobs import Jobs
-from .autosave import autosave_folder
 from .datasets import Datasets
 from .entry import Entry
+from .kept_folder import autosave_folder, is_in_autosave_folder
 from .notices import Notices
 from .recipe import Recipe
 from .runs import Runs
@@ -26,6 +27,8 @@ class Library(QObject):
     def __init__(self, runs: Runs, datasets: Datasets, jobs: Jobs, notices: Notices) -> None:
         super().__init__()
         self._runs, self._datasets, self._jobs, self._notices = runs, datasets, jobs, notices
+        self._sought: set[object] = set()  # the data that has been looked for, as each run reads it
+        runs.changed.connect(self._find_selected_data, Qt.ConnectionType.QueuedConnection)
 
     def open_run(
         self,
@@ -39,19 +42,17 @@ class Library(QObject):
             return run
 
         def add(run: Run) -> None:
-            entry = Entry(run.name, run, None, Recipe.of(run))
-            if path.parent != autosave_folder():
+            entry = Entry(run.name, run, None, Recipe.of(run), replaceable=True)
+            if not is_in_autosave_folder(path):
                 entry.path, entry.saved_at = path, run.latest.seen
                 self.file_used.emit(path)
-            elif all(other.autosave != path for other in self._runs.all):
-                entry.autosave = path  # the user has yet to save it
             self._notices.problem.emit("")
             self._runs.add(entry)
-            self._datasets.find_for(entry, self._runs.loaded_data(run.data) or data_source)
+            self._find_data(entry, data_source)
 
         self._jobs.start(load, add, failed or self._notices.report, f"Opening {path.name}")
 
-    def save_run(self, entry: Entry, path: Path, then: Callable[[], object] | None = None) -> None:
+    def save_run(self, entry: Entry, path: Path) -> None:
         seen, complete = entry.run.latest.seen, self._runs.for_saving(entry)
 
         def saved(_: None) -> None:
@@ -59,8 +60,6 @@ class Library(QObject):
             self.file_used.emit(path)
             self._runs.changed.emit()
             self._notices.news.emit(f"Saved {path.name}")
-            if then:
-                then()
 
         self.write(path, lambda: save_or_rescue(complete(), path), saved)
 
@@ -72,6 +71,11 @@ class Library(QObject):
         in_use += [entry.data.info for entry in self._runs.all if entry.data]
 
         def write(_: Progress) -> None:
+            if is_in_autosave_folder(path):
+                raise CNeuralError(
+                    f"Nothing was saved: CNeural keeps the run list in {autosave_folder()}, and "
+                    "moves and deletes the files there. Choose another folder."
+                )
             refuse_to_overwrite_data(path, *in_use)
             work()
 
@@ -82,3 +86,17 @@ class Library(QObject):
 
         done = then or (lambda _: self._notices.news.emit(f"Wrote {path.name}"))
         self._jobs.start(write, done, failed, f"Writing {path.name}", must_finish=True)
+
+    def _find_selected_data(self) -> None:
+        """A restored run's data is loaded when it is first wanted, once for all that share it."""
+        entry = self._runs.selected
+        if entry and not entry.data and _data_of(entry.run) not in self._sought:
+            self._find_data(entry)
+
+    def _find_data(self, entry: Entry, source: str | None = None) -> None:
+        self._sought.add(_data_of(entry.run))
+        self._datasets.find_for(entry, self._runs.loaded_data(entry.run.data) or source)
+
+
+def _data_of(run: Run) -> object:
+    return run.data, run.preparation

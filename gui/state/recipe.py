@@ -60,15 +60,20 @@ class Recipe:
         )
 
     def changing(self, **changes: Any) -> "Recipe":
-        return replace(self, changes=changes | dict(self.changes) | changes)  # the newest first
+        """A rate that was chosen for one optimiser does not pass to another."""
+        earlier = dict(self.changes)
+        optimizer = earlier.get("optimizer", PRESETS[self.preset].settings.optimizer)
+        if changes.get("optimizer", optimizer) != optimizer:
+            earlier.pop("learning_rate", None)
+        return replace(self, changes=changes | earlier | changes)  # the newest first
 
     def without_drawings(self) -> "Recipe":
         return Recipe(self.preset, self.changes)
 
     def for_other_data(self) -> "Recipe":
-        return Recipe(
-            self.preset, {k: v for k, v in self.changes.items() if k not in FROM_THE_DATA}
-        )
+        """The same recipe, less the changes that suit only the present data, such as the rate."""
+        left_behind = ("learning_rate", *FROM_THE_DATA)
+        return Recipe(self.preset, {k: v for k, v in self.changes.items() if k not in left_behind})
 
     def edits(self, before: Settings, data: DataInfo) -> list[str]:
         """The user's own changes that make a difference from `before`, the newest first."""

@@ -1,5 +1,6 @@
 """The open runs, and which snapshot of which one every panel shows."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,6 +19,11 @@ from .entry import Entry
 COLOURS = 10
 BUDGET = 256 * 2**20  # bytes, for all timelines and all idle runs
 MOST_SNAPSHOTS = 100  # in one timeline
+
+
+def unnumbered(name: str) -> str:
+    """A run's name without the number that tells it from another of that name."""
+    return re.sub(r" \(\d+\)$", "", name)
 
 
 class Runs(QObject):
@@ -57,17 +63,25 @@ class Runs(QObject):
 
     def add(self, entry: Entry, select: bool = True, keep_name: bool = False) -> Entry:
         """A name that is taken gets a number, unless it is to be kept."""
-        taken = set() if keep_name else {other.name for other in self.all}
-        names = (f"{entry.name} ({n})" if n > 1 else entry.name for n in count(1))
-        entry.name = next(name for name in names if name not in taken)
-        entry.colour = self._colour_for(entry)
-        if timeline := entry.run.timeline:  # from here on the history has it, within its budget
-            entry.run = replace(entry.run, timeline=())
-            for snapshot in timeline:
-                self.history.add(entry.id, snapshot)
-        self.all.append(entry)
+        if not keep_name:
+            entry.name = self._unused(entry.name, entry)
+        self._insert(entry, len(self.all))
         self.select(entry if select else self.selected)
         return entry
+
+    def put_back(self, entries: list[Entry], position: int) -> None:
+        """List earlier runs here. They keep their names, so a later namesake gets a number."""
+        later, names = self.all[position:], {entry.name for entry in entries}
+        for offset, entry in enumerate(entries):
+            self._insert(entry, position + offset)
+        for entry in later:
+            if entry.name in names:
+                self.renumber(entry)
+        self.changed.emit()
+
+    def renumber(self, entry: Entry) -> None:
+        """Give a run's name the lowest number that is free, or none."""
+        entry.name = self._unused(unnumbered(entry.name), entry)
 
     def remove(self, entry: Entry) -> None:
         self.all.remove(entry)
@@ -90,7 +104,9 @@ class Runs(QObject):
         self.changed.emit()
 
     def rename(self, entry: Entry, name: str) -> None:
-        entry.name = " ".join(name.split())[:200] or entry.name
+        name = " ".join(name.split())[:200]
+        if name and name != entry.name:
+            entry.name, entry.replaceable = name, False
         self.changed.emit()
 
     def show(self, entry: Entry, visible: bool) -> None:
@@ -122,10 +138,23 @@ class Runs(QObject):
         """The data set with these very images and classes, if some run has it in memory."""
         return next((e.data for e in self.all if e.data and e.uses(wanted)), None)
 
+    def _unused(self, name: str, entry: Entry) -> str:
+        taken = {other.name for other in self.all if other is not entry}
+        names = (f"{name} ({n})" if n > 1 else name for n in count(1))
+        return next(each for each in names if each not in taken)
+
+    def _insert(self, entry: Entry, position: int) -> None:
+        entry.colour = self._colour_for(entry)
+        if timeline := entry.run.timeline:  # from here on the history has it, within its budget
+            entry.run = replace(entry.run, timeline=())
+            for snapshot in timeline:
+                self.history.add(entry.id, snapshot)
+        self.all.insert(position, entry)
+
     def _colour_for(self, entry: Entry) -> int:
         """A run keeps its colour for good, so those of hidden runs are avoided too."""
         for other in self.all:
-            if entry.repeats and other.repeats is entry.repeats:
+            if entry.repeats and other.repeats == entry.repeats:
                 return other.colour
         shown = Counter(other.colour for other in self.all if other.visible)
         used = Counter(other.colour for other in self.all)

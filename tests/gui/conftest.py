@@ -81,6 +81,10 @@ class User:
         next(action for action in menu.actions() if words in action.text()).trigger()
         self.settle()
 
+    def quit(self):
+        assert self.window.close()
+        self.state.finish()
+
     def make_slow(self, seconds=31):
         entry = self.runs.selected
         entry.run = replace(entry.run, latest=replace(entry.run.latest, seconds=seconds))
@@ -109,7 +113,7 @@ def launch(qtbot, qapp, tmp_path):
         windows.append(open_window(Namespace(**defaults | flags, my_drawings=False)))
         windows[-1].resize(1280, 720)
         user = User(qtbot, windows[-1])
-        user.until(lambda: user.runs.selected)
+        user.until(lambda: user.runs.selected and user.state.restorer.is_done)
         user.until(lambda: not user.state.jobs.running)
         qapp.processEvents()
         return user

@@ -185,3 +185,40 @@ def test_slow_motion_shows_each_batch(launch):
 )
 def test_a_loss_has_the_decimals_to_show_its_change(after, text):
     assert from_to(2, after) == text
+
+
+def test_a_sweeps_values_do_not_become_the_users_settings(launch, stripes):
+    user = launch(**SMALL, learning_rate=0.05)
+    user.settle()
+    own, controller = user.run.settings, user.state.controller
+    controller.sweep("batch_size", [10, 200], seeds=2)
+    user.settle()
+    swept = user.runs.selected
+    assert "Batch size: 200 → 50" in user.see(PendingPanel).edits.text()
+    assert user.state.datasets.recipe_for(stripes).settings(stripes.info).batch_size == 50
+    user.press("Train a new run")
+    user.settle()
+    assert user.run.settings == own
+
+    user.runs.select(swept)
+    controller.change("hidden", (5,))
+    user.settle()
+    assert user.run.settings == replace(own, hidden=(5,))
+
+    user.runs.select(swept)
+    user.press("Use this run's")
+    user.press("Train again")
+    user.settle()
+    assert user.run.settings == swept.run.settings
+
+
+def test_a_rate_passes_to_no_other_optimiser_or_data(launch, stripes):
+    user = launch(**SMALL, learning_rate=0.5)
+    user.settle()
+    assert user.state.datasets.recipe_for(stripes).settings(stripes.info).learning_rate <= 0.1
+    user.state.controller.change("optimizer", "momentum")
+    assert user.runs.selected.next_settings.learning_rate == 0.5
+    user.state.controller.change("optimizer", "adam")
+    assert user.runs.selected.next_settings.learning_rate < 0.05
+    user.state.controller.change("learning_rate", 0.3)
+    assert user.runs.selected.next_settings.learning_rate == 0.3

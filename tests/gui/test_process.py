@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QGraphicsView
 
-import cneural
 from benchmarks.monkey import Monkey
 from gui.display import explain_failure
 from gui.tabs.bar import TABS
@@ -17,18 +16,21 @@ MAIN = [sys.executable, Path(__file__).parents[2] / "main.py"]
 # It signals itself, since on Windows a signal sent by another process simply kills.
 STOPPED_ONCE_KEPT = """
 import pathlib, signal, sys, platformdirs, psutil
-import gui.app, gui.state.entry, gui.state.autosave as autosave
+import cneural, gui.app, gui.state.autosave as autosave
 from PySide6.QtCore import QSettings
 stop, folder = sys.argv[1:]
 platformdirs.user_data_path = lambda *_, **__: pathlib.Path(folder)
 QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-gui.state.entry.PRECIOUS_SECONDS = 0
-def stop_once():
-    autosave._prune = lambda: None
+autosave.CHECKPOINT_SECONDS, autosave.LOOK_EVERY = 0, 50
+def stop_once(kept):
+    if not any(cneural.load_run(path).latest.seen for path in kept.path.glob("*.cneural")):
+        return True
+    autosave.KeptFolder.fit_budget = lambda _: True
     if stop == "kill":
         psutil.Process().kill()
     signal.raise_signal(signal.Signals[stop])
-autosave._prune = stop_once
+    return True
+autosave.KeptFolder.fit_budget = stop_once
 sys.exit(gui.app.main(["--preset", "classic", "--epochs", "9999"]))
 """
 
@@ -47,13 +49,13 @@ def test_a_missing_library_is_named_with_its_remedy():
 
 
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "kill"])
-def test_no_signal_loses_a_long_run(stop, tmp_path):
-    command = [sys.executable, "-c", STOPPED_ONCE_KEPT, stop, tmp_path]
+def test_no_signal_loses_a_run(stop, private_folders, launch):
+    command = [sys.executable, "-c", STOPPED_ONCE_KEPT, stop, private_folders]
     app = subprocess.run(command, cwd=MAIN[1].parent, capture_output=True, timeout=120)
     assert b"Traceback" not in app.stderr
-    assert (app.returncode == 0) == (b"is kept as" in app.stderr) == (stop != "kill")
-    (kept,) = tmp_path.rglob("autosaved/*.cneural")
-    assert cneural.load_run(kept).latest.seen
+    assert (app.returncode == 0) == (stop != "kill")
+    kept, _ = launch(paused=True).runs.all
+    assert kept.run.settings.epochs == 9999 and kept.run.latest.seen
 
 
 def test_a_mac_keeps_its_shortcuts_and_no_plot_asks_for_touches(trained):

@@ -13,7 +13,6 @@ from gui.pad.drawings_dialog import DrawingsDialog
 from gui.pad.reading import ReadingPanel
 from gui.panels.curves import CurvesPanel
 from gui.panels.data_dialog import DataDialog
-from gui.state.autosave import kept_runs
 from gui.tabs.bar import TABS
 from gui.tabs.training.weights import WeightsPanel
 from gui.widgets import dialogs
@@ -84,7 +83,20 @@ def test_teaching_needs_a_choice_for_each_drawing_and_can_be_undone(trained):
     assert [drawing.label for drawing in kept.all()] == [4] and not reading.teach.isEnabled()
     trained.press("Undo teaching")
     assert trained.runs.all == [parent] and kept.all() == []
-    assert trained.state.autosave.keep_all() == [] and kept_runs() == {}
+
+
+def test_undoing_teaching_asks_before_it_deletes_later_training(trained, mnist, answer):
+    trained.state.fine_tuner.teach(mnist.test.images[0], 4)
+    trained.settle()
+    trained.press("+5 epochs")
+    trained.settle()
+    parent, taught = trained.runs.all
+    asked, kept = answer(dialogs.Answer.Cancel), KeptDrawings(trained.run.data)
+    trained.press("Undo teaching")
+    assert "5 epochs" in asked[0] and trained.runs.all == [parent, taught] and kept.all()
+    answer(dialogs.Answer.Discard)
+    trained.press("Undo teaching")
+    assert trained.runs.all == [parent] and kept.all() == []
 
 
 def test_kept_drawings_are_listed_and_deleted(trained, mnist):

@@ -16,7 +16,6 @@ from cneural.runs.settings import Settings
 from cneural.training.starting import new_run
 from gui.jobs import Jobs
 from gui.state import Entry, Recipe, State
-from gui.state.autosave import kept_runs
 from gui.state.memory import bytes_in_memory
 from gui.worker import Goal, Report
 
@@ -225,29 +224,18 @@ def test_the_latest_request_wins_while_large_runs_are_being_made(state, add, res
     assert [entry.run.settings.hidden for entry in state.runs.all] == [(5,)]
 
 
-def test_a_long_run_gets_checkpoint_after_checkpoint(state, add, qtbot, monkeypatch):
-    monkeypatch.setattr("gui.state.entry.PRECIOUS_SECONDS", 0)
+def test_a_long_run_gets_checkpoint_after_checkpoint(state, add, qtbot, monkeypatch, tmp_path):
     monkeypatch.setattr("gui.state.autosave.CHECKPOINT_SECONDS", 0)
     entry, seen = add(epochs=10_000), set()
     state.player.train(entry)
 
     def has_moved_on():
-        seen.update(cneural.load_run(path).latest.seen for path in kept_runs())
+        state.autosave._keep_due()
+        seen.update(cneural.load_run(path).latest.seen for path in tmp_path.rglob("*.cneural"))
         return len(seen) > 2
 
     qtbot.waitUntil(has_moved_on, timeout=60_000)
     assert state.player.playing
-
-
-def test_a_saved_run_is_kept_again_once_it_trains_on(
-    state, add, rest, qtbot, monkeypatch, tmp_path
-):
-    monkeypatch.setattr("gui.state.entry.PRECIOUS_SECONDS", 0)
-    state.library.save_run(add(), tmp_path / "run")
-    qtbot.waitUntil(lambda: not state.jobs.running, timeout=60_000)
-    state.controller.train()
-    rest()
-    assert state.autosave.keep_all() == [] and len(kept_runs()) == 1
 
 
 def test_a_job_that_outlives_its_owner_ends_quietly(qapp, monkeypatch):

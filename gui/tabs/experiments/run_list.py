@@ -6,11 +6,13 @@ from PySide6.QtCore import QItemSelectionModel, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
+from cneural.runs.accuracy import FEW_IMAGES, accuracy_text, final_score, percent
+from cneural.runs.run import Run
 from cneural.study.validation import best_epoch
 
 from ...panels.panel import Panel
 from ...panels.picker import run_icon
-from ...panels.saving import may_lose, save_as
+from ...panels.saving import may_delete, save_as
 from ...state import Entry, State
 from ...widgets.basics import STRETCH, button, column, describe, row
 from .differences import differing
@@ -38,7 +40,7 @@ class RunListPanel(Panel):
         header = self.table.header()
         header.setStretchLastSection(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        for section, width in ((BEST, 132), (RESULT, 124)):
+        for section, width in ((BEST, 132), (RESULT, 160)):
             header.setSectionResizeMode(section, QHeaderView.ResizeMode.Fixed)
             header.resizeSection(section, width)
         self.table.currentItemChanged.connect(self._select)
@@ -78,7 +80,9 @@ class RunListPanel(Panel):
                 item.setText(DIFFERENCES, text)
                 item.setToolTip(DIFFERENCES, _tip(text))
                 best = best_epoch(each.run)
-                item.setText(BEST, "{1:.2%}, epoch {0}".format(*best) if best else "")
+                item.setText(BEST, _best_text(each.run, *best) if best else "")
+                final = final_score(each.run)
+                item.setToolTip(RESULT, accuracy_text(final[1], final[0]) if final else "")
                 item.setText(RESULT, self._result(each))
         self.picks.emit(len(self.picked()))
 
@@ -94,13 +98,9 @@ class RunListPanel(Panel):
         if entry := self.state.runs.selected:
             save_as(self, self.state, entry)
 
-    def delete(self, entries: list[Entry] | None = None) -> None:
-        """It stops at a run that the user wants to keep, and goes on if that gets saved."""
-        doomed = entries or self.picked()
-        for entry in doomed:
-            if entry in self.state.runs.all:
-                if not may_lose(self, self.state, entry, lambda: self.delete(doomed)):
-                    return
+    def delete(self) -> None:
+        if may_delete(self, entries := self.picked()):
+            for entry in entries:
                 self.state.controller.delete(entry)
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -129,8 +129,10 @@ class RunListPanel(Panel):
 
     def _result(self, entry: Entry) -> str:
         run = entry.run
-        if run.result:
-            return "{1:.2%} {0}".format(*run.result)
+        if final := final_score(run):
+            part, score = final
+            count = f" of {score.images}" if score.images < FEW_IMAGES else ""
+            return f"{percent(score.accuracy, score.images)}{count} {part}"
         if entry in self.state.player.queue:
             return "waiting"
         return (
@@ -175,6 +177,11 @@ class RunActions(QWidget):
             each.setVisible(count == 1)
         self._only.setVisible(count > 1)
         self._delete.setVisible(count > 0)
+
+
+def _best_text(run: Run, epoch: int, accuracy: float) -> str:
+    images = max(each.validation.images for each in run.epochs if each.validation)
+    return f"{percent(accuracy, images)}, epoch {epoch}"
 
 
 def _tip(text: str) -> str:
