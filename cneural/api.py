@@ -1,5 +1,6 @@
 """Training in one call, for scripts and notebooks."""
 
+import logging
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
@@ -14,6 +15,7 @@ from .runs.presets import DEFAULT_PRESET, choose_settings
 from .runs.run import Run
 from .training.bar import Bar
 from .training.references import with_references
+from .training.rereading import as_read_today, reads_differently, what_differs
 from .training.splits import splits_of
 from .training.starting import new_run
 from .training.trainer import Trainer
@@ -56,9 +58,15 @@ def resume(
     watch: Watcher | None = None,
     progress: bool = True,
 ) -> Run:
-    """Carry a run on to its end, or to a new total of `epochs`."""
+    """Carry a run on to its end, or to a new total of `epochs`.
+
+    If its data is now read differently, a warning is logged, and it goes on with it as it is now.
+    """
     check_kind("run", run, Run, "cneural.train or cneural.load_run")
     check_kind("data", data, Dataset, "cneural.load_data")
+    if reads_differently(run, data):
+        logging.getLogger("cneural").warning(what_differs(run, data))
+        run = as_read_today(run, data)
     bar = Bar(run.name, wanted=progress)
 
     def show(so_far: Run) -> None:

@@ -3,21 +3,24 @@
 import json
 from argparse import Namespace
 from contextlib import closing, suppress
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from ..datasets import load_data, summarise
+from ..datasets import Dataset, Progress, load_data, summarise
 from ..errors import CNeuralError
 from ..kinds import loss_kind
+from ..runs.accuracy import percent, uncertainty
 from ..runs.architecture import preparation_for
 from ..runs.describing import UNKNOWN_IMAGES, how_prepared
 from ..runs.prediction import Prediction
 from ..runs.presets import DEFAULT_PRESET, choose_settings
 from ..runs.run import Run, load_run
 from ..training.references import with_references
-from ..training.unseen import find_own_splits, unseen_images
+from ..training.rereading import what_differs
+from ..training.unseen import Unseen, find_own_splits, unseen_images
 from ..training.verdict import judge
-from .options import AddCommand, add_data_flag, complain
+from .options import AddCommand, add_choice_flags, add_data_flag, complain, given_choices
 from .progress import Bar, load_with_bar
 from .system import expand_wildcards
 
@@ -45,6 +48,7 @@ def add_commands(add: AddCommand) -> None:
     parser = add("data", help="describe a data set")
     parser.set_defaults(command=describe_data)
     parser.add_argument("source", metavar="PATH")
+    add_choice_flags(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
@@ -82,12 +86,16 @@ def evaluate(options: Namespace) -> None:
 
     run = load_run(options.run)
     with closing(Bar("loading")) as bar:
-        data = load_data(options.data, bar.show) if options.data else run.find_data(None, bar.show)
+        data = _data_to_score(run, options, bar.show)
+        if not run.has_same_images(data) and run.may_be_reread_as(data):
+            complain(what_differs(run, data))
+            if run.data.fingerprint == data.info.fingerprint:  # only its names had been misread
+                run = replace(run, data=replace(run.data, class_names=data.class_names))
         unseen = unseen_images(run, data, bar.show)
     results = evaluate_network(run.network, unseen.split)
     names, labels = run.data.class_names, results.split.labels
     remarks = [
-        *_on_leaving_out(run, unseen.left_out),
+        *_on_leaving_out(run, unseen),
         *judge(labels, results.answers, names).remarks,
     ]
     mistakes: list[dict[str, Any]] = [
@@ -112,12 +120,13 @@ def evaluate(options: Namespace) -> None:
         }
         print(json.dumps(report))
         return
-    print(f"TEST accuracy: {results.accuracy:.2%}   on {len(labels):,} images of {data.name}")
+    accuracy_line = f"TEST accuracy: {percent(results.accuracy, len(labels))}"
+    print(f"{accuracy_line}   on {len(labels):,} images of {data.name}{uncertainty(results.score)}")
     print(*remarks, "", sep="\n")
     width, columns = max(5, *map(len, names)), len(names) if len(names) <= WIDEST_MATRIX else 0
     print(f"{'class':<{width}} accuracy  read as", *(f"{name[:5]:>5}" for name in names[:columns]))
     for name, accuracy, row in zip(names, results.class_accuracy, results.confusion, strict=True):
-        share = "-" if accuracy is None else f"{accuracy:.2%}"
+        share = "-" if accuracy is None else percent(accuracy, row.sum())
         print(f"{name:<{width}} {share:>8}         ", *(f"{count:>5}" for count in row[:columns]))
     if mistakes:
         print("\nmost confident mistakes")
@@ -126,12 +135,27 @@ def evaluate(options: Namespace) -> None:
         print("image {image}: {label} read as {answer} ({output})".format(**mistake, output=output))
 
 
-def _on_leaving_out(run: Run, count: int | None) -> list[str]:
+def _data_to_score(run: Run, options: Namespace, progress: Progress) -> Dataset:
+    choices = given_choices(options)
+    if not options.data:
+        return run.find_data(None, progress, **choices)
+    is_its_own = Path(options.data).expanduser().resolve() == Path(run.data.source).expanduser()
+    if is_its_own and not any(choices.values()):
+        choices = asdict(run.data.choices)
+    return load_data(options.data, progress, **choices)
+
+
+def _on_leaving_out(run: Run, unseen: Unseen) -> list[str]:
     if run.is_wrapped:
         return [UNKNOWN_IMAGES]
-    if count is None:
+    if unseen.left_out is None:
         return ["The run's file is too old to say whether it learned from any of these images."]
-    return [f"{count:,} images were left out, because the run learned from them."] if count else []
+    remarks = []
+    if unseen.left_out:
+        remarks.append(f"{unseen.left_out:,} images were left out, because the run may know them.")
+    if not unseen.sought_copies:
+        remarks.append("Not all its training images were found, so inexact copies may remain.")
+    return remarks
 
 
 def export(options: Namespace) -> None:
@@ -150,7 +174,7 @@ def export(options: Namespace) -> None:
 
 
 def describe_data(options: Namespace) -> None:
-    data = load_with_bar(options.source)
+    data = load_with_bar(options.source, **given_choices(options))
     preparation = preparation_for(choose_settings(DEFAULT_PRESET, data.info), data.info)
     summary = summarise(data)
     summary["preparation"] = how_prepared(preparation)

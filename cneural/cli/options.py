@@ -5,6 +5,7 @@ from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+from ..datasets import NO_CHOICES
 from ..errors import CNeuralError
 from ..runs.presets import DEFAULT_PRESET, PRESETS
 from ..runs.settings import SPECS
@@ -28,6 +29,29 @@ def add_data_flag(parser: ArgumentParser, default: str) -> None:
         help="an IDX, CSV, npy or npz file, a folder or archive of them or of pictures, or mnist, "
         f"fashion-mnist, kmnist or tiny (default: {default})",
     )
+    add_choice_flags(parser)
+
+
+def add_choice_flags(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--label-column",
+        default="",
+        metavar="COLUMN",
+        help="the column of a table that holds the labels: its name, its number from 1, first "
+        "or last (default: as the table shows)",
+    )
+    parser.add_argument(
+        "--test",
+        default="",
+        metavar="PATH",
+        help="the file or folder to test on (default: the one named test, or else a fifth of "
+        "the data)",
+    )
+
+
+def given_choices(options: Namespace) -> dict[str, Any]:
+    """The flags that say how to read the data, as keywords for `load_data`."""
+    return {name: value for name, value in vars(options).items() if name in vars(NO_CHOICES)}
 
 
 def add_settings_flags(parser: ArgumentParser) -> None:

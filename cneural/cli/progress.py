@@ -11,11 +11,11 @@ from ..runs.run import Run
 from ..training.bar import Bar as Bar
 
 
-def load_with_bar(source: str) -> Dataset:
-    if source == "mnist":
+def load_with_bar(source: str, **choices: Any) -> Dataset:
+    if source == "mnist" and not any(choices.values()):
         return load_data()  # done before a bar could be read
     with closing(Bar("loading")) as bar:
-        return load_data(source, bar.show)
+        return load_data(source, bar.show, **choices)
 
 
 class EpochPrinter(Bar):

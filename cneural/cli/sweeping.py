@@ -10,7 +10,7 @@ from ..api import Diverged, carry_on
 from ..datasets import Dataset
 from ..errors import CNeuralError
 from ..runs.accuracy import accuracy_text, final_validation, percent
-from ..runs.presets import choose_settings, data_for, preset_for
+from ..runs.presets import choose_settings, preset_for
 from ..runs.run import Run
 from ..runs.settings import SPECS, show
 from ..runs.snapshot import Score
@@ -46,7 +46,7 @@ def sweep(options: Namespace) -> None:
     if name in given:
         raise CNeuralError(f"--{options.swept} is what this sweep varies; leave the flag out.")
     values = [value for text in options.values for value in SPECS[name].parse_several(text)]
-    data = load_for_training(options.data or data_for(options.preset))
+    data = load_for_training(options)
     preset = options.preset or preset_for(data.info)
     choose = partial(choose_settings, preset, data.info, **given)
     plan = plan_sweep(name, values, options.seeds, choose, data.info)

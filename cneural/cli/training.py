@@ -12,15 +12,24 @@ from ..datasets import Dataset
 from ..errors import CNeuralError
 from ..files import check_writable
 from ..handwriting.drawings import KeptDrawings, drawings_to_train_on
+from ..runs.accuracy import FEW_IMAGES, accuracy_text, percent
 from ..runs.architecture import preparation_for
 from ..runs.describing import early_stop, how_prepared, trained_on
 from ..runs.presets import choose_settings, data_for, preset_for
 from ..runs.run import Run, load_run
 from ..runs.settings import Settings
 from ..training.references import with_references
+from ..training.rereading import as_read_today, reads_differently, what_differs
 from ..training.splits import is_prepared, prepared, splits_of
 from ..training.starting import new_run
-from .options import AddCommand, add_data_flag, add_settings_flags, complain, given_settings
+from .options import (
+    AddCommand,
+    add_data_flag,
+    add_settings_flags,
+    complain,
+    given_choices,
+    given_settings,
+)
 from .progress import Bar, EpochPrinter, epoch_json, epoch_line, load_with_bar
 
 
@@ -46,7 +55,7 @@ def train(options: Namespace) -> None:
         run, data = _saved_run(options)
         changes = given
     else:
-        data = load_for_training(options.data or data_for(options.preset))
+        data = load_for_training(options)
         preset = options.preset or preset_for(data.info)
         settings = choose_settings(preset, data.info, **given)
         name = options.out.stem if options.out else preset
@@ -88,12 +97,17 @@ def _saved_run(options: Namespace) -> tuple[Run, Dataset]:
     if run.latest.finished and given.get("epochs", 0) <= (done := round(run.latest.epoch)):
         raise CNeuralError(f"{options.resume} has finished. For more, give --epochs above {done}.")
     with closing(Bar("loading")) as bar:
-        data = run.find_data(options.data, bar.show)
-    return replace(run, data=replace(run.data, source=data.source)), data
+        data = run.find_data(options.data, bar.show, **given_choices(options))
+    with closing(Bar("preparing")) as bar:
+        prepared(data, run.preparation, bar.show)
+    if reads_differently(run, data):
+        complain(what_differs(run, data))
+        return as_read_today(run, data), data
+    return replace(run, data=replace(run.data, source=data.source, choices=data.choices)), data
 
 
-def load_for_training(source: str) -> Dataset:
-    data = load_with_bar(source)
+def load_for_training(options: Namespace) -> Dataset:
+    data = load_with_bar(options.data or data_for(options.preset), **given_choices(options))
     for note in data.notes:
         print(note, file=sys.stderr)
     if not data.info.is_mnist:
@@ -105,7 +119,7 @@ def start_run(name: str, data: Dataset, settings: Settings, options: Namespace) 
     preparation = preparation_for(settings, data.info)
     drawings = drawings_to_train_on(data.info, preparation) if options.my_drawings else None
     if not is_prepared(data, preparation):
-        with closing(Bar("tracing")) as bar:
+        with closing(Bar("preparing")) as bar:
             prepared(data, preparation, bar.show)
     return new_run(name, data, settings, drawings)
 
@@ -116,11 +130,14 @@ def _print_ending(run: Run, as_json: bool) -> None:
         complain(early_stop(run))
     if as_json:
         ending = {"test_accuracy": run.test_accuracy, "train_seconds": seconds}
+        ending |= {"test_images": run.test.images if run.test else 0}
         print(json.dumps(ending | {"trained_on": trained_on(run), "remarks": run.remarks}))
     else:
         print(f"training took {seconds:.1f} seconds, on {trained_on(run)}")
         if run.test:
-            print(f"TEST accuracy: {run.test.accuracy:.2%}")
+            print(f"TEST accuracy: {percent(run.test.accuracy, run.test.images)}")
+            if run.test.images < FEW_IMAGES:
+                complain(f"That is {accuracy_text(run.test)}.")
     print_remarks(run.remarks)
 
 

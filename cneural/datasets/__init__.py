@@ -1,6 +1,7 @@
 """One loader for every form of data. Start reading at `loader`, then `forms`."""
 
 from .archive import read_arrays
+from .choices import NO_CHOICES, Ambiguous, Choices
 from .dataset import DataInfo, Dataset, Split, stratified_split
 from .files import PICTURE_SUFFIXES
 from .limits import MAX_CLASSES, MAX_SIDE
@@ -14,8 +15,11 @@ __all__ = [
     "MAX_CLASSES",
     "MAX_SIDE",
     "NAMED_SETS",
+    "NO_CHOICES",
     "PICTURE_SUFFIXES",
     "TINY",
+    "Ambiguous",
+    "Choices",
     "DataInfo",
     "Dataset",
     "Progress",

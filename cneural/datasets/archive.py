@@ -65,16 +65,6 @@ def open_npy(path: Path) -> Iterator[dict[str, StoredArray]]:
         yield {path.stem: _read_header(path, path.name, stream).check_room()}
 
 
-def holds_only_arrays(path: Path) -> bool:
-    if not first_bytes(path).startswith(b"PK\3\4"):
-        return False
-    try:
-        with reading(path), zipfile.ZipFile(path) as archive:
-            return all(name.endswith(".npy") for name in archive.namelist())
-    except (zipfile.BadZipFile, NotImplementedError, ValueError, OverflowError):
-        raise CNeuralError(f"{path} is damaged or cut short.") from None
-
-
 def _check_members(path: Path, members: list[zipfile.ZipInfo]) -> None:
     if len(members) > MAX_ARRAYS or not all(each.filename.endswith(".npy") for each in members):
         raise CNeuralError(f"{path} is a zip file, not an npz file. Rename it to end in .zip.")

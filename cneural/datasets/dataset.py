@@ -7,10 +7,12 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from ..arrays import Digests, Indices, Pixels
+from .choices import NO_CHOICES, Choices
 from .packing import crc32
 from .statistics import ImageStatistics, has_light_ground, measure_images
 
 MNIST_FINGERPRINT = "60000-10000-13a47ca1"
+READER_VERSION = 1  # goes up whenever the same file may give other images than it did before
 SEPARATED = "-separated"  # ends the fingerprint of data whose split was changed for its copies
 
 
@@ -47,9 +49,15 @@ class DataInfo:
     class_names: tuple[str, ...]
     light_background: bool  # dark marks on a light ground, unlike MNIST
     train_images: int
-    look: ImageStatistics | None = (
-        None  # a version 1 run has none, and takes its images as they come
-    )
+    look: ImageStatistics | None = None  # without it, images are taken as they come
+    choices: Choices = NO_CHOICES  # what else to give `load_data`
+    deep_white: int = 0  # the level that was white in its pictures of more than 8 bits, if any
+    reader_version: int = 0
+
+    @property
+    def images(self) -> int:
+        """How many there were in both parts together, with which the fingerprint begins."""
+        return sum(int(count) for count in self.fingerprint.split("-")[:2] if count.isdecimal())
 
     @property
     def is_mnist(self) -> bool:
@@ -68,7 +76,8 @@ class Dataset:
     from_pictures: bool = False  # picture files, and not arrays or tables
     published: bool = False  # then its split stays as it is, so that scores can be compared
     copies_separated: bool = False  # some images are there twice, and none on both sides
-    read_otherwise: bool = False  # than version 1 read it
+    choices: Choices = NO_CHOICES
+    deep_white: int = 0
 
     def __repr__(self) -> str:
         _, height, width = self.train.images.shape
@@ -76,11 +85,6 @@ class Dataset:
             f"<Dataset {self.name!r}: {len(self.train):,} training and {len(self.test):,} test "
             f"images of {width} x {height} pixels, {len(self.class_names)} classes>"
         )
-
-    @property
-    def differs_in_version_1(self) -> bool:
-        """Whether `load_data(..., as_version_1=True)` would give other images or another split."""
-        return self.copies_separated or self.read_otherwise
 
     @cached_property
     def info(self) -> DataInfo:
@@ -108,6 +112,9 @@ class Dataset:
             light_background=bool(is_light),
             train_images=len(self.train),
             look=look,
+            choices=self.choices,
+            deep_white=self.deep_white,
+            reader_version=READER_VERSION,
         )
 
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from io import BufferedIOBase
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from ..errors import CNeuralError
 from .packing import GZIP_ERRORS, open_gzip
@@ -18,7 +19,6 @@ PICTURE_SUFFIXES = COMMON_SUFFIXES + tuple(
     ".pfm .tga .pcx .dcx .dib .ico .icns .cur .psd .qoi .dds .sgi .rgb .rgba .bw .ras .xbm .xpm "
     ".msp .im .blp .fits .fit .pcd .pxr".split()
 )
-TABLE_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
 ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 BY_PYTHON = "and save its images and labels with numpy.savez, or pass them to load_data."
 ADVICE = {
@@ -31,6 +31,7 @@ ADVICE = {
     (".ndjson", ".jsonl"): f"is JSON. Read it with pandas.read_json {BY_PYTHON}",
     (".7z", ".rar", ".zst", ".bz2", ".xz"): "is packed in a way that is not read. Unpack it first.",
 }
+TWIN = "\ue000"  # added to an unpacked name that Windows or macOS would take for another
 GZIP_MAGIC = b"\x1f\x8b"
 DEFLATE_BEST_RATIO = 1032  # no gzip or zip file unpacks to more than this many times its size
 
@@ -59,10 +60,13 @@ def reading(path: Path) -> Iterator[None]:
         raise CNeuralError(f"Cannot read {error.filename or path}: {cause}.") from None
 
 
-def visible(folder: Path) -> tuple[list[Path], list[Path]]:
+def visible(folder: Path, left_out: Path | None = None) -> tuple[list[Path], list[Path]]:
     """A folder's files and its subfolders, by name, without those that systems leave behind."""
     with reading(folder), os.scandir(folder) as listing:
-        entries = [entry for entry in listing if not is_hidden(entry.name)]
+        skipped = left_out.name if left_out and left_out.parent == folder else None
+        entries = [
+            entry for entry in listing if not is_hidden(entry.name) and entry.name != skipped
+        ]
         files = sorted(entry.name for entry in entries if entry.is_file())
         subfolders = sorted(entry.name for entry in entries if entry.is_dir())
     return [folder / name for name in files], [folder / name for name in subfolders]
@@ -70,6 +74,11 @@ def visible(folder: Path) -> tuple[list[Path], list[Path]]:
 
 def is_hidden(name: str) -> bool:
     return name.startswith((".", "__MACOSX", "__pycache__", "~$"))
+
+
+def original_name(name: str) -> str:
+    """A file's name as it was typed: without `TWIN`, and with the accents that macOS parts."""
+    return normalize("NFC", name.replace(TWIN, ""))
 
 
 def is_picture(name: str) -> bool:

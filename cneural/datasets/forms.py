@@ -1,20 +1,13 @@
 """Telling what form a file or folder has. Readers that MNIST does not need are imported late."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from glob import escape
 from pathlib import Path
 
 from ..errors import CNeuralError
-from .files import (
-    ARCHIVE_SUFFIXES,
-    TABLE_SUFFIXES,
-    OnlyLabels,
-    advice_on,
-    first_bytes,
-    is_picture,
-    visible,
-)
-from .formats.contents import is_idx, is_npz
-from .formats.finding import data_files, files_in, find_idx_files, set_of, whole_idx_set
+from .choices import Choices
+from .files import ARCHIVE_SUFFIXES, OnlyLabels, advice_on, first_bytes, is_picture, visible
+from .formats.finding import Item, is_idx, is_table, items_in, only_set, set_of
 from .formats.sets import read_set
 from .naming import home_of
 from .parts import Part, some_of
@@ -23,92 +16,132 @@ from .progress import Progress, stages
 MAX_DEPTH = 3  # of folders that only wrap the data, as unpacked archives have
 
 
-def read_file(file: Path, progress: Progress) -> list[Part]:
+def read_source(source: Path, choices: Choices, progress: Progress) -> list[Part]:
     """The training part and, if there is one, the test part."""
-    if _is_archive(file):
-        return _read_archive(file, progress)
-    if is_picture(file.name) and not is_idx(file):
-        raise CNeuralError(f"{file} is one picture. Choose a folder of labelled pictures.")
-    return read_set(home_of(file), set_of(file), progress)
+    return Reader(choices.label_column).read(source, progress, choices.test)
 
 
-def read_folder(folder: Path, progress: Progress) -> list[Part]:
-    """The training part and, if there is one, the test part."""
-    if parts := _search(folder, progress, MAX_DEPTH):
-        return parts
-    for _ in range(MAX_DEPTH):
-        files, subfolders = visible(folder)
-        folder = subfolders[0] if len(subfolders) == 1 and not files else folder
-    for file in files_in(folder):
-        if advice := advice_on(file):
-            raise CNeuralError(f"{file} {advice}")
-        if file.name.lower().endswith(ARCHIVE_SUFFIXES):
-            raise CNeuralError(f"{file} is an archive among other files. Choose it, or unpack it.")
-    raise CNeuralError(
-        f"{folder} holds no IDX, CSV, npy or npz files, and no labelled pictures. Pictures need a "
-        "subfolder for each class, a CSV that lists them, or names such as cat_12.png."
-    )
+@dataclass(frozen=True)
+class Reader:
+    label_column: str
+    left_out: Path | None = None  # the test images that the user named, which are read apart
+    like: Part | None = None  # pictures are read at the size and depth of these
+
+    def read(self, source: Path, progress: Progress, test: str = "") -> list[Part]:
+        if source.is_file() and _is_archive(source):
+            return self._read_archive(source, progress, test)
+        if test:
+            return self._read_with_test(source, _locate_test(source, test), progress)
+        if source.is_dir():
+            if parts := self._search(source, progress, MAX_DEPTH):
+                return parts
+            raise _no_data_in(source)
+        if is_picture(source.name) and not is_idx(source):
+            raise CNeuralError(f"{source} is one picture. Choose a folder of labelled pictures.")
+        items = set_of(source, self.label_column, self.left_out)
+        return self._read_items(home_of(source), items, progress)
+
+    def _read_archive(self, archive: Path, progress: Progress, test: str) -> list[Part]:
+        from .unpacking import as_folder
+
+        unpacking, reading = stages(progress, [1, 2])
+        with as_folder(archive, unpacking) as (folder, notes):
+            parts = self.read(folder, reading, test)
+        parts[0].notes.extend(notes)
+        return [
+            replace(part, path=Path(str(part.path).replace(str(folder), str(archive))))
+            for part in parts
+        ]
+
+    def _read_with_test(self, source: Path, test: Path, progress: Progress) -> list[Part]:
+        training, testing = stages(progress, [4, 1])
+        train, *own_test = replace(self, left_out=test).read(source, training)
+        if own_test:
+            train.notes.append(f"The test images in {own_test[0].path.name} were left out.")
+        return [train, replace(self, left_out=source, like=train).read(test, testing)[-1]]
+
+    def _search(self, folder: Path, progress: Progress, depth: int) -> list[Part]:
+        """Nothing if the folder holds no data. The order decides between several forms."""
+        items = items_in(folder, self.left_out)
+        if idx_items := [item for item in items if is_idx(item.path)]:
+            parts = read_set(folder, only_set(folder, idx_items), self.label_column, progress)
+            return _noting([item for item in items if item not in idx_items], "IDX files", parts)
+        from .formats.picture_folders import list_by_name, list_classes
+        from .formats.pictures import read_listings
+
+        if listings := list_classes(folder, self.left_out, 1, progress):
+            parts = read_listings(listings, self.like, progress)
+            return _noting(items, "folders of pictures", parts)
+        try:
+            if items:
+                return self._read_items(folder, items, progress)
+        except OnlyLabels:
+            if not list_by_name(folder, self.left_out, progress):
+                raise
+        wrapped = _wrapped(folder, self.left_out) if depth else None
+        if wrapped and (parts := self._search(wrapped, progress, depth - 1)):
+            return parts
+        listings = list_by_name(folder, self.left_out, progress)
+        listings = listings or list_classes(folder, self.left_out, 2, progress)
+        return read_listings(listings, self.like, progress) if listings else []
+
+    def _read_items(self, folder: Path, items: list[Item], progress: Progress) -> list[Part]:
+        if not all(item.content == "labels" and is_table(item.path) for item in items):
+            return read_set(folder, items, self.label_column, progress)
+        from .formats.picture_lists import list_from_tables
+        from .formats.pictures import read_listings
+
+        listings = list_from_tables(folder, items, self.label_column, progress)
+        return read_listings(listings, self.like, progress)
 
 
-def _search(folder: Path, progress: Progress, depth: int) -> list[Part]:
-    """Nothing if the folder holds no data. The order decides between several forms."""
-    files = files_in(folder)
-    tables = [file for file in files if file.name.lower().endswith(TABLE_SUFFIXES)]
-    usual = tables or [file for file in files if file.suffix.lower() == ".npz"]
-    if idx_files := find_idx_files(folder):
-        parts = read_set(folder, whole_idx_set(folder, idx_files), progress)
-        return _without(usual, "IDX files", parts)
-    from .formats import picture_folders, pictures
+def _locate_test(source: Path, test: str) -> Path:
+    """A bare name is looked for in the data, as messages give it."""
+    home = source if source.is_dir() else source.parent
+    places = [home / Path(test).expanduser()]
+    if not places[0].exists() and not Path(test).anchor:
+        places += home.glob(f"*/{escape(test)}")
+    if not (found := next(filter(Path.exists, places), None)):
+        raise CNeuralError(f"There is no file or folder of test images '{test}'.")
+    if found.samefile(source):
+        raise CNeuralError(f"{source} cannot be both the training and the test images.")
+    return found
 
-    # A table beside several classes is a stray; so is one folder of pictures beside a table.
-    class_count = picture_folders.count_classes(folder)
-    if class_count > 1:
-        parts = pictures.read_listings(picture_folders.list_classes(folder, progress), progress)
-        return _without(usual, "folders of pictures", parts)
-    subfolders = visible(folder)[1]
-    # torchvision keeps its files in MNIST/raw, with other folders beside either.
-    inner = [sub for sub in subfolders if sub.name == "raw" or (sub / "raw").is_dir()]
-    if len(inner) > 1 and not usual:
-        names = some_of([subfolder.name for subfolder in inner])
+
+def _wrapped(folder: Path, left_out: Path | None) -> Path | None:
+    """The only subfolder, or torchvision's MNIST/raw, which has other folders beside it."""
+    subfolders = visible(folder, left_out)[1]
+    raw = [sub for sub in subfolders if sub.name == "raw" or (sub / "raw").is_dir()]
+    if len(raw) > 1:
+        names = some_of([subfolder.name for subfolder in raw])
         raise CNeuralError(f"{folder} holds several data sets. Choose one: {names}.")
-    wrapped = inner or subfolders
-    found = data_files(files, usual)
-    # A table beside the only subfolder may list the pictures in it.
-    is_wrapper = len(wrapped) == 1 and depth and not (usual or (class_count and found))
-    if is_wrapper and (parts := _search(wrapped[0], progress, depth - 1)):
-        return parts
-    try:
-        if found:
-            return read_set(folder, found, progress)
-    except OnlyLabels:
-        if not picture_folders.list_by_name(folder, progress):
-            raise
-    listings = picture_folders.list_by_name(folder, progress)
-    if class_count and not listings:
-        listings = picture_folders.list_classes(folder, progress)
-    return pictures.read_listings(listings, progress) if listings else []
+    return (raw or subfolders)[0] if len(raw or subfolders) == 1 else None
 
 
-def _without(unread: list[Path], what: str, parts: list[Part]) -> list[Part]:
+def _noting(unread: list[Item], what: str, parts: list[Part]) -> list[Part]:
     if unread:
-        names = some_of([file.name for file in unread])
+        names = some_of([item.name for item in unread])
         parts[0].notes.append(f"The {what} were read, and these left out: {names}.")
     return parts
+
+
+def _no_data_in(folder: Path) -> CNeuralError:
+    files, subfolders = visible(folder)
+    for file in files + (visible(subfolders[0])[0] if len(subfolders) == 1 else []):
+        if advice := advice_on(file):
+            return CNeuralError(f"{file} {advice}")
+        if file.name.lower().endswith(ARCHIVE_SUFFIXES):
+            return CNeuralError(f"{file} is an archive among other files. Choose it, or unpack it.")
+    return CNeuralError(
+        f"{folder} holds no IDX, CSV, npy or npz files, and no labelled pictures of more than a "
+        "single class. Pictures need a subfolder for each class, a CSV that lists them, or names "
+        "such as cat_12.png."
+    )
 
 
 def _is_archive(file: Path) -> bool:
     start = first_bytes(file)
     if start.startswith(b"PK\3\4"):
-        return not (is_npz(file) or advice_on(file))
+        return not (file.suffix.lower() == ".npz" or advice_on(file))
     is_tar = start[257:262] == b"ustar"
-    return is_tar or (start.startswith((b"BZh", b"\xfd7zXZ")) and ".t" in file.name[-9:].lower())
-
-
-def _read_archive(archive: Path, progress: Progress) -> list[Part]:
-    from .unpacking import as_folder
-
-    unpacking, reading = stages(progress, [1, 2])
-    with as_folder(archive, unpacking) as (folder, notes):
-        parts = read_folder(folder, reading)
-    parts[0].notes.extend(notes)
-    return [replace(part, path=archive / part.path.relative_to(folder)) for part in parts]
+    return is_tar or file.name.lower().endswith((".tar.bz2", ".tar.xz"))

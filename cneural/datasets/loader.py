@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import CNeuralError
+from .choices import NO_CHOICES, Choices
 from .dataset import Dataset
 from .files import reading
 from .formats.emnist import mend_emnist
-from .forms import read_file, read_folder
+from .forms import read_source
 from .named import FILE_NAMES, NAMED_SETS
 from .naming import home_of, is_named_idx, set_name
 from .pairs import read_pair
@@ -20,7 +21,6 @@ from .parts import Part, assemble, without_training_images_in_test
 from .progress import Progress, stages, unwatched
 from .stored import StoredArray, in_memory
 from .tiny import TINY, tiny_data
-from .version_1 import loading
 
 ARRAYS_SOURCE = "<arrays"  # starts the source of data that is in no file
 
@@ -31,18 +31,24 @@ def load_data(
     progress: Progress = unwatched,
     *,
     download: bool = True,
-    as_version_1: bool = False,
+    label_column: str | int = "",
+    test: str | Path = "",
 ) -> Dataset:
     """Load a data set by name ("tiny", or see NAMED_SETS), from a file or folder, or from arrays.
 
     Arrays come as `images, labels`, as that pair, or as a training pair and a test pair.
     `progress`, which may take the place of `labels`, gets the share done and may raise Cancelled.
-    `as_version_1` reads and splits it as the release that wrote version 1 run files did.
+    `label_column` is a table's column of labels: its name, its number from 1, "first" or "last".
+    `test` is the file or folder to test on, if the names in the data do not say.
     Every failure is a CNeuralError.
     """
     if callable(labels):
         progress, labels = labels, None
     progress(0)
+    choices = Choices(str(label_column), os.fspath(test))
+    is_name = isinstance(source, str) and source.lower() in (TINY, *NAMED_SETS)
+    if choices != NO_CHOICES and (is_name or not isinstance(source, str | os.PathLike)):
+        raise CNeuralError("A label column or test images can be chosen only for a file or folder.")
     if not isinstance(source, str | os.PathLike):
         data = _load_arrays(source if labels is None else (source, labels), progress)
     elif labels is not None:
@@ -52,10 +58,10 @@ def load_data(
     elif isinstance(source, str) and source.lower() in NAMED_SETS:
         data = _load_named(source.lower(), progress, download)
     else:
-        data = _load_path(_locate(os.fspath(source)), progress, as_version_1)
+        data = _load_path(_locate(os.fspath(source)), choices, progress)
     if not data.published:
         data = _recognise(data)
-    if data.has_own_test and not (data.published or as_version_1):
+    if data.has_own_test and not data.published:
         data = without_training_images_in_test(data)
     progress(1)
     return data
@@ -76,7 +82,7 @@ def _load_arrays(given: Any, progress: Progress) -> Dataset:
     for (name, (images, labels)), step in zip(pairs.items(), steps, strict=True):
         arrays = _as_array(name, images), _as_array(name.replace("x", "y"), labels)
         parts.append(read_pair(*arrays, step))
-    data = assemble("arrays", "", parts, splitting, separate_copies=True)
+    data = assemble("arrays", "", parts, splitting)
     return replace(data, source=f"{ARRAYS_SOURCE} {data.info.fingerprint}>")
 
 
@@ -106,7 +112,7 @@ def _load_named(key: str, progress: Progress, download: bool) -> Dataset:
         fetching, progress = stages(progress, [19, 1])
         fetch(named, fetching)
     # By way of a file, so that other data kept in the same folder does not get in the way.
-    data = _load_path(named.find(FILE_NAMES[0]) or named.folder, progress, as_version_1=True)
+    data = _load_path(named.find(FILE_NAMES[0]) or named.folder, NO_CHOICES, progress)
     if data.class_names != tuple(map(str, range(len(named.class_names)))):
         raise CNeuralError(f"The files in {named.folder} do not have the classes of {named.title}.")
     return replace(
@@ -114,16 +120,19 @@ def _load_named(key: str, progress: Progress, download: bool) -> Dataset:
     )
 
 
-def _load_path(path: Path, progress: Progress, as_version_1: bool) -> Dataset:
+def _load_path(path: Path, choices: Choices, progress: Progress) -> Dataset:
     finding, mending, splitting = stages(progress, [18, 1, 1])
-    with reading(path), loading(as_version_1) as load:
-        parts = read_folder(path, finding) if path.is_dir() else read_file(path, finding)
+    # Test images inside the data are remembered by their name there, so that it can be moved.
+    if choices.test and os.path.exists(os.path.expanduser(choices.test)):  # noqa: PTH110, PTH111
+        test, home = _locate(choices.test), path if path.is_dir() else path.parent
+        is_inside = test.is_relative_to(home)
+        name = test.relative_to(home).as_posix() if is_inside else _shareable(test)
+        choices = replace(choices, test=name)
+    with reading(path):
+        parts = read_source(path, choices, finding)
         steps = stages(mending, [len(part.images) for part in parts])
         parts = list(map(mend_emnist, parts, steps))
-        data = assemble(
-            _title(path), _shareable(path), parts, splitting, separate_copies=not as_version_1
-        )
-    return replace(data, read_otherwise=load.has_departed)
+        return replace(assemble(_title(path), _shareable(path), parts, splitting), choices=choices)
 
 
 def _recognise(data: Dataset) -> Dataset:
@@ -160,6 +169,6 @@ def _shareable(path: Path) -> str:
 def _title(path: Path) -> str:
     if path.is_file():
         if is_named_idx(path):
-            return set_name(path) or _title(home_of(path))
+            return set_name(path.name) or _title(home_of(path))
         return Path(path.name.removesuffix(".gz")).stem.removesuffix(".tar")
     return path.parent.name if path.name.lower() == "raw" else path.name or str(path)

@@ -3,33 +3,42 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal
 
-from ..errors import CNeuralError
+from .choices import Ambiguous
 from .parts import some_of
 
-Role = Literal["train", "test", "validation", ""]
-
-ROLE_WORDS = re.compile(
-    r"(?P<train>train(ing)?|\.tra$)|(?P<test>test(ing)?|t10k|\.tes$)"
-    r"|(?P<validation>(?<![a-z])val(id(ation)?)?(?![a-z]))"
+WORD = re.compile(r"(?i:t10k|idx\d?)|[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
+# Whole words only: "latest" is not for testing. "xtrain" and "testset" are usual enough.
+ROLE = re.compile(
+    r"(?:[xy]|csv)?(?:(?P<train>train(ing)?)|(?P<test>test(ing)?|t10k)|(?P<validation>val(id(ation)?)?))"
+    r"(set|data|images?|labels?|[xy])?"
 )
-# Words that differ between the files of one set, and the "(1)" of a second download.
-CONTENT_WORDS = re.compile(r"images?|imgs?|labels?|idx\d?|ubyte|\(\d+\)")
-FILLER_WORDS = {"x", "y", "int", "gz", "bin", "csv", "tsv", "npz", "npy", "txt"}
-LABEL_WORD = re.compile(r"label|target|(?<![a-z])(train|test)?y(train|test)?(?![a-z])")
+ROLE_SUFFIXES = {".tra": "train", ".tes": "test"}
+# Words that differ between the files of one set, or say nothing of what it holds.
+FILLER = re.compile(
+    r"images?|imgs?|labels?|idx\d?|ubyte|int|[xy]|gz|bin|[ct]sv|np[yz]|txt|data|set"
+)
+LABEL_WORD = re.compile(
+    r"(label|target)(?!s?_?name)|(?<![a-z])(train|test)?y(train|test)?(?![a-z])"
+)
 IDX_NAME = re.compile(r"(ubyte|idx\d([-_][a-z]+)?|\.idx)( ?\(\d+\))?(\.gz)?$", re.IGNORECASE)
 
 
-def role_of(name: str) -> Role:
-    role: Role = ""
-    for word in ROLE_WORDS.finditer(name.lower()):  # the last wins, as in "contest_train"
-        role = "train" if word["train"] else "test" if word["test"] else "validation"
-    return role
+def role_of(name: str) -> str:
+    """Return "train", "test", "validation" or "". The last such word in the name decides."""
+    roles = [found.lastgroup for word in _words(name) if (found := ROLE.fullmatch(word))]
+    return ROLE_SUFFIXES.get(Path(name).suffix.lower()) or (roles and roles[-1]) or ""
 
 
-def is_role_folder(folder: Path) -> bool:
-    return bool(ROLE_WORDS.fullmatch(folder.name.lower()))
+def set_name(name: str) -> str:
+    """What the files of one set share: "emnist-digits" for emnist-digits-test-labels-idx1-ubyte."""
+    words = _words(re.sub(r"\(\d+\)", "", name))  # the "(1)" of a second download
+    return "-".join(word for word in words if not (ROLE.fullmatch(word) or FILLER.fullmatch(word)))
+
+
+def names_only_a_part(name: str) -> bool:
+    """True for "test", "test1" and "validation_data", but not for "test tube"."""
+    return bool(role_of(name)) and not set_name(name).strip("0123456789")
 
 
 def is_named_idx(path: Path) -> bool:
@@ -38,7 +47,8 @@ def is_named_idx(path: Path) -> bool:
 
 
 def wraps_files(folder: Path) -> bool:
-    return is_role_folder(folder) or (is_named_idx(folder) and bool(role_of(folder.name)))
+    """Whether it is a set's folder for one part or, as on Kaggle, for one IDX file."""
+    return names_only_a_part(folder.name) or (is_named_idx(folder) and bool(role_of(folder.name)))
 
 
 def home_of(file: Path) -> Path:
@@ -46,26 +56,22 @@ def home_of(file: Path) -> Path:
     return file.parent.parent if wraps_files(file.parent) else file.parent
 
 
-def set_name(file: Path) -> str:
-    """What the files of one set share: "emnist-digits" for emnist-digits-test-labels-idx1-ubyte."""
-    rest = CONTENT_WORDS.sub(" ", ROLE_WORDS.sub(" ", file.name.lower()))
-    return "-".join(word for word in re.findall(r"[^\W_]+", rest) if word not in FILLER_WORDS)
-
-
 def train_and_test(where: Path, names: Iterable[str]) -> tuple[list[str], list[str]]:
     """The training part, then the test part if there is one; and notes on what is left out."""
     names = list(names)
     if len(names) == 1:
         return names, []
-    by_role: dict[Role, list[str]] = {}
+    by_role: dict[str, list[str]] = {}
     for name in names:
         by_role.setdefault(role_of(name), []).append(name)
     train = by_role.get("train") or by_role.get("", [])
     test = by_role.get("test") or by_role.get("validation", [])
     if len(train) != 1 or len(test) > 1:
-        raise CNeuralError(
-            f"{where} holds {some_of(names)}, and their names do not make one pair "
-            "of 'train' and 'test'. Choose one, or rename them."
-        )
+        problem = f"{where} holds {some_of(names)}, which make no pair of 'train' and 'test'."
+        raise Ambiguous(f"{problem} Choose one of them to use it alone.", "test", names)
     left_out = [name for name in names if name not in train + test]
     return train + test, [f"Left out: {some_of(left_out)}."] if left_out else []
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in WORD.findall(name)]

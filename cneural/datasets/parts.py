@@ -26,11 +26,10 @@ class Part:
     notes: list[str] = field(default_factory=list)
     published: bool = False
     from_pictures: bool = False
+    deep_white: int = 0  # the level that was white in pictures of more than 8 bits, if any
 
 
-def assemble(
-    name: str, source: str, parts: list[Part], progress: Progress, separate_copies: bool
-) -> Dataset:
+def assemble(name: str, source: str, parts: list[Part], progress: Progress) -> Dataset:
     """A data set from a training part and, if there is one, a test part."""
     first, last = parts[0], parts[-1]
     if len(set(first.class_names)) < 2:
@@ -55,7 +54,7 @@ def assemble(
     if len(parts) > 1:
         test = _renumber(last, class_names)
     else:
-        copies = count_copies(train) if separate_copies else 0
+        copies = count_copies(train)
         train, test = _hold_back(first.path, train, bool(copies), progress)
         notes.append(
             f"The data has no test part, so {len(test):,} of its images ({TEST_SHARE:.0%} of "
@@ -73,6 +72,7 @@ def assemble(
         from_pictures=first.from_pictures,
         published=has_own_test and first.published,
         copies_separated=bool(copies),
+        deep_white=first.deep_white,
     )
 
 
@@ -83,8 +83,9 @@ def without_training_images_in_test(data: Dataset) -> Dataset:
     if not is_new.any():
         note = "Every test image is a copy of a training image, so the test part was left out."
         part = Part(Path(data.source), data.train.images, data.train.labels, [*data.class_names])
-        data = assemble(data.name, data.source, [part], unwatched, separate_copies=True)
-        return replace(data, notes=(note, *data.notes), copies_separated=True)
+        new = assemble(data.name, data.source, [part], unwatched)
+        data = replace(data, train=new.train, test=new.test, has_own_test=False)
+        return replace(data, notes=(note, *new.notes), copies_separated=True)
     if left_out := np.count_nonzero(~is_new):
         test = test.take(np.flatnonzero(is_new))
         notes.append(f"{left_out:,} test images are copies of training images, and were left out.")

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,11 +13,12 @@ from pillow_heif import register_heif_opener
 
 from ..arrays import Pixels
 from ..errors import CNeuralError
-from .version_1 import may_depart
+from .pixel_range import OVERSHOOT
 
 Source = str | Path | BinaryIO | Image.Image
 
 MAX_MEGAPIXELS = 80
+BRIGHTEST = "brightest"  # the key in `info` for the highest level that a deep picture had
 NEED_GHOSTSCRIPT = ("EPS", "IPTC")  # the second can wrap the first
 
 register_heif_opener()
@@ -28,20 +29,26 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 
 def read_grey(source: Source, size: tuple[int, int] | None = None) -> Pixels:
     """The picture's grey levels, scaled to `size` (height, width) if that is given."""
-    picture = read_picture(source)
+    return to_grey(read_picture(source), size)
+
+
+def to_grey(picture: Image.Image, size: tuple[int, int] | None = None) -> Pixels:
     grey = picture if picture.mode == "L" else picture.convert("L")
-    if size is not None:
-        height, width = size
+    if size and size != (grey.height, grey.width):
         # Across first. Left to itself, Pillow picks an order that depends on its version, and
         # after an upgrade a saved run would no longer know its own images.
-        if grey.width != width and grey.height != height and may_depart():
-            grey = grey.resize((width, grey.height), Image.Resampling.BILINEAR)
-        grey = grey.resize((width, height), Image.Resampling.BILINEAR)
+        grey = grey.resize((size[1], grey.height), Image.Resampling.BILINEAR)
+        grey = grey.resize((size[1], size[0]), Image.Resampling.BILINEAR)
     return np.asarray(grey)
 
 
-def read_picture(source: Source, longest_side: int | None = None) -> Image.Image:
-    """The picture upright and opaque, in 8-bit grey or RGB, shrunk to `longest_side` if larger."""
+def read_picture(
+    source: Source, longest_side: int | None = None, deep_white: int = 0
+) -> Image.Image:
+    """The picture upright and opaque, in 8-bit grey or RGB, shrunk to `longest_side` if larger.
+
+    `deep_white` is the level that counts as white, if the picture has more than 8 bits.
+    """
     with _opened(source) as picture:
         if picture is source:
             picture = picture.copy()
@@ -50,7 +57,7 @@ def read_picture(source: Source, longest_side: int | None = None) -> Image.Image
         picture.load()
         if picture.info:  # where any orientation is; looking for one is slow
             ImageOps.exif_transpose(picture, in_place=True)
-        plain = _plain(picture)
+        plain = _plain(picture, deep_white)
     if not longest_side or (scale := longest_side / max(plain.size)) >= 1:
         return plain
     width, height = (max(1, round(scale * side)) for side in plain.size)  # thumbnail() allows 0
@@ -60,26 +67,21 @@ def read_picture(source: Source, longest_side: int | None = None) -> Image.Image
 def picture_size(source: Source) -> tuple[int, int]:
     """The width and height that a viewer would show."""
     with _opened(source) as picture:
-        is_yet_to_turn = _is_sideways(picture) and picture.format != "TIFF"
+        is_sideways = picture.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        is_yet_to_turn = is_sideways and picture.format != "TIFF"
         return picture.size[::-1] if is_yet_to_turn else picture.size
 
 
 @contextmanager
 def _opened(source: Source) -> Iterator[Image.Image]:
     try:
-        with ExitStack() as opened:
-            if isinstance(source, Image.Image):
-                picture = source
-            else:
-                picture = opened.enter_context(Image.open(source))
-                if picture.format in NEED_GHOSTSCRIPT:
-                    raise UnidentifiedImageError
-            # Before 13.1, Pillow scrambles a sideways TIFF from a path, but not from an open file.
-            path = getattr(picture, "filename", "")
-            if path and picture.format == "TIFF" and _is_sideways(picture) and may_depart():
-                frame, file = picture.tell(), opened.enter_context(Path(path).open("rb"))
-                picture = opened.enter_context(Image.open(file))
-                picture.seek(frame)
+        with (
+            nullcontext(source)
+            if isinstance(source, Image.Image)
+            else Image.open(source) as picture
+        ):
+            if picture.format in NEED_GHOSTSCRIPT and picture is not source:
+                raise UnidentifiedImageError
             if picture.width * picture.height > MAX_MEGAPIXELS * 1e6:
                 raise Image.DecompressionBombError
             if not (picture.width and picture.height):
@@ -96,25 +98,25 @@ def _opened(source: Source) -> Iterator[Image.Image]:
         raise CNeuralError(f"The picture cannot be read: {cause.lower()}.") from error
 
 
-def _is_sideways(picture: Image.Image) -> bool:
-    return picture.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
-
-
-def _plain(picture: Image.Image) -> Image.Image:
+def _plain(picture: Image.Image, deep_white: int) -> Image.Image:
     if picture.mode.startswith(("I", "F")):
-        return _eight_bit(picture)
+        return _eight_bit(picture, deep_white)
     if picture.has_transparency_data:
         return _opaque(picture.convert("RGBA"))
     return picture if picture.mode == "L" else picture.convert("RGB")
 
 
-def _eight_bit(picture: Image.Image) -> Image.Image:
+def _eight_bit(picture: Image.Image, white: float) -> Image.Image:
     """Pillow's own conversion would clip deep grey levels at 255 instead of scaling them."""
     levels = np.nan_to_num(np.asarray(picture, np.float32)).clip(0)
-    # Deep files often hold shallower levels: 0 to 1 as floats, or 8-bit values unscaled.
-    brightest = levels.max()
-    white = next((white for white in (1, 255, 65535) if brightest <= white), brightest)
-    return Image.fromarray((levels / white * 255).round().astype(np.uint8))
+    brightest = float(levels.max())
+    if not white:  # deep files often hold shallower levels: 0 to 1, or 8-bit values unscaled
+        white = (
+            1 if brightest <= 1 + OVERSHOOT else 255 if brightest <= 255 else max(brightest, 65535)
+        )
+    plain = Image.fromarray((levels / white * 255).round().clip(max=255).astype(np.uint8))
+    plain.info[BRIGHTEST] = brightest
+    return plain
 
 
 def _opaque(picture: Image.Image) -> Image.Image:

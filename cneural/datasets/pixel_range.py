@@ -14,7 +14,9 @@ from .limits import check_size
 from .progress import Progress, pieces
 from .stored import StoredArray
 
-ROUNDING = 1e-3  # how far a float may stray past the end of its scale
+ROUNDING = 1e-3  # how far a float may stray below 0 or above 255
+OVERSHOOT = 0.5  # how far it may go past 1 or -1, as resizing and added noise leave it
+FEWEST_LEVELS = 10  # a shorter scale with fractions would lose its greys to rounding
 LUMA = np.array([0.299, 0.587, 0.114])  # how bright red, green and blue look
 SCALES = "pixels must be from 0 to 255, from 0 to 1, or from -1 to 1"
 SCALED = "Pixels from 0 to 1 were scaled to 0-255."
@@ -37,16 +39,18 @@ class GreyLevels:
         self._first_in_fractions = ""
         self._first_negative = ""
         self._negatives = 0  # images with a pixel below 0
-        self._darkest = 0.0
+        self._darkest = self._brightest = 0.0
+        self._has_fractions = False
 
     def add(self, values: NDArray[Any], numbers: Sequence[int]) -> None:
         """Take images, one a row, with the numbers by which messages are to call them."""
         darkest, brightest = values.min(axis=1), values.max(axis=1)
-        valid = (darkest >= -1 - ROUNDING) & (brightest <= 255 + ROUNDING)  # NaN fails
+        valid = (darkest >= -1 - OVERSHOOT) & (brightest <= 255 + ROUNDING)  # NaN fails
         if not valid.all():
             row = int(valid.argmin())
             value = values[row, np.abs(values[row] - 127.5).argmax()]
             raise self._off_scale(self._pixel(numbers[row], value))
+        self._brightest = max(self._brightest, float(brightest.max()))
         if (negative := darkest < -ROUNDING).any():
             if not self._first_negative:
                 row = int(negative.argmax())
@@ -56,15 +60,18 @@ class GreyLevels:
             self._negatives += int(negative.sum())
             self._darkest = min(self._darkest, float(darkest.min()))
         if self._first_negative:
-            if self._first_above_one or brightest.max() > 1 + ROUNDING:
+            if self._first_above_one or brightest.max() > 1 + OVERSHOOT:
                 raise self._off_scale(self._first_negative)
-            self._keep(np.rint((values.astype(np.float64) + 1) * 127.5), unscaled=False)
+            self._keep(np.rint((values.astype(np.float64).clip(-1, 1) + 1) * 127.5), unscaled=False)
             return
-        above_one = brightest > 1 + ROUNDING
+        above_one = brightest > 1 + OVERSHOOT
         in_fractions = np.zeros_like(above_one)
         if values.dtype.kind == "f":
-            in_fractions = ~above_one & (values != np.rint(values)).any(axis=1)
+            has_fractions = (values != np.rint(values)).any(axis=1)
+            self._has_fractions |= bool(has_fractions.any())
+            in_fractions = ~above_one & has_fractions
             values = np.rint(values * np.where(in_fractions, 255.0, 1.0)[:, None])
+            np.minimum(values, 255, out=values)
         if above_one.any() and not self._first_above_one:
             self._first_above_one = f"{self._unit} {numbers[above_one.argmax()]}"
         if in_fractions.any() and not self._first_in_fractions:
@@ -78,12 +85,19 @@ class GreyLevels:
 
     def finish(self) -> tuple[Pixels, list[str]]:
         """The images, and notes on how they were read."""
-        images = self._images[: self._count]
+        images, furthest = self._images[: self._count], max(self._brightest, -self._darkest)
+        clipped = (
+            ["Pixels past the end of that scale were clipped."] if furthest > 1 + ROUNDING else []
+        )
         if self._first_negative:
             if 2 * self._negatives < self._count or self._darkest > -0.5:  # strays, not a scale
                 raise self._off_scale(self._first_negative)
-            return images, ["Pixels from -1 to 1 were scaled to 0-255."]
-        return (images, []) if self._first_above_one else (self._scale_up(), [SCALED])
+            return images, ["Pixels from -1 to 1 were scaled to 0-255.", *clipped]
+        if not self._first_above_one:
+            return self._scale_up(), [SCALED, *clipped]
+        if self._has_fractions and self._brightest < FEWEST_LEVELS:
+            raise self._off_scale(f"{self._first_above_one}: pixels go up to {self._brightest:.3g}")
+        return images, []
 
     def _keep(self, values: NDArray[Any], unscaled: NDArray[np.bool_] | bool) -> None:
         added = slice(self._count, self._count + len(values))

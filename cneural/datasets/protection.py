@@ -4,10 +4,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import CNeuralError
-from .dataset import SEPARATED, DataInfo
+from .dataset import DataInfo
 from .files import first_bytes, is_picture
-from .formats.contents import content_of
-from .formats.finding import set_of
+from .formats.finding import content_of, set_of
 from .formats.idx import starts_as_idx
 from .loader import load_data
 from .named import NAMED_SETS
@@ -21,16 +20,22 @@ CURVES_START = "\ufeffrun,curve,".encode()  # how an earlier export of curves be
 def refuse_to_overwrite_data(target: Path, *data: DataInfo) -> None:
     for each in dict.fromkeys(data):
         with suppress(OSError, RuntimeError, ValueError):  # the write itself will say what is wrong
-            if target.is_file() and each.source != TINY and _is_part_of(target, each):
+            sources = _sources(each) if target.is_file() and each.source != TINY else []
+            if any(_is_part_of(target, source, each) for source in sources):
                 raise CNeuralError(
                     f"{target} holds the data of {each.name}, and writing it would overwrite the "
                     "data. Choose another name."
                 )
 
 
-def _is_part_of(file: Path, data: DataInfo) -> bool:
+def _sources(data: DataInfo) -> list[Path]:
     named = NAMED_SETS.get(data.source)
     source = named.folder if named else Path(data.source).expanduser()
+    home = source if source.is_dir() else source.parent
+    return [source, home / Path(data.choices.test).expanduser()] if data.choices.test else [source]
+
+
+def _is_part_of(file: Path, source: Path, data: DataInfo) -> bool:
     if source.is_file() and file.samefile(source):
         return True
     if file.resolve().suffix.lower() in NEVER_DATA:
@@ -44,11 +49,10 @@ def _is_part_of(file: Path, data: DataInfo) -> bool:
             return True
         if source.is_file() and _is_read_with(source, file):
             return True
-    # The data may have been moved or renamed since the run was made.
-    for as_version_1 in (False,) if data.fingerprint.endswith(SEPARATED) else (False, True):
-        with suppress(CNeuralError):
-            if load_data(file, as_version_1=as_version_1).info.fingerprint == data.fingerprint:
-                return True
+    with suppress(CNeuralError):  # the data may have been moved or renamed since the run was made
+        moved = load_data(file, label_column=data.choices.label_column).info
+        is_older = data.reader_version != moved.reader_version  # and so it may read differently
+        return moved.fingerprint == data.fingerprint or (is_older and moved.images == data.images)
     return False
 
 
@@ -57,4 +61,4 @@ def _is_read_with(source: Path, file: Path) -> bool:
         from .formats.picture_lists import listed_pictures
 
         return any(map(file.samefile, listed_pictures(home_of(source), source)))
-    return any(map(file.samefile, set_of(source)))
+    return any(file.samefile(item.path) for item in set_of(source))

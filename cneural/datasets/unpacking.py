@@ -6,14 +6,14 @@ import stat
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
 
 from ..errors import CNeuralError
-from .files import is_hidden
+from .files import TWIN, is_hidden, original_name
 from .limits import MAX_UNPACKED_BYTES
 from .packing import open_gzip
 from .progress import PIECE_BYTES, Progress
@@ -23,6 +23,7 @@ MAX_RATIO = 300
 HARMLESS_BYTES = 100_000_000
 LEAST_BYTES = 4096  # that a file takes on a disk
 MAX_DEPTH = 30
+UTF8_FLAG = 0x800
 TAR_OPENERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b\x08": open_gzip,
     b"BZh": bz2.open,
@@ -30,6 +31,18 @@ TAR_OPENERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 }
 
 Member = tuple[str, int, Callable[[], Any] | None]  # name, size and opener, which a link lacks
+
+
+class Spellings(dict[tuple[Path, str], list[str]]):
+    """Keeps `A` and `a` apart, even on a disk that takes them for the same name."""
+
+    def place_for(self, folder: Path, names: tuple[str, ...]) -> Path:
+        for name in names:
+            twins = self.setdefault((folder, original_name(name).casefold().rstrip(". ")), [])
+            if name not in twins:
+                twins.append(name)
+            folder /= TWIN * twins.index(name) + name
+        return folder
 
 
 @contextmanager
@@ -40,13 +53,14 @@ def as_folder(archive: Path, progress: Progress) -> Iterator[tuple[Path, list[st
         try:
             yield folder, _unpack(archive, folder, progress)
         except CNeuralError as error:
-            raise CNeuralError(str(error).replace(temporary, str(archive))) from None
+            error.args = (error.args[0].replace(temporary, str(archive)).replace(TWIN, ""),)
+            raise
 
 
 def _unpack(archive: Path, folder: Path, progress: Progress) -> list[str]:
     with archive.open("rb") as file:
         magic = file.read(3)
-    links = 0
+    links, spellings = 0, Spellings()
     try:
         with _zip(archive) if magic == b"PK\3" else _tar(archive, magic, progress) as members:
             total = sum(max(size, LEAST_BYTES) for _, size, _ in members)
@@ -60,7 +74,7 @@ def _unpack(archive: Path, folder: Path, progress: Progress) -> list[str]:
                 if open_member is None:
                     links += 1
                 elif not any(map(is_hidden, place.parts)):
-                    target = folder.joinpath(*place.parts)
+                    target = spellings.place_for(folder, place.parts)
                     target.parent.mkdir(parents=True, exist_ok=True)
                     with open_member() as source, target.open("xb") as copy:
                         while copy.write(source.read(PIECE_BYTES)):
@@ -85,8 +99,16 @@ def _zip(path: Path) -> Iterator[list[Member]]:
                 raise NotImplementedError  # zipfile unpacks the others without bound
             opener = None if stat.S_ISLNK(each.external_attr >> 16) else partial(archive.open, each)
             if not each.filename.endswith(("/", "\\")):
-                members.append((each.filename, each.file_size, opener))
+                members.append((_zipped_name(each), each.file_size, opener))
         yield members
+
+
+def _zipped_name(member: zipfile.ZipInfo) -> str:
+    """Finder writes UTF-8 without the flag that says so, and zipfile then assumes code page 437."""
+    with suppress(UnicodeError):
+        if not member.flag_bits & UTF8_FLAG:
+            return member.filename.encode("cp437").decode()
+    return member.filename
 
 
 @contextmanager

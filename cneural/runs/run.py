@@ -1,6 +1,5 @@
 """A run as the API hands it out. It never changes once made."""
 
-from contextlib import suppress
 from math import prod
 from os import PathLike
 from pathlib import Path
@@ -75,6 +74,10 @@ class Run(Record):
 
     def predict_picture(self, picture: "Source") -> Prediction:
         """Read a photo or drawing of any size, with one digit or many."""
+        if self.data.deep_white:  # a picture of more than 8 bits goes on the scale of the data's
+            from ..datasets import picture_files  # Pillow is slow to import
+
+            picture = picture_files.read_picture(picture, deep_white=self.data.deep_white)
         return read_picture(self, picture)
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -99,23 +102,48 @@ class Run(Record):
                 f"{theirs.name} has {some_of(theirs.class_names, 12)}."
             )
 
-    def find_data(self, source: str | None = None, progress: Progress = unwatched) -> Dataset:
-        """Load the run's own data, from where it was unless it has moved to `source`."""
-        where = source or ("mnist" if self.data.is_mnist else self.data.source)
-        try:
-            data = load_data(where, progress, download=bool(source))
-        except CNeuralError:
-            if self.data.look:
-                raise
-            data = load_data(where, progress, download=False, as_version_1=True)
-        return self.own_data(data)
+    def find_data(
+        self,
+        source: str | None = None,
+        progress: Progress = unwatched,
+        *,
+        label_column: str = "",
+        test: str = "",
+    ) -> Dataset:
+        """Load the run's own data as it did, from where it was unless it has moved to `source`."""
+        chosen = self.data.choices
+        data = load_data(
+            source or ("mnist" if self.data.is_mnist else self.data.source),
+            progress,
+            download=bool(source),
+            label_column=label_column or ("" if self.data.is_mnist else chosen.label_column),
+            test=test or ("" if self.data.is_mnist else chosen.test),
+        )
+        return data if self.may_be_reread_as(data) else self.own_data(data)
+
+    def has_same_images(self, data: Dataset) -> bool:
+        """Whether these are the run's very images and classes, wherever they were found."""
+        ours, theirs = self.data, data.info
+        return (ours.fingerprint, ours.class_names) == (theirs.fingerprint, theirs.class_names)
+
+    def resembles_its_data(self, data: Dataset) -> bool:
+        """Whether this may be the run's own data, though changed or read differently since."""
+        ours, theirs = self.data, data.info
+        if ours.source == theirs.source or ours.name == theirs.name:
+            return True
+        is_older = ours.reader_version != theirs.reader_version and not data.published
+        return is_older and ours.images == theirs.images  # as after it was renamed
+
+    def may_be_reread_as(self, data: Dataset) -> bool:
+        """Whether an older loader, which read some files differently, may have had this data."""
+        ours, theirs = self.data, data.info
+        is_older = ours.reader_version != theirs.reader_version and not ours.is_mnist
+        has_its_size = (ours.height, ours.width) == (theirs.height, theirs.width)
+        return is_older and has_its_size and self.resembles_its_data(data)
 
     def own_data(self, data: Dataset) -> Dataset:
-        """`data`, split as this run had it. Other images than its own are refused."""
+        """Return `data` if it has the run's very images, and refuse any other."""
         self.check_suits(data)
-        if self.data.fingerprint != data.info.fingerprint and data.differs_in_version_1:
-            with suppress(CNeuralError):  # the run may have begun in a version 1 file
-                data = load_data(data.source, download=False, as_version_1=True)
         if self.data.fingerprint != data.info.fingerprint:
             raise CNeuralError(
                 f"This run trained on {self.data.name} ({self.data.source}), and can only go on "

@@ -1,76 +1,129 @@
 """The images of any data on which a run can fairly be scored."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import Digests, Indices
 from ..datasets import Dataset, Split
-from ..datasets.progress import Progress, unwatched
+from ..datasets.progress import Progress, stages, unwatched
 from ..errors import CNeuralError
-from ..handwriting.preparing import prepare_other, prepare_own
+from ..handwriting.preparing import prepare_other
 from ..runs.run import Run
-from .splits import DataSplits, splits_of
+from .copies import group_copies
+from .rereading import may_have_learned, reads_differently, relabelled
+from .splits import DataSplits, prepared, splits_of
 
 
 @dataclass(frozen=True, eq=False)
 class Unseen:
     split: Split  # prepared for the run, and labelled with its own class numbers
     positions: Indices  # among the images that were on offer
-    left_out: int | None  # because the run learned from them; None if that cannot be known
+    left_out: int | None  # because the run may have learned them; None if that cannot be known
+    sought_copies: bool = True  # False if its training images were not at hand to compare with
 
 
 def unseen_images(run: Run, data: Dataset, progress: Progress = unwatched) -> Unseen:
     """The test part or, if the loader made that up from other data than the run's, all images;
-    in either case less those that the run learned from."""
+    in either case less those that the run learned from, and their copies."""
     run.check_suits(data)
-    try:
-        splits = splits_of(run, data)
-    except CNeuralError:
-        offered = data.test if data.has_own_test else data.train.joined(data.test)
-        learned = _learned(run, data)
-        is_known = learned is not None
-        positions = np.flatnonzero(~np.isin(offered.digests, [] if learned is None else learned))
-        _check_any_left(positions, offered)
-        images = prepare_other(offered.images[positions], data, run.preparation, progress)
-    else:
-        offered, positions = splits.data.test, splits.positions["test"]
-        is_known = not run.is_wrapped
-        _check_any_left(positions, offered)
-        images = prepare_own(offered.images[positions], run.preparation, progress)
-    numbers = np.array([run.data.class_names.index(name) for name in data.class_names])
-    split = Split(images, numbers[offered.labels[positions]])
-    if run.drawings:
-        is_new = np.flatnonzero(~np.isin(split.digests, run.drawings.digests))
-        _check_any_left(is_new, offered)
-        split, positions = split.take(is_new), positions[is_new]
-    return Unseen(split, positions, len(offered) - len(positions) if is_known else None)
+    if not run.has_same_images(data):
+        return _in_other_data(run, data, progress)
+    offered = prepared(data, run.preparation, progress)[1].split
+    if run.learned is None and reads_differently(run, data):
+        run = replace(run, learned=may_have_learned(run, data))
+    splits = splits_of(run, data)
+    positions = splits.positions["test"]
+    _check_any_left(positions, offered)
+    left_out = None if run.is_wrapped else len(offered) - len(positions)
+    return Unseen(splits.take("test"), positions, left_out)
 
 
 def find_own_splits(run: Run) -> DataSplits | None:
-    """From the run's data, if that is still where it was."""
+    """From the run's data, if that is still where it was, and as it was."""
     with suppress(CNeuralError):
         return splits_of(run, run.find_data())
     return None
 
 
+def _in_other_data(run: Run, data: Dataset, progress: Progress) -> Unseen:
+    names = run.data.class_names
+    whole = relabelled(data.train.joined(data.test), data.class_names, names)
+    own = _find_own_data(run, data)
+    learned = _learned(run, own) if own else run.learned
+    offered = whole.take(slice(len(data.train) if data.has_own_test else 0, None))
+    positions = np.flatnonzero(~np.isin(offered.digests, [] if learned is None else learned))
+    _check_any_left(positions, offered)
+    tracing, seeking = stages(progress, [9, 1])
+    loaded = offered.take(positions)
+    split = _prepared_for(run, loaded, data, tracing)
+
+    is_copy = np.isin(split.digests, run.drawings.digests if run.drawings else [])
+    has_all = False
+    if own and learned is not None:
+        sides = prepared(own, run.preparation, lambda _: tracing(1))
+        for images, known in (
+            (loaded, [side.loaded for side in sides]),
+            (split, [side.split for side in sides]),
+        ):
+            chosen = [
+                relabelled(each.take(_among(side.loaded, learned)), own.class_names, names)
+                for each, side in zip(known, sides, strict=True)
+            ]
+            is_copy |= _are_copies(images, chosen, lambda _: seeking(0))
+        has_all = bool(np.isin(learned, np.append(own.train.digests, own.test.digests)).all())
+    is_new = np.flatnonzero(~is_copy)
+    _check_any_left(is_new, offered)
+    left_out = None if learned is None else len(offered) - len(is_new)
+    return Unseen(split.take(is_new), positions[is_new], left_out, has_all)
+
+
+def _find_own_data(run: Run, other: Dataset) -> Dataset | None:
+    """The run's data as it is today, which may be `other` if that has changed since."""
+    if run.is_wrapped:
+        return None
+    if other.source != run.data.source:
+        with suppress(CNeuralError):
+            return run.find_data()
+    if not run.resembles_its_data(other):
+        return None
+    if (other.info.height, other.info.width) == (run.data.height, run.data.width):
+        return other
+    raise CNeuralError(
+        f"The images of {other.source} have another size than when this run trained on them, so "
+        "it cannot tell which it learned. Give only new images, in a file or folder of their own."
+    )
+
+
+def _learned(run: Run, own: Dataset) -> Digests:
+    if run.has_same_images(own) and not reads_differently(run, own):
+        return splits_of(run, own).learned  # a version 1 file does not say, but its data can
+    return may_have_learned(run, own)
+
+
+def _prepared_for(run: Run, split: Split, data: Dataset, progress: Progress) -> Split:
+    images = split.images
+    if data.deep_white and run.data.deep_white:  # each set of deep pictures has a scale of its own
+        levels = np.rint(np.arange(256) * data.deep_white / run.data.deep_white)
+        images = levels.clip(max=255).astype(np.uint8)[images]
+    return Split(prepare_other(images, data, run.preparation, progress), split.labels)
+
+
+def _among(split: Split, digests: Digests) -> Indices:
+    return np.flatnonzero(np.isin(split.digests, digests))
+
+
+def _are_copies(images: Split, learned: list[Split], progress: Progress) -> np.ndarray:
+    if learned[0].images.shape[1:] != images.images.shape[1:]:
+        return np.zeros(len(images), bool)
+    count = sum(map(len, learned))
+    return group_copies([*learned, images], progress=progress)[count:] < count
+
+
 def _check_any_left(positions: Indices, offered: Split) -> None:
     if not len(positions):
         raise CNeuralError(
-            f"This run learned from all {len(offered):,} of these images, so none is left to test "
-            "on."
+            f"This run learned from all {len(offered):,} of these images, or may have, so none is "
+            "left to test on. Give only new images, in a file or folder of their own."
         )
-
-
-def _learned(run: Run, other: Dataset) -> Digests | None:
-    if run.learned is not None or run.is_wrapped:
-        return run.learned
-    if splits := find_own_splits(run):  # a version 1 file does not say, but its data can
-        return splits.learned
-    if other.has_own_test or run.data.name != other.name:
-        return None
-    raise CNeuralError(
-        f"{other.source} has changed since this run trained on it, and the run's file is too old "
-        "to say which images it learned from. Train again, or give only new images."
-    )

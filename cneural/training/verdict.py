@@ -50,7 +50,7 @@ def judge(labels: Indices, answers: Indices, class_names: tuple[str, ...]) -> Ve
 
 def tested(run: Run, splits: DataSplits, workers: WorkerPool | None = None) -> Run:
     if not (test := splits.take("test")):
-        return replace(run, remarks=("It learned from every test image, so it has no score.",))
+        return replace(run, remarks=("It may have learned every test image, so it has no score.",))
     result, answers = examine(run.network, test, workers)
     verdict = judge(test.labels, answers, run.data.class_names)
     remarks = verdict.remarks

@@ -6,14 +6,16 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from cneural.arrays import Pixels
-from cneural.datasets import Dataset
+from cneural.datasets import NAMED_SETS, Dataset
 from cneural.handwriting.preparing import prepare_own
 from cneural.runs.architecture import preparation_for
 from cneural.runs.describing import how_prepared
 from cneural.runs.settings import PREPARATION
+from cneural.training.rereading import what_differs
 
 from ..jobs import Job
 from ..state import State
+from ..state.datasets import Question
 from ..widgets.basics import STRETCH, Dialog, button, column, label, row, scrolled
 from ..widgets.fields import Field
 from ..widgets.gallery import Gallery
@@ -45,7 +47,8 @@ class DataDialog(Dialog):
             wrap=True,
         )
         notes = list(data.notes)
-        if (entry := state.runs.selected) and not entry.uses(info):
+        self._reread = reread = state.datasets.reread(data)
+        if (entry := state.runs.selected) and not (entry.uses(info) or reread):
             notes.append(f"“{entry.name}” learned from other data, so this starts a new run.")
         classes = " · ".join(f"{name}: {n:,}" for name, n in zip(names, counts, strict=True))
         details = scrolled(label("\n".join([classes, *notes]), "muted", wrap=True))
@@ -57,7 +60,13 @@ class DataDialog(Dialog):
             field.committed.connect(self._overrule)
             field.refused.connect(lambda error: self.explanation.setText(str(error)))
         self.use = button("Use this data", "Train a network on these images.", self._use)
-        self.use.setDefault(True)
+        tip = "Add a copy of the opened run that goes on with these images."
+        self.go_on = button("Go on with the opened run", tip, self._go_on)
+        tip = "Say which column of a table holds the labels, or which images to test on."
+        self.reading = button("Read differently…", tip, self._ask_how_to_read)
+        self.notice = label(what_differs(reread.named_run, data) if reread else "", wrap=True)
+        (self.go_on if reread else self.use).setDefault(True)
+        cancel = button("Cancel", "Keep the present data.", self.reject)
         self.setLayout(
             column(
                 label(data.name, "title"),
@@ -67,9 +76,13 @@ class DataDialog(Dialog):
                 row(label("As the network gets them", "title"), STRETCH, *self.fields.values()),
                 (self.prepared, 1),
                 self.explanation,
-                row(STRETCH, button("Cancel", "Keep the present data.", self.reject), self.use),
+                self.notice,
+                row(self.reading, STRETCH, cancel, self.use, self.go_on),
             )
         )
+        self.reading.setVisible(data.source not in NAMED_SETS)
+        for widget in (self.notice, self.go_on):
+            widget.setVisible(bool(reread))
         self._preparing = self._prepare()
         self.finished.connect(lambda: self._preparing.cancel())
 
@@ -91,6 +104,15 @@ class DataDialog(Dialog):
         self._recipe = self._recipe.changing(**{name: value})
         self._preparing.cancel()
         self._preparing = self._prepare()
+
+    def _ask_how_to_read(self) -> None:
+        self.reject()
+        self._state.datasets.choice_needed.emit(Question(self._data.source, self._data.choices))
+
+    def _go_on(self) -> None:
+        assert self._reread
+        self.accept()
+        self._state.datasets.go_on(self._reread, self._data)
 
     def _use(self) -> None:
         self.use.setFocus()  # commits a value that is still being typed

@@ -35,7 +35,7 @@ def test_lines_begin_as_the_originals_do(command, small):
     assert status == 0
     assert re.match(r"epoch: 0   loss: \d+   accuracy: \d+\.\d\d%   mean loss.*validation", first)
     assert re.match(r"training took [\d.]+ seconds", took)
-    assert re.fullmatch(r"TEST accuracy: \d+\.\d\d%", test)
+    assert re.fullmatch(r"TEST accuracy: \d+\.\d%", test)
 
 
 def test_json_agrees_with_the_api_and_with_evaluate(command, small, few):
@@ -47,7 +47,7 @@ def test_json_agrees_with_the_api_and_with_evaluate(command, small, few):
     ]
     assert last["test_accuracy"] == run.test_accuracy and last["train_seconds"] > 0
     assert json.loads(command("evaluate run --json")[1])["test_accuracy"] == run.test_accuracy
-    assert f"{run.test_accuracy:.2%}" in command("evaluate run")[1]
+    assert f"{run.test_accuracy:.1%}" in command("evaluate run")[1]
     assert command("export run out.csv")[0] == 0 and "epoch mean" in Path("out.csv").read_text(
         "utf-8"
     )

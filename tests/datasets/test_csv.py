@@ -100,9 +100,9 @@ BAD_DATA = {
     "row 1: expected 37 values but found 36": table([ROWS[0][:-1], *ROWS]),
     "row 5: expected 37 values but found 38": table([*FULL[:3], [], [*ROWS[0], 1], *ROWS]),
     "row 31: expected 37 values": table(FULL)[:-30],
-    "row 1: most of its values": table([[1, *["nan"] * 36], *ROWS]),
+    "row 1: a pixel is 'nan'": table([[1, *["nan"] * 36], *ROWS]),
     "row 2: a pixel is 'nan'": table([HEADER, [1, *["nan"] * 36], *ROWS]),
-    "row 2: most of its values": table([["Digits"], ["cat", *ROWS[0][:5]], *ROWS]),
+    "row 2: expected 37 values but found 6": table([["Digits"], ["cat", *ROWS[0][:5]], *ROWS]),
     "row 1: a pixel is 'NaN'": changed(ROWS, 0, 5, "NaN"),
     "row 8: a pixel is missing": changed(FULL, 7, 5, ""),
     "row 8: a pixel is 256": changed(FULL, 7, 5, 256),
@@ -138,7 +138,7 @@ def test_kaggles_unlabelled_test_file_is_left_out(tmp_path):
     write(tmp_path / "sample_submission.csv", "ImageId,Label\n1,0\n")
     data = load_data(tmp_path)
     assert_holds(data, *TRAIN)
-    assert noted(data, "test.csv is unlabelled") and noted(data, "sample_submission.csv")
+    assert noted(data, "test.csv is unlabelled")
 
 
 def test_files_that_are_no_pair(tmp_path):

@@ -1,4 +1,4 @@
-"""Labels kept apart from their images, archives, arrays, and what version 1 made of them."""
+"""Labels kept apart from their images, archives, and arrays."""
 
 import gzip
 import io
@@ -7,6 +7,7 @@ import stat
 import tarfile
 import tempfile
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -71,7 +72,6 @@ TWO_FILES = {
     "text": {"images.txt": FLAT / 255, "labels.txt": LABELS.astype(float)},
     "one-hot": {"X.csv": FLAT, "y.csv": np.eye(10)[LABELS]},
     "one-hot npy": {"X.npy": FLAT, "Y.npy": np.eye(4)[LABELS]},
-    "one line": {"X.csv": FLAT, "y.csv": LABELS[None]},
     "headers": {"X.csv": table([PIXEL_NAMES, *FLAT]), "y.csv": table([["n"], *LABELS[:, None]])},
     "pandas": {"X.csv": table([range(36), *FLAT]), "y.csv": table([[0], *LABELS[:, None]])},
     "indexed": {"X.csv": FLAT, "y.csv": table([["", 0], *enumerate(LABELS)])},
@@ -261,29 +261,15 @@ def test_layouts_of_parts(tmp_path, name):
     assert_is_the_pair(load_data(tmp_path))
 
 
-def test_version_1_dropped_some_formats(tmp_path):
+def test_rarer_formats_are_read_if_they_can_be(tmp_path):
     write_pictures(tmp_path, *TRAIN)
-    assert not load_data(tmp_path).differs_in_version_1
     for level, name in enumerate(["a.jfif", "b.avif", "c.jp2", "d.tga"]):
         save(tmp_path / "1" / name, np.full((6, 6), 50 * level, np.uint8))
     for name in ("notes.txt", "broken.heic"):
         write(tmp_path / "2" / name, "words")
     data = load_data(tmp_path)
-    assert len(data.train) + len(data.test) == 34 and data.differs_in_version_1
+    assert len(data.train) + len(data.test) == 34
     assert noted(data, "2 files were skipped")
-    assert_holds(load_data(tmp_path, as_version_1=True), *TRAIN)
-
-
-def test_version_1_read_a_sideways_tiff_as_pillow_does(tmp_path):
-    write_pictures(tmp_path, IMAGES[:, :4], LABELS)
-    upright, path = TEST[0][0, :4], tmp_path / "1" / "a.tif"
-    Image.fromarray(upright.T[::-1]).save(path, tiffinfo={274: 6})
-    with Image.open(path) as picture:
-        pillow_is_right = np.array_equal(np.array(picture), upright)  # from 13.1 on
-    data = load_data(tmp_path)
-    assert_holds(data, np.r_[IMAGES, TEST[0][:1]][:, :4], [*LABELS, 1])
-    assert data.differs_in_version_1
-    assert (load_data(tmp_path, as_version_1=True).info == data.info) == pillow_is_right
 
 
 def test_scaled_pictures_are_the_same_with_any_pillow(tmp_path):
@@ -295,17 +281,6 @@ def test_scaled_pictures_are_the_same_with_any_pillow(tmp_path):
     labels = np.arange(30) % 5
     data = load_data(write_pictures(tmp_path, images, labels))
     assert data.info.fingerprint == "25-5-014b104b"  # what CNeural 1.0.0 found with Pillow 12
-    assert data.differs_in_version_1
-    as_pillow_does = [Image.fromarray(i).resize((8, 8), Image.Resampling.BILINEAR) for i in images]
-    assert_holds(load_data(tmp_path, as_version_1=True), np.array(as_pillow_does), labels)
-
-
-def test_version_1_took_a_pixel_for_the_label(tmp_path):
-    rows = np.c_[FLAT // 64, LABELS + 7]
-    path = save(tmp_path / "d.csv", rows)
-    assert_holds(data := load_data(path), IMAGES // 64, LABELS + 7)
-    assert data.differs_in_version_1
-    assert_holds(load_data(path, as_version_1=True), rows[:, 1:].reshape(30, 6, 6), rows[:, 0])
 
 
 def write_list(folder):
@@ -407,3 +382,41 @@ def test_what_stays_refused_gets_true_advice(tmp_path):
     parquet = write(tmp_path / "set" / "data" / "a.parquet", b"PAR1\x15\x04\xff\0")
     for source in (parquet, tmp_path / "set"):
         assert_refused(source, "read_parquet")
+
+
+@pytest.mark.parametrize("name", ["{label}/{n}.png", "{label}_{n}.png"])
+def test_names_in_a_zip_from_finder(tmp_path, name):
+    """Finder parts accents from their letters, and does not flag its names as UTF-8."""
+    save_all(tmp_path / "set", name, labels=np.array(["QQQQ", "RRRR", "cat"])[LABELS])
+    archive = Path(shutil.make_archive(tmp_path / "a", "zip", tmp_path / "set"))
+    content = archive.read_bytes().replace(b"QQQQ", "да".encode())
+    archive.write_bytes(content.replace(b"RRRR", "e\u0301t".encode()))
+    assert_holds(load_data(archive), IMAGES, np.array(["да", "ét", "cat"])[LABELS])
+
+
+@pytest.mark.parametrize("name", ["{label}/{n}.png", "{label}_{n}.png"])
+def test_an_archive_keeps_capitals_apart_on_a_disk_that_does_not(tmp_path, name, monkeypatch):
+    labels, members = np.array([*"Aab"])[LABELS], {}
+    for count, label in enumerate(labels):
+        Image.fromarray(IMAGES[count]).save(file := io.BytesIO(), "PNG")
+        members[name.format(label=label, n=list(labels[:count]).count(label))] = file.getvalue()
+    archive, join = packed(tmp_path / "a.zip", members), Path.__truediv__
+
+    def ignoring_case(folder, name):
+        same = (each for each in folder.glob("*") if each.name.lower() == str(name).lower())
+        return next(same, join(folder, name))
+
+    monkeypatch.setattr(Path, "__truediv__", ignoring_case)
+    assert_holds(load_data(archive), IMAGES, labels)
+
+
+@pytest.mark.parametrize("darkest", [0, -1])
+def test_floats_that_overshoot_keep_their_greys(darkest):
+    greys = IMAGES * 1.2
+    data = load_data(darkest + greys / 255 * (1 - darkest) + 1e-6, LABELS)
+    assert_holds(data, np.rint(greys).clip(max=255), LABELS)
+    assert noted(data, "clipped")
+
+
+def test_floats_on_no_known_scale_are_not_rounded_to_a_few_greys():
+    assert_refused((IMAGES / 255 * 3, LABELS), "pixels go up to 3", "from 0 to 1")

@@ -79,7 +79,7 @@ BAD_DATA = {
     "cut short": npz(images=IMAGES, labels=LABELS)[:-30],
     "Rename it": zip_of("train.csv", b"1,2,3"),
     "not the size it claims": header_only((10**7, 10**7)),
-    "Found: 'images' (30, 6, 6)": npz(images=IMAGES),
+    "no file beside it has labels": npz(images=IMAGES),
     "30 images, but 29 labels": npz(images=IMAGES, labels=LABELS[1:]),
     "not one-hot": npz(images=IMAGES, labels=np.ones((30, 3))),
     "a pixel is NaN": npz(images=np.where(IMAGES == 7, np.nan, IMAGES), labels=LABELS),

@@ -51,13 +51,14 @@ def test_a_version_1_run_stopped_at_batch_size_1_on_data_with_copies_goes_on(
     repeated = stripes.train.take(np.arange(360) % 240)
     np.savez("copies.npz", images=repeated.images, labels=repeated.labels)
     shutil.copy(FIXTURES / "version-1-batch-1.cneural", "old.cneural")
-    assert command("train --resume old.cneural --out new.cneural")[0] == 0
+    status, _, err = command("train --resume old.cneural --out new.cneural")
+    assert status == 0 and "read or split differently" in err
     run = cneural.load_run("new.cneural")
-    released = [1.879690, -0.504124, -0.092540, 0.925121, -0.468636]
-    assert run.network.weights[1][0] == pytest.approx(released, abs=2e-3)
+    released = [1.879690, -0.504124, -0.092540, 0.925121, -0.468636]  # on its old split
+    assert run.network.weights[1][0] == pytest.approx(released, abs=0.1)
+    assert run.latest.finished and run.test is None  # its file does not say what it learned
     for name in ("old", "new"):
-        report = json.loads(command(f"evaluate {name}.cneural --json")[1])
-        assert report["images"] == run.test.images == 72 - report["left_out"] < 60
+        assert "none is left to test on" in command(f"evaluate {name}.cneural")[2]
 
 
 def test_a_version_2_file_opens_whole_and_resumes(stripes):

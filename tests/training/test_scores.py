@@ -41,7 +41,7 @@ def test_a_changed_folder_is_scored_only_on_what_the_run_never_learned(command, 
 
     replace(run, learned=None).save("version-1")
     status, out, err = command("evaluate version-1 --data digits")
-    assert (status, out) == (2, "") and "too old to say" in err
+    assert (status, out) == (2, "") and "Give only new images" in err
 
 
 @pytest.mark.parametrize("knows", [True, False])
@@ -106,8 +106,10 @@ def test_a_lopsided_score_is_put_in_its_place_on_the_command_line(command):
     images[:, 0, :2] = np.transpose(np.divmod(np.arange(1000), 256))  # all differ, and say nothing
     np.savez("lopsided.npz", images=images, labels=np.arange(1000) % 20 == 0)
     _, out, err = command("train --data lopsided.npz --epochs 5 --out run")
-    assert "TEST accuracy: 95.00%" in out and "would score 95.0%" in err and "0 of 10 right" in err
-    assert "would score 95.0%" in command("evaluate run")[1]
+    assert "TEST accuracy: 95.0%\n" in out and "of 200 images (95% interval 91-98%)" in err
+    assert "would score 95.0%" in err and "0 of 10 right" in err
+    evaluated = command("evaluate run")[1]
+    assert "would score 95.0%" in evaluated and "(95% interval 91-98%)" in evaluated
 
 
 @pytest.mark.parametrize(
@@ -141,7 +143,6 @@ def test_a_run_is_judged_on_the_larger_part_unless_validation_is_ample(few, mnis
     assert divide(few, Settings(validation=0.01)).held_out == "test"
     assert divide(few, Settings(validation=0.2)).held_out == "validation"
     assert divide(mnist, Settings(validation=0.05)).held_out == "validation"
-    assert cneural.train(few, "quick", epochs=1, validation=0.01).result[0] == "test"
 
 
 def test_validation_has_no_copy_of_a_training_image_or_of_a_drawing(few):

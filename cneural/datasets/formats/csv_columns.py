@@ -1,9 +1,9 @@
-"""Which column of a table holds the label, and which the pixels."""
+"""Which columns of a table hold the label, and which the pixels."""
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import islice
 from math import isqrt, nan, sqrt
 from pathlib import Path
 from string import digits
@@ -12,57 +12,65 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import CNeuralError
+from ..choices import Ambiguous
 from ..labels import NUMBER, check_class_count, class_name, find_slip
 from ..limits import MAX_CLASSES
 from ..parts import some_of
 from ..pixel_range import square_side
-from ..version_1 import may_depart
+from .csv_layout import INDEX_NAME, LABEL_NAMES, Layout, Rows, counts_up
 
-LABEL_NAMES = ("label", "labels", "class", "target", "digit", "category", "character", "y")
-INDEX_NAME = re.compile(r"|unnamed: \d+(\.\d+)?|index|(image|row)?[ _]?id")
 ONE_HOT_PREFIX = re.compile(rf"^({'|'.join(LABEL_NAMES)})(_|(?=\d))", re.IGNORECASE)
 
-Sample = list[list[str]]  # some rows, all of the table's width
+
+def named_label(layout: Layout, label_column: str) -> int | None:
+    """The column that the user chose for the label, or else the one that the header calls so."""
+    names = [name.lower() for name in layout.header]
+    if not (choice := label_column.strip().lower()):
+        return next((names.index(name) for name in LABEL_NAMES if name in names), None)
+    columns = {name: column for column, name in enumerate(names)}
+    columns |= {str(column + 1): column for column in range(layout.width)}
+    others = [column for column in range(layout.width) if not (names and _is_index(names[column]))]
+    columns = {"first": min(others, default=0), "last": layout.width - 1} | columns
+    if choice not in columns:
+        problem = f"{layout.path} has no column {label_column!r} for the label."
+        raise Ambiguous(problem, "label_column", ["first", "last"])
+    return columns[choice]
 
 
-def find_columns(
-    path: Path, header: list[str], first_cells: list[str], sample: Sample
-) -> tuple[list[int], list[int], int]:
-    """The label's columns, the pixels' columns, and the side of the square that they fill."""
-    names = [name.lower() for name in header]
-    columns = list(range(width := len(sample[0])))
+def find_columns(layout: Layout, sample: Rows, label_column: str) -> tuple[list[int], list[int]]:
+    """The label's columns (several if one-hot, none if unlabelled), and the pixels' columns."""
+    names, label = layout.header, named_label(layout, label_column)
+    columns = [column for column in range(layout.width) if column != label]
     if names:
-        columns = [column for column in columns if not INDEX_NAME.fullmatch(names[column])]
-    elif square_side(width - 2) and counts_up(first_cells):
+        columns = [column for column in columns if not _is_index(names[column])]
+    elif square_side(layout.width - 2) and counts_up([row[0] for row in layout.rows]):
         del columns[0]  # an index
-    label = next((names.index(name) for name in LABEL_NAMES if name in names), None)
-    if label is None and (side := _side_before_one_hot(columns, sample)) and may_depart():
-        return columns[side**2 :], columns[: side**2], side
+    if label is None and (side := _side_before_one_hot(columns, sample)):
+        return columns[side**2 :], columns[: side**2]
     numbered = [column for column in columns if names and re.search(r"\d", names[column])]
     if square_side(len(numbered)):
-        pixels = _in_order_of_name(numbered, names)
-        others = sorted(set(columns) - set(numbered))
-    else:
-        others = [] if square_side(len(columns)) else columns[:1]
-        if label is not None:
-            others = [label]
-        elif _label_is_last(path, columns, sample):
-            others = columns[-1:]
-        pixels = [column for column in columns if column not in others]
-    side = square_side(len(pixels))
-    if side is None:
-        raise CNeuralError(
-            f"{path}: its {width} columns are not a label and the pixels of a square image."
-        )
-    if label is None and len(others) > 1:
-        raise CNeuralError(
-            f"{path}: the label could be in any of {some_of([header[c] for c in others])}. "
-            "Name its column 'label'."
-        )
-    return others if label is None or not others else [label], pixels, side
+        others = sorted(set(columns) - set(numbered)) if label is None else [label]
+        if len(others) > 1:
+            options = [names[column] for column in others]
+            problem = f"{layout.path}: the label could be in any of {some_of(options)}."
+            raise Ambiguous(problem, "label_column", options)
+        return others, _in_order_of_name(numbered, names)
+    if square_side(len(columns)):
+        return [] if label is None else [label], columns
+    if label is None and square_side(len(columns) - 1):
+        is_last = _label_is_last(layout.path, columns, sample)
+        return (columns[-1:], columns[:-1]) if is_last else (columns[:1], columns[1:])
+    raise CNeuralError(
+        f"{layout.path}: its {layout.width} columns are not a label and the pixels of a square "
+        "image."
+    )
 
 
-def are_one_hot(rows: Sample) -> bool:
+def _is_index(name: str) -> bool:
+    return bool(INDEX_NAME.fullmatch(name))
+
+
+def are_one_hot(rows: Rows) -> bool:
     """Nearly all will do, so that a broken row is named later."""
     hot = [_hot_position(cells) for cells in rows]
     return bool(rows) and len(rows[0]) > 1 and hot.count(None) <= len(hot) // 10
@@ -79,7 +87,7 @@ def _number(cell: str) -> float:
     return float(text) if NUMBER.fullmatch(text) else {"true": 1, "false": 0}.get(text, nan)
 
 
-def _side_before_one_hot(columns: list[int], sample: Sample) -> int | None:
+def _side_before_one_hot(columns: list[int], sample: Rows) -> int | None:
     for side in range(isqrt(max(0, len(columns) - 2)), 1, -1):
         last = columns[side**2 :]
         if len(last) > min(MAX_CLASSES, side**2):
@@ -92,36 +100,41 @@ def _side_before_one_hot(columns: list[int], sample: Sample) -> int | None:
     return None
 
 
-def _label_is_last(path: Path, columns: list[int], sample: Sample) -> bool:
+def _label_is_last(path: Path, columns: list[int], sample: Rows) -> bool:
     """A corner pixel takes much the same values as the pixels near it, and a label does not."""
-    if not (side := square_side(len(columns) - 1)):
-        return False
+    side = isqrt(len(columns) - 1)
     first, last = (
         np.array([[_number(cells[end[at]]) for cells in sample] for at in (0, 1, side - 1, side)])
         for end in (columns, columns[::-1])
     )
     if np.isnan(first[0]).mean() > 0.5 or np.isnan(last[0]).mean() > 0.5:  # names
         return bool(np.isnan(first[0]).mean() <= 0.5)
-    classes = np.unique(last[0, np.isfinite(last[0])])
-    if not 1 < len(classes) <= 0.8 * len(sample) or (classes != np.rint(classes)).any():
+    values = last[0, np.isfinite(last[0])]
+    if len(set(values)) < 2 or (values != np.rint(values)).any():
         return False
-    odd_first, odd_last = _oddness(first), _oddness(last)
-    if odd_last > 0.5 and len(set(first[0])) == 1:  # a label would vary
-        odd_first = 0
-    if odd_last <= max(min(odd_first, 0.75), 0.15, 0.9 / sqrt(len(sample))) or not may_depart():
+    if len(set(first[0])) == 1 and len(set(values)) > max(10, 0.8 * len(sample)):
+        return False  # a single class, which will get its message
+    if not _stands_out(first) and _stands_out(last):
+        is_clear = len(set(first[0])) == 1 or values.max() > 1 or np.nanmax(first) > 1
+        if is_clear:  # among pixels of 0 and 1, a label of 0 and 1 is like any of them
+            return True
+    elif _stands_out(first) and not _stands_out(last) and np.nanmax([first, last]) > 1:
         return False
-    if odd_last < 2 * odd_first:
-        raise CNeuralError(
-            f"{path}: the labels could be in the first column or in the last. "
-            "Add a header that names their column 'label'."
-        )
-    return True
+    problem = f"{path}: the labels could be in the first column or in the last."
+    raise Ambiguous(problem, "label_column", ["first", "last"])
 
 
-def _oddness(columns: NDArray[np.float64]) -> float:
-    """From 0 to 1: the Kolmogorov-Smirnov distance from the first to the likest of the rest."""
-    shares = np.array([np.searchsorted(np.sort(each), columns.ravel()) for each in columns])
-    return float(np.abs(shares[1:] - shares[0]).max(axis=1).min() / columns.shape[1])
+def _stands_out(columns: NDArray[np.float64]) -> bool:
+    """Whether the first column varies, and is unlike each of the rest by more than chance.
+
+    The measure is the Kolmogorov-Smirnov distance, which runs from 0 to 1.
+    """
+    count = columns.shape[1]
+    if columns[1:].max() <= 1 and (columns[0] > 1).mean() > 0.1:  # more classes than greys
+        return len(set(columns[0])) > 1
+    ranks = np.array([np.searchsorted(np.sort(each), columns.ravel()) for each in columns])
+    distance = np.abs(ranks[1:] - ranks[0]).max(axis=1).min() / count
+    return len(set(columns[0])) > 1 and bool(distance >= np.clip(1.9 / sqrt(count), 0.3, 0.6))
 
 
 def _in_order_of_name(columns: list[int], names: list[str]) -> list[int]:
@@ -129,11 +142,6 @@ def _in_order_of_name(columns: list[int], names: list[str]) -> list[int]:
     if len({names[column].rstrip(digits) for column in columns}) > 1:
         return columns
     return sorted(columns, key=lambda column: (len(names[column]), names[column]))
-
-
-def counts_up(cells: list[str]) -> bool:
-    are_whole = all(cell.isdecimal() and len(cell) < 10 for cell in cells)
-    return are_whole and all(int(a) + 1 == int(b) for a, b in pairwise(cells))
 
 
 class RowLabels:

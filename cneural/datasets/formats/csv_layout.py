@@ -1,33 +1,62 @@
-"""Working out from the first lines of a CSV file its delimiter, title and header."""
+"""Working out from the first lines of a table its delimiter, its title and its header."""
 
 import csv
+import re
 from collections import Counter
+from contextlib import closing
 from dataclasses import dataclass
+from itertools import islice, pairwise
 from pathlib import Path
 
 from ...errors import CNeuralError
-from ..files import foreign_file
+from ..files import foreign_file, is_picture
 from ..labels import MISSING, NUMBER
-from ..parts import some_of
-from .csv_columns import INDEX_NAME, LABEL_NAMES, counts_up, find_columns
-from .csv_lines import Line
+from ..progress import unwatched
+from .csv_lines import read_lines
 
-DELIMITERS = "\t;,| "  # in order of preference
+LABEL_NAMES = ("label", "labels", "class", "target", "digit", "category", "character", "y")
+INDEX_NAME = re.compile(r"|unnamed: \d+(\.\d+)?|index|(image|row)?[ _]?id", re.IGNORECASE)
+# Spaces part only numbers and file names, since a label may hold spaces of its own.
+SPACED = re.compile(r"\s*\S+( +[-+.]?\d\S*)+( +\S+)?\s*$|\S+\.\w{3,4} |\d+ \S+\.\w{3,4}\s*$")
 FEWEST_PIXELS = 4
 LAYOUT_LINES = 30
+
+Rows = list[list[str]]
 
 
 @dataclass(frozen=True)
 class Layout:
+    path: Path
     delimiter: str
-    first_row: int  # the number of the first line that holds an image
-    header: list[str]  # empty if there is none
     width: int
-    label: list[int]  # one column, several if one-hot, or none
-    pixels: list[int]
-    unused: list[int]
-    side: int
+    header: list[str]  # empty if there is none
+    first_row: int  # the number of the first line below the title and header
+    rows: Rows  # the first few
     notes: list[str]
+
+    def ragged_row(self, number: int, found: int) -> CNeuralError:
+        return CNeuralError(
+            f"{self.path}, row {number}: expected {self.width} values but found {found}."
+        )
+
+
+def find_layout(path: Path) -> Layout:
+    with closing(read_lines(path, 1, unwatched)) as lines:
+        first = dict(islice(lines, LAYOUT_LINES))
+    if len(first) < 2 or next(iter(first.values())).startswith(("<!", "<html", "<?", "version h")):
+        raise foreign_file(path, "a table with an image or a label in each row")
+    delimiter = _find_delimiter(list(first.values())[-5:])
+    rows = [[cell.strip() for cell in split(text, delimiter)] or [""] for text in first.values()]
+    width = Counter(map(len, reversed(rows))).most_common(1)[0][0]
+    start = next(index for index, cells in enumerate(rows) if not _is_title(cells, width))
+    notes = [f"The text above the table in {path.name} was skipped."] if start else []
+    header: list[str] = []
+    if start + 1 < len(rows) and _is_header(rows[start], rows[start + 1 :]):
+        header, start = rows[start], start + 1
+        if len(header) == width - 1 and len({row[0] for row in rows[start:]}) == len(rows[start:]):
+            header = ["", *header]  # R leaves out the name of its index column
+    number = list(first)[start]
+    return Layout(path, delimiter, len(header) or width, header, number, rows[start:], notes)
 
 
 def split(line: str, delimiter: str) -> list[str]:
@@ -41,88 +70,44 @@ def split(line: str, delimiter: str) -> list[str]:
     return cells
 
 
-def find_layout(path: Path, lines: list[Line], sample: list[str]) -> Layout:
-    """`lines` are the first few that are not blank, and `sample` is from all over the file."""
-    delimiter = _find_delimiter(lines)
-    rows = [[cell.strip() for cell in split(text, delimiter)] for _, text in lines]
-    start, width = _find_images(path, rows)
-    header, titles = [], rows[:start]
-    if (index := _find_header(rows[:start], width)) is not None:
-        header, titles, start = rows[index], rows[:index], index + 1
-    for (number, text), cells in zip(lines, titles, strict=False):
-        if delimiter in text and _is_broken_row(cells, width):
-            raise CNeuralError(f"{path}, row {number}: most of its values are missing or NaN.")
-
-    first_cells = [cells[0] for cells in rows[start:] if cells]
-    if len(header) == width - 1 and len(set(first_cells)) == len(first_cells):
-        header = ["", *header]  # R leaves out the name of its index column
-    if header and len(header) != width:
-        raise ragged_row(path, lines[start][0], len(rows[start]), len(header))
-    spread = [split(text, delimiter) for text in sample]
-    usable = [cells for cells in spread if len(cells) == width and cells not in rows[:start]]
-    usable = usable or [cells for cells in rows[start:] if len(cells) == width]
-    label, pixels, side = find_columns(path, header, first_cells, usable)
-
-    notes = [f"The text above the table in {path.name} was skipped."] if titles else []
-    if unused := sorted(set(range(width)) - {*label, *pixels}):
-        names = [header[column] if header and header[column] else "the index" for column in unused]
-        notes.append(f"Columns left out: {some_of(names)}.")
-    return Layout(delimiter, lines[start][0], header, width, label, pixels, unused, side, notes)
+def count_numbers(cells: list[str]) -> int:
+    return sum(count for cell, count in Counter(cells).items() if NUMBER.fullmatch(cell))
 
 
-def ragged_row(path: Path, number: int, found: int, expected: int) -> CNeuralError:
-    return CNeuralError(f"{path}, row {number}: expected {expected} values but found {found}.")
+def counts_up(cells: list[str]) -> bool:
+    are_whole = all(cell.isdecimal() and len(cell) < 10 for cell in cells)
+    return are_whole and all(int(a) + 1 == int(b) for a, b in pairwise(cells))
 
 
-def _count_numbers(cells: list[str]) -> int:
-    return sum(count for cell, count in Counter(cells).items() if NUMBER.fullmatch(cell.strip()))
-
-
-def _find_delimiter(lines: list[Line]) -> str:
-    """The one that cuts the lines into most numbers; of near equals, such as ", ", the first."""
-    scores = {
-        delimiter: sum(_count_numbers(split(text, delimiter)) for _, text in lines[-5:])
-        for delimiter in DELIMITERS
+def _find_delimiter(lines: list[str]) -> str:
+    """The one that cuts a typical line most often; of near equals, such as ", ", the first."""
+    candidates = "\t;,| " if SPACED.match(lines[-1]) else "\t;,|"
+    cuts = {
+        delimiter: sorted(len(split(line, delimiter)) - 1 for line in lines)[len(lines) // 2]
+        for delimiter in candidates
     }
-    return next(each for each in DELIMITERS if 2 * scores[each] >= max(scores.values()))
+    enough = max(1, max(cuts.values()) / 2)
+    return next((delimiter for delimiter in candidates if cuts[delimiter] >= enough), ",")
 
 
-def _find_images(path: Path, rows: list[list[str]]) -> tuple[int, int]:
-    """Which row is the first with an image, and how many cells such rows have."""
-    counts = list(map(_count_numbers, rows))
-    enough = max(FEWEST_PIXELS, max(counts, default=0) // 4 + 1)
-    images = [index for index, count in enumerate(counts) if count >= enough]
-    if not images:
-        raise foreign_file(path, "a table with an image in each row")
-    if len(images) > 1 and _is_numbered_header(rows[images[0]]):
-        del images[0]
-    return images[0], Counter(len(rows[index]) for index in images).most_common(1)[0][0]
+def _is_title(cells: list[str], width: int) -> bool:
+    """A short line of words. One of numbers is a broken row, and will get its message."""
+    is_data = count_numbers(cells) >= min(FEWEST_PIXELS, len(cells)) or any(map(is_picture, cells))
+    return 2 * len(cells) <= width + (width > 1) and len(cells) < width and not is_data
 
 
-def _find_header(rows: list[list[str]], width: int) -> int | None:
-    """A title has a few cells, but a header has about one for each column."""
-    fewest = max(width // 2 + 1, FEWEST_PIXELS)
-    wide = [
-        index
-        for index, cells in enumerate(rows)
-        if sum(not MISSING.fullmatch(cell) for cell in cells) >= fewest
-    ]
-    return min(wide, key=lambda index: abs(len(rows[index]) - width), default=None)
-
-
-def _is_numbered_header(cells: list[str]) -> bool:
-    """pandas numbers the columns that have no name: 0, 1, 2 and so on."""
-    numbers = [cell for cell in cells if NUMBER.fullmatch(cell)]
-    if counts_up(numbers[1:]) and int(numbers[-1]) > 255:  # more than any pixel
-        return True
-    names = [cell.lower() for cell in cells if not NUMBER.fullmatch(cell)]
-    are_known = all(name in LABEL_NAMES or INDEX_NAME.fullmatch(name) for name in names)
-    return are_known and numbers[0] in ("0", "1") and counts_up(numbers)
-
-
-def _is_broken_row(cells: list[str], width: int) -> bool:
-    """Whether a line above the table is an image that has lost its values, and so no title."""
-    numbers = _count_numbers(cells)
-    return (
-        len(cells) == width or numbers == len(cells) or numbers == len(cells) - 1 >= FEWEST_PIXELS
-    )
+def _is_header(first: list[str], rest: Rows) -> bool:
+    words = [cell.lower() for cell in first if not NUMBER.fullmatch(cell)]
+    numbers = [cell for cell in first if NUMBER.fullmatch(cell)]
+    if any(map(is_picture, first)):
+        return False
+    if len(numbers) > 2 or (numbers == ["0", "1"] and any(map(is_picture, rest[0]))):
+        # pandas numbers the columns that have no name: 0, 1, 2 and so on.
+        are_known = all(word in LABEL_NAMES or INDEX_NAME.fullmatch(word) for word in words)
+        is_past_white = counts_up(numbers[1:]) and int(numbers[-1]) > 255
+        return is_past_white or (are_known and numbers[0] in ("0", "1") and counts_up(numbers))
+    if len(first) > FEWEST_PIXELS:
+        return 2 * sum(not MISSING.fullmatch(word) for word in words) > len(first)
+    if {*words} & {*LABEL_NAMES[:-1]} or (len(first) > 1 and INDEX_NAME.fullmatch(first[0])):
+        return first not in rest  # the last of those names, y, may well be a class
+    return not numbers and all(count_numbers(row[:1]) or any(map(is_picture, row)) for row in rest)

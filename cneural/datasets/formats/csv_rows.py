@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
-from itertools import chain, islice
+from math import isqrt
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -11,82 +11,77 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...arrays import Pixels
 from ...errors import CNeuralError
 from ..files import Unlabelled
 from ..labels import NUMBER
-from ..parts import Part
+from ..parts import Part, some_of
 from ..pixel_range import GreyLevels
 from ..progress import Progress
 from ..stored import StoredArray, in_memory
-from .csv_columns import RowLabels
-from .csv_layout import LAYOUT_LINES, Layout, find_layout, ragged_row, split
+from .csv_columns import RowLabels, find_columns
+from .csv_layout import find_layout, split
 from .csv_lines import Line, blocks, measure, read_lines
 
-Rows = tuple[list[int], list[list[str]], NDArray[Any]]  # their numbers, label cells and pixels
+Block = tuple[list[int], list[list[str]], NDArray[Any]]  # their numbers, label cells and pixels
 
 
-def read_csv(path: Path, progress: Progress) -> Part:
-    table = _read_table(path, progress, needs_labels=True)
-    images, notes = table.greys.finish()
+def read_csv(path: Path, label_column: str, progress: Progress) -> Part:
+    table = Table(path, label_column, progress)
+    if not table.label:
+        raise Unlabelled(
+            f"{path} is unlabelled: its rows hold {table.side} x {table.side} pixels and no "
+            f"label. Choose a file that has labels, or put them in {path.stem}_labels.csv."
+        )
+    images, notes = table.read(progress)
     labels, class_names = table.labels.finish()
-    return Part(path, images, np.array(labels, np.intp), class_names, table.layout.notes + notes)
+    return Part(path, images, np.array(labels, np.intp), class_names, notes)
 
 
 def read_csv_images(path: Path, progress: Progress) -> StoredArray:
     """For a table whose labels are in another file."""
-    table = _read_table(path, progress, needs_labels=False)
-    images, notes = table.greys.finish()
-    array = in_memory(path, images, table.layout.notes + notes)
-    return replace(array, had_header=bool(table.layout.header))
-
-
-def _read_table(path: Path, progress: Progress, needs_labels: bool) -> "Table":
-    size, line_count, sample = measure(path, progress)
-    with closing(read_lines(path, line_count, progress)) as lines:
-        first_lines = list(islice(lines, LAYOUT_LINES))
-        layout = find_layout(path, first_lines, sample)
-        if needs_labels and not layout.label:
-            raise Unlabelled(
-                f"{path} is unlabelled: its rows hold {layout.side} x {layout.side} pixels and no "
-                f"label. Choose a file that has labels, or put them in {path.stem}_labels.csv."
-            )
-        # Each pixel takes at least a digit and a delimiter, so blank lines cost no memory.
-        room = min(line_count - layout.first_row + 1, size // (2 * len(layout.pixels)) + 1)
-        table = Table(path, layout, room)
-        rows = (line for line in chain(first_lines, lines) if line[0] >= layout.first_row)
-        for block in blocks(rows):
-            table.add(block)
-    if not table.count:
-        raise CNeuralError(f"{path} holds no images.")
-    return table
+    table = Table(path, "", progress)
+    return replace(in_memory(path, *table.read(progress)), had_header=bool(table.layout.header))
 
 
 class Table:
-    """The images and labels of the rows read so far."""
-
-    def __init__(self, path: Path, layout: Layout, room: int) -> None:
-        self._path = path
-        self.layout = layout
-        self._pixel_columns = np.array(layout.pixels)
-        self._pixel_cells = itemgetter(*layout.pixels)
+    def __init__(self, path: Path, label_column: str, progress: Progress) -> None:
+        self._size, self._line_count, lines = measure(path, progress)
+        self.layout = layout = find_layout(path)
+        spread = (split(line, layout.delimiter) for line in lines)
+        sample = [row for row in spread if len(row) == layout.width and row != layout.header]
+        if not (sample := sample or [row for row in layout.rows if len(row) == layout.width]):
+            raise layout.ragged_row(layout.first_row, len(layout.rows[0]))
+        self.label, pixels = find_columns(layout, sample, label_column)
+        self.side = isqrt(len(pixels))
+        self.labels = RowLabels(path, layout.header, self.label)
+        self._unused = sorted(set(range(layout.width)) - {*self.label, *pixels})
+        self._pixel_columns, self._pixel_cells = np.array(pixels), itemgetter(*pixels)
         self._pixel_values = PixelValues()
-        self.greys = GreyLevels(path, room, layout.side, layout.side, "row")
-        self.labels = RowLabels(path, layout.header, layout.label)
-        self.count = 0
 
-    def add(self, block: list[Line]) -> None:
-        numbers, labels, pixels = self._parse_whole_numbers(block) or self._parse_any(block)
-        if numbers:
-            self.greys.add(pixels, numbers)
-            self.count += len(numbers)
-        if self.layout.label:
-            for number, cells in zip(numbers, labels, strict=True):
-                self.labels.add(number, cells)
+    def read(self, progress: Progress) -> tuple[Pixels, list[str]]:
+        """The images, and notes on how they were read. Their labels go into `labels`."""
+        layout = self.layout
+        # Each pixel takes at least a digit and a delimiter, so blank lines cost no memory.
+        room = min(self._line_count - layout.first_row + 1, self._size // (2 * self.side**2) + 1)
+        greys = GreyLevels(layout.path, room, self.side, self.side, "row")
+        with closing(read_lines(layout.path, self._line_count, progress)) as lines:
+            for block in blocks(line for line in lines if line[0] >= layout.first_row):
+                numbers, labels, pixels = self._parse_whole_numbers(block) or self._parse_any(block)
+                if numbers:
+                    greys.add(pixels, numbers)
+                for number, cells in zip(numbers, labels if self.label else [], strict=False):
+                    self.labels.add(number, cells)
+        images, notes = greys.finish()
+        if self._unused:
+            names = [layout.header[column] if layout.header else "" for column in self._unused]
+            notes.append(f"Columns left out: {some_of([name or 'the index' for name in names])}.")
+        return images, layout.notes + notes
 
-    def _parse_whole_numbers(self, block: list[Line]) -> Rows | None:
+    def _parse_whole_numbers(self, block: list[Line]) -> Block | None:
         """The usual block, which numpy parses several times faster; None for any other."""
         texts = [text for _, text in block]
-        if len(self.layout.label) > 1 or any("." in text for text in texts):
+        if len(self.label) > 1 or any("." in text for text in texts):
             return None
         layout = self.layout
         labels: list[list[str]] = []
@@ -95,8 +90,8 @@ class Table:
             labels.append([cell])
             return 0
 
-        converters: dict[int | str, Callable[[str], int]] = dict.fromkeys(layout.label, keep_label)
-        converters.update(dict.fromkeys(layout.unused, lambda _: 0))
+        converters: dict[int | str, Callable[[str], int]] = dict.fromkeys(self.label, keep_label)
+        converters.update(dict.fromkeys(self._unused, lambda _: 0))
         try:
             values = np.loadtxt(
                 texts,
@@ -113,7 +108,7 @@ class Table:
             return None
         return [number for number, _ in block], labels, values.take(self._pixel_columns, axis=1)
 
-    def _parse_any(self, block: list[Line]) -> Rows:
+    def _parse_any(self, block: list[Line]) -> Block:
         """Row by row, which copes with fractions and decimal commas and can say what is wrong."""
         layout = self.layout
         value_of = self._pixel_values.__getitem__
@@ -123,13 +118,13 @@ class Table:
             if cells == layout.header:  # as where two files were joined
                 continue
             if len(cells) != layout.width:
-                raise ragged_row(self._path, number, len(cells), layout.width)
+                raise layout.ragged_row(number, len(cells))
             try:
                 pixels.append(np.fromiter(map(value_of, self._pixel_cells(cells)), np.float64))
             except ValueError as error:
-                raise CNeuralError(f"{self._path}, row {number}: {error}.") from None
+                raise CNeuralError(f"{layout.path}, row {number}: {error}.") from None
             numbers.append(number)
-            labels.append([cells[column] for column in layout.label])
+            labels.append([cells[column] for column in self.label])
         return numbers, labels, np.array(pixels)
 
 

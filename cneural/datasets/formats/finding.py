@@ -1,112 +1,143 @@
-"""Finding the files that make up one data set, however they are named and laid out."""
+"""Finding the files of a data set, and telling what each holds."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from ...errors import CNeuralError
-from ..files import TABLE_SUFFIXES, first_bytes, visible
-from ..naming import (
-    LABEL_WORD,
-    home_of,
-    is_named_idx,
-    is_role_folder,
-    role_of,
-    set_name,
-    wraps_files,
-)
+from ..files import first_bytes, visible
+from ..naming import LABEL_WORD, home_of, is_named_idx, role_of, set_name, wraps_files
+from ..pairs import are_labels
 from ..parts import some_of
-from .contents import Content, content_of, is_idx
-from .idx import starts_as_idx
+from ..stored import StoredArray
+from .idx import open_idx, starts_as_idx
 
-# A file under another name is opened, to see whether it is IDX, only if it ends like this.
-PLAIN_SUFFIXES = {"", ".gz", ".bin", ".dat", ".data", ".raw"}
-DATA_SUFFIXES = (*TABLE_SUFFIXES, ".npy", ".npz")
-TEXT_SUFFIXES = (".txt", ".dat", ".data", ".train", ".test", ".tra", ".tes")  # perhaps tables
+DATA_SUFFIXES = (".csv", ".tsv", ".npy", ".npz")
+# Files that end like these are opened, to see whether they are data.
+TEXT_SUFFIXES = (".txt", ".dat", ".data", ".train", ".test", ".tra", ".tes")
+IDX_SUFFIXES = ("", ".bin", ".raw")
 MAX_OPENED = 200
 
-
-def files_in(folder: Path) -> list[Path]:
-    """Those in a folder, and in its train and test folders."""
-    files, subfolders = visible(folder)
-    return files + [file for sub in filter(is_role_folder, subfolders) for file in visible(sub)[0]]
+Content = Literal["images", "labels", "both"]  # "labels" includes a list of pictures
 
 
-def find_idx_files(folder: Path) -> list[Path]:
-    """Those in a folder, in its train and test folders, or in a folder each as on Kaggle."""
-    files, subfolders = visible(folder)
-    for subfolder in filter(wraps_files, subfolders):
-        files += visible(subfolder)[0]
-    found = [file for file in files if is_named_idx(file)]
-    others = [file for file in files if file.suffix.lower() in PLAIN_SUFFIXES]
-    for file in others[:MAX_OPENED]:
-        with suppress(CNeuralError):  # a stray file that cannot be read does no harm
-            if file not in found and starts_as_idx(first_bytes(file)):
-                found.append(file)
-    return found
+@dataclass(frozen=True)
+class Item:
+    """A file of a data set, or one of the arrays in an npz file."""
+
+    name: str  # within its folder or its npz file
+    path: Path
+    content: Content
+    array: StoredArray | None = None  # if its npz file is open already
+
+    @property
+    def set_name(self) -> str:
+        return set_name(Path(self.name).name)
+
+    @contextmanager
+    def open(self) -> Iterator[StoredArray]:
+        if self.array:
+            yield self.array
+        else:
+            with open_file(self.path) as arrays:
+                yield next(iter(arrays.values()))
 
 
-def whole_idx_set(folder: Path, files: list[Path]) -> list[Path]:
-    sets = _group(folder, files)
-    whole = [members for members in sets if len(members) > 1] or sets
-    if len(whole) > 1:
-        examples = [members[0].name for members in whole]
-        raise CNeuralError(
-            f"{folder} holds several data sets. Choose a file of one: {some_of(examples)}."
-        )
-    return whole[0]
+def is_idx(file: Path) -> bool:
+    return is_named_idx(file) or starts_as_idx(first_bytes(file))
 
 
-def data_files(files: list[Path], usual: list[Path]) -> list[Path]:
-    """The tables and arrays among `files`; only the `usual` ones if some of those are complete."""
-    contents = _contents([*usual, *files])
-    if any(contents.get(file) == "both" for file in usual):
-        return usual + [f for f in contents if f not in usual and contents[f] == "labels"]
-    if not contents:
-        return usual  # which are then broken, and get their message
-    return [file for file in contents if "submission" not in file.name.lower()]  # Kaggle's dummy
+def is_table(file: Path) -> bool:
+    return not (file.name.lower().endswith((".npy", ".npy.gz", ".npz")) or is_idx(file))
 
 
-def set_of(file: Path) -> list[Path]:
-    """A file, and those beside it that hold the rest of its set."""
-    if content_of(file) == "both":
-        return [file]
-    folder = home_of(file)
+def content_of(file: Path, label_column: str = "") -> Content:
+    if is_table(file):
+        from .csv_labels import table_content  # MNIST starts sooner without it
+
+        return table_content(file, label_column)
+    with open_file(file) as arrays:
+        if len(arrays) != 1:
+            return "both"
+        return "labels" if are_labels(file.name, *arrays.values()) else "images"
+
+
+@contextmanager
+def open_file(file: Path) -> Iterator[dict[str, StoredArray]]:
+    """The arrays of an IDX, npy or npz file, with only their headers read."""
     if is_idx(file):
-        found = find_idx_files(folder)
-    else:
-        beside = sorted(files_in(folder), key=lambda other: set_name(other) != set_name(file))
-        found = [each for each, held in _contents(beside[:MAX_OPENED]).items() if held != "both"]
-    # Nearest first, so that a file's own neighbours win over any of the same name further off.
-    files = sorted(dict.fromkeys([file, *found]), key=lambda other: other.parent != file.parent)
-    members = next(members for members in _group(folder, files) if file in members)
-    return members if is_idx(file) or "images" in map(content_of, members) else [file]
+        with open_idx(file) as array:
+            yield {"": array}
+        return
+    from ..archive import open_arrays, open_npy
+
+    with open_arrays(file) if file.suffix.lower() == ".npz" else open_npy(file) as arrays:
+        yield arrays
 
 
-def _contents(files: Iterable[Path]) -> dict[Path, Content]:
-    contents: dict[Path, Content] = {}
-    for file in dict.fromkeys(files):
-        name = file.name.lower()
-        if name.endswith((".npy", ".npz")):
-            contents[file] = "both"  # if it is broken, so that it gets its message
-        with suppress(CNeuralError):
-            if name.endswith(DATA_SUFFIXES):
-                contents[file] = content_of(file)
-            elif name.removesuffix(".gz").endswith(TEXT_SUFFIXES):
-                held = content_of(file)
-                if held != "labels" or LABEL_WORD.search(name) or role_of(name):
-                    contents[file] = held
-    return contents
-
-
-def _group(folder: Path, files: list[Path]) -> list[list[Path]]:
-    sets: dict[str, list[Path]] = {}
+def items_in(folder: Path, left_out: Path | None = None) -> list[Item]:
+    """The data files in a folder, and in its folders for training and testing."""
+    files, subfolders = visible(folder, left_out)
+    files += [file for sub in filter(wraps_files, subfolders) for file in visible(sub, left_out)[0]]
+    items, opened = [], 0
     for file in files:
-        sets.setdefault(set_name(file), []).append(file)
-    named = list(sets.values())
-    if len(named) == 1 or any(len(set(map(content_of, s))) > 1 for s in named if len(s) > 1):
-        return named
-    # Names such as pictures.idx and answers.idx share nothing, yet clearly belong together.
-    places = {(content_of(f), role_of(str(f.relative_to(folder))), set_name(f)) for f in files}
-    have_no_rivals = len({place[:2] for place in places}) == len(places)
-    return [files] if have_no_rivals and len({place[0] for place in places}) > 1 else named
+        name, content = file.relative_to(folder).as_posix(), None
+        suffix = Path(file.name.lower().removesuffix(".gz")).suffix
+        if is_named_idx(file) or suffix in DATA_SUFFIXES:
+            content = _content_if_readable(file) or "both"  # if it is needed, it gets its message
+        elif suffix in TEXT_SUFFIXES + IDX_SUFFIXES and (opened := opened + 1) <= MAX_OPENED:
+            content = _content_if_readable(file)
+            is_named = LABEL_WORD.search(name.lower()) or role_of(name)
+            is_data = suffix in TEXT_SUFFIXES and (content != "labels" or is_named)
+            if content and not (is_data or is_idx(file)):  # any text could be a list of labels
+                content = None
+        if content and "submission" not in file.name.lower():  # Kaggle's made-up answers
+            items.append(Item(name, file, content))
+    return items
+
+
+def only_set(folder: Path, items: list[Item]) -> list[Item]:
+    """The IDX files of the one set that a folder holds."""
+    if len(sets := _complete_sets(items)) > 1:
+        examples = some_of([members[0].name for members in sets])
+        raise CNeuralError(f"{folder} holds several data sets. Choose a file of one: {examples}.")
+    return sets[0] if sets else items
+
+
+def set_of(file: Path, label_column: str = "", left_out: Path | None = None) -> list[Item]:
+    """A file, and those beside it that hold the rest of its set."""
+    folder = home_of(file)
+    own = Item(file.relative_to(folder).as_posix(), file, content_of(file, label_column))
+    if own.content == "both":
+        return [own]
+    others = [item for item in items_in(folder, left_out) if item.path != file]
+    # Nearest first, so that a file's own neighbours win over any of the same name further off.
+    others.sort(key=lambda item: item.path.parent != file.parent)
+    items = [own, *(item for item in others if _may_belong_together(own, item))]
+    if members := next((members for members in _complete_sets(items) if own in members), None):
+        return members
+    taken = [item for members in _complete_sets(items) for item in members]
+    rest = [item for item in items if item not in taken]
+    return rest if any(item.content == "images" for item in rest) else [own]
+
+
+def _may_belong_together(one: Item, other: Item) -> bool:
+    if is_idx(one.path):
+        return is_idx(other.path)
+    return other.content != "both" and not is_idx(other.path)
+
+
+def _content_if_readable(file: Path) -> Content | None:
+    with suppress(CNeuralError):
+        return content_of(file)
+    return None
+
+
+def _complete_sets(items: list[Item]) -> list[list[Item]]:
+    """The groups of files that share a name, and have both images and labels."""
+    sets: dict[str, list[Item]] = {}
+    for item in items:
+        sets.setdefault(item.set_name, []).append(item)
+    return [members for members in sets.values() if len({item.content for item in members}) > 1]

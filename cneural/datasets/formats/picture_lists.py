@@ -1,18 +1,17 @@
 """Pictures that a table lists by name, each with its label."""
 
 import os
-from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path, PurePosixPath
-from unicodedata import normalize
 
 from ...errors import CNeuralError
-from ..files import OnlyLabels, Unlabelled, foreign_file, is_picture
+from ..files import OnlyLabels, Unlabelled, is_picture, original_name
 from ..naming import role_of, train_and_test
-from ..parts import Part, some_of
+from ..parts import some_of
 from ..progress import Progress, unwatched
-from .contents import is_table
 from .csv_labels import LabelTable
-from .pictures import Listing, read_listings, skipped_note, walk
+from .finding import Item
+from .pictures import Listing, skipped_note, walk
 
 
 class PictureIndex:
@@ -42,60 +41,59 @@ class PictureIndex:
         return found
 
 
-def read_lists(folder: Path, files: dict[str, Path], progress: Progress) -> list[Part]:
+def list_from_tables(
+    folder: Path, items: list[Item], label_column: str, progress: Progress
+) -> list[Listing]:
     index = PictureIndex(folder, progress)
-    tables = {
-        name: LabelTable(file, lambda _: progress(0))
-        for name, file in files.items()
-        if is_table(file)
-    }
+    tables = {item.name: LabelTable(item.path, lambda _: progress(0)) for item in items}
     lists = {name: table for name, table in tables.items() if _name_column(table, index) >= 0}
     if not lists:
-        advice = (
-            " If it holds labels, no file beside it has their images, "
-            f"and it names no picture in {folder} or below."
+        raise OnlyLabels(
+            f"{items[0].path} is not a set of images. If it holds labels, no file beside it has "
+            f"their images, and it names no picture in {folder} or below."
         )
-        raise OnlyLabels(str(foreign_file(next(iter(files.values())), "a set of images", advice)))
     names, notes = train_and_test(folder, lists)
-    listings = [_list(lists[names[0]], index, role_of(names[0]))]
-    for name in names[1:]:
+    listings = []
+    for name in names:
         try:
-            listings.append(_list(lists[name], index, role_of(name)))
+            listings.append(_list(lists[name], index, role_of(name), label_column))
         except Unlabelled:
+            if not listings:
+                raise
             notes.append(f"{name} is unlabelled, so it was left out.")
     listed = {file for listing in listings for file in listing.files}
     unlisted = [file for file in index.files if file not in listed]
     listings[0].notes.extend(notes + skipped_note(unlisted, "not listed with a label"))
-    return read_listings(listings, progress)
+    return listings
 
 
-def listed_pictures(folder: Path, file: Path) -> Iterable[str]:
+def listed_pictures(folder: Path, file: Path) -> list[str]:
     index, table = PictureIndex(folder, unwatched), LabelTable(file, unwatched)
     column = _name_column(table, index)
-    return (found for row in table.rows if column >= 0 for found in index.find(row[column]))
+    return [found for row in table.rows.values() for found in index.find(row[column])]
 
 
 def _name_column(table: LabelTable, index: PictureIndex) -> int:
     """The one that names most pictures, or -1. Of equals, one with suffixes beats an index."""
     scores = [
         (len({cell for cell in cells if index.find(cell)}), is_picture(cells[-1]))
-        for cells in zip(*table.rows[:2000], strict=True)
+        for cells in zip(*islice(table.rows.values(), 2000), strict=True)
     ]
     best = max(scores, default=(0, False))
     named = [column for column, score in enumerate(scores) if score[0] and score[1]]
     return named[0] if len(named) == 1 else scores.index(best) if best[0] else -1
 
 
-def _list(table: LabelTable, index: PictureIndex, role: str) -> Listing:
-    column = _name_column(table, index)
-    first = table.rows[0]
-    is_listed = table.header or index.find(first[column]) or is_picture(first[column])
-    if not (is_listed or any(cell in row for row in table.rows[1:] for cell in first)):
+def _list(table: LabelTable, index: PictureIndex, role: str, label_column: str) -> Listing:
+    column, path, notes = _name_column(table, index), table.layout.path, table.layout.notes
+    first, *rest = table.rows.values()
+    is_listed = table.layout.header or index.find(first[column]) or is_picture(first[column])
+    if not (is_listed or any(cell in row for row in rest for cell in first)):
         table.take_header()
-    labels, class_names = table.labels(column)
+    labels, class_names = table.labels(label_column, column)
     listed: dict[str, int] = {}
-    for number, row, label in zip(table.numbers, table.rows, labels, strict=True):
-        where, found = f"{table.path}, row {number}", index.find(row[column], role)
+    for (number, row), label in zip(table.rows.items(), labels, strict=True):
+        where, found = f"{path}, row {number}", index.find(row[column], role)
         if not found:
             raise CNeuralError(f"{where}: there is no picture {row[column]!r} beside it or below.")
         if len(found) > 1:
@@ -103,11 +101,11 @@ def _list(table: LabelTable, index: PictureIndex, role: str) -> Listing:
         if listed.setdefault(found[0], label) != label:
             raise CNeuralError(f"{where}: {row[column]!r} has another label in an earlier row.")
     if repeats := len(labels) - len(listed):
-        table.notes.append(f"Rows that repeat a picture were skipped: {repeats:,}.")
-    return Listing(table.path, list(listed), list(listed.values()), class_names, table.notes)
+        notes.append(f"Rows that repeat a picture were skipped: {repeats:,}.")
+    return Listing(path, list(listed), list(listed.values()), class_names, notes)
 
 
 def _ends(path: str) -> list[str]:
     """a/b/c, b/c and c."""
-    steps = PurePosixPath(normalize("NFC", path).replace("\\", "/")).parts
+    steps = PurePosixPath(original_name(path).replace("\\", "/")).parts
     return ["/".join(steps[start:]) for start in range(len(steps))] or [""]

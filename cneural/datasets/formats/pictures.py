@@ -4,20 +4,25 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import ceil
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...arrays import Pixels
 from ...errors import CNeuralError
 from ..files import COMMON_SUFFIXES, is_hidden, is_picture
 from ..labels import check_class_count
 from ..limits import MAX_IMAGES, MAX_SIDE, check_size
 from ..parts import Part, some_of
+from ..pixel_range import OVERSHOOT
 from ..progress import Progress, stages
-from ..version_1 import may_depart
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+DEEP_WHITES = [2**bits - 1 for bits in (8, 10, 12, 14, 16)]
 SIZE_SAMPLE = 15  # pictures that are looked at to choose the size for all
 
 Size = tuple[int, int]  # height, width
@@ -32,13 +37,18 @@ class Listing:
     notes: list[str]
 
 
-def read_listings(listings: list[Listing], progress: Progress) -> list[Part]:
+def read_listings(listings: list[Listing], like: Part | None, progress: Progress) -> list[Part]:
+    """Read the pictures at their usual size, or at that of `like`, and all on one scale."""
     for listing in listings:
         check_size(listing.path, len(listing.files), 1, 1)
         check_class_count(listing.path, len(listing.class_names))
-    size = _usual_size(listings[0].files, progress)
+    size = like.images.shape[1:3] if like else _usual_size(listings[0].files, progress)
     steps = stages(progress, [len(listing.files) for listing in listings])
-    return [_read_listing(each, size, step) for each, step in zip(listings, steps, strict=True)]
+    parts: list[Part] = []
+    for listing, step in zip(listings, steps, strict=True):
+        parts.append(_read_listing(listing, size, like.deep_white if like else 0, step))
+        like = like or parts[0]
+    return parts
 
 
 def is_readable(file: str) -> bool:
@@ -50,7 +60,7 @@ def is_readable(file: str) -> bool:
         if (is_picture(name) or "." not in name) and Path(file).is_file():
             from ..picture_files import picture_size  # Pillow is slow to import
 
-            return bool(picture_size(file)) and may_depart()
+            return bool(picture_size(file))
     return False
 
 
@@ -81,7 +91,7 @@ def _usual_size(files: list[str], progress: Progress) -> Size:
     """The commonest size, or the middle one where all differ, shrunk to the limit."""
     sizes: list[Size] = []
     for file in files[:: -(-len(files) // SIZE_SAMPLE)]:
-        sizes.append(_read(file).shape)
+        sizes.append(_read(file).size[::-1])
         progress(0)
     (height, width), count = Counter(sizes).most_common(1)[0]
     if count == 1:
@@ -90,33 +100,38 @@ def _usual_size(files: list[str], progress: Progress) -> Size:
     return max(1, round(height * scale)), max(1, round(width * scale))
 
 
-def _read_listing(listing: Listing, size: Size, progress: Progress) -> Part:
+def _read_listing(listing: Listing, size: Size, deep_white: int, progress: Progress) -> Part:
+    from ..picture_files import BRIGHTEST, to_grey
+
     check_size(listing.path, len(listing.files), *size)
     images = np.empty((len(listing.files), *size), np.uint8)
-    any_scaled = False
+    sizes, deep = set(), {}
+    first_pass, second_pass = stages(progress, [9, 1])
     for index, file in enumerate(listing.files):
-        grey = _read(file, size if any_scaled else None)
-        if grey.shape != size:
-            any_scaled = True
-            grey = _read(file, size)
-        images[index] = grey
-        progress((index + 1) / len(images))
-    scaled = [f"Pictures were scaled to {size[1]} x {size[0]} pixels."] if any_scaled else []
-    labels = np.array(listing.labels, np.intp)
-    return Part(
-        listing.path,
-        images,
-        labels,
-        listing.class_names,
-        listing.notes + scaled,
-        from_pictures=True,
-    )
+        picture = _read(file, deep_white)
+        images[index] = to_grey(picture, size)
+        sizes.add(picture.size[::-1])
+        if not deep_white and BRIGHTEST in picture.info:
+            deep[index] = picture.info[BRIGHTEST]
+        first_pass((index + 1) / len(images))
+    notes = [f"Pictures were scaled to {size[1]} x {size[0]} pixels."] if sizes != {size} else []
+    if deep:  # only now is it known which level is white
+        brightest = max(deep.values())
+        deep_white = next((white for white in DEEP_WHITES if brightest <= white), ceil(brightest))
+        deep_white = 1 if brightest <= 1 + OVERSHOOT else deep_white
+        notes.append(f"In pictures of more than 8 bits, {deep_white:,} was taken as white.")
+        for done, index in enumerate(deep):
+            images[index] = to_grey(_read(listing.files[index], deep_white), size)
+            second_pass(done / len(deep))
+    labels, notes = np.array(listing.labels, np.intp), listing.notes + notes
+    part = Part(listing.path, images, labels, listing.class_names, notes)
+    return replace(part, from_pictures=True, deep_white=deep_white)
 
 
-def _read(file: str, size: Size | None = None) -> Pixels:
-    from ..picture_files import read_grey
+def _read(file: str, deep_white: int = 0) -> "Image":
+    from ..picture_files import read_picture
 
     try:
-        return read_grey(file, size)
+        return read_picture(file, deep_white=deep_white)
     except CNeuralError as error:
         raise CNeuralError(f"{file}: {error}") from None

@@ -1,124 +1,136 @@
-"""Reading the files of one set: pair each file of images with its labels, wherever they are."""
+"""Reading the files or arrays of one set: each that holds images is paired with its labels."""
 
+import re
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from ...errors import CNeuralError
-from ..files import Unlabelled
-from ..naming import LABEL_WORD, Role, role_of, set_name, train_and_test
-from ..pairs import read_pair
+from ..files import OnlyLabels, Unlabelled, original_name
+from ..limits import check_size
+from ..naming import LABEL_WORD, role_of, train_and_test
+from ..pairs import are_labels, read_pair
 from ..parts import Part, some_of
+from ..pixel_range import image_shape, read_images
 from ..progress import Progress, stages
-from ..version_1 import may_depart
-from .contents import content_of, is_idx, is_table, open_array, open_file
+from .finding import Item, is_idx, is_table, open_file
+
+NO_CLASS = re.compile(r"(arr|x|data|images?|imgs?|part|batch|chunk)?[-_ ]?\d*", re.IGNORECASE)
+QUICK_DRAW_PREFIX = re.compile(r"^full(_|%2F|-)numpy_bitmap(_|%2F|-)")
 
 
-def read_set(folder: Path, files: list[Path], progress: Progress) -> list[Part]:
+def read_set(where: Path, items: list[Item], label_column: str, progress: Progress) -> list[Part]:
     """The training part and, if there is one, the test part."""
-    named = {str(file.relative_to(folder)): file for file in files}
-    labels = {name: file for name, file in named.items() if _holds_labels(file)}
-    images = {name: file for name, file in named.items() if name not in labels}
-    if is_idx(files[0]):
-        images, labels = _one_for_each_role(images, labels)
-    elif not images:
-        from .picture_lists import read_lists
-
-        return read_lists(folder, labels, progress)
-    elif parts := _read_class_files(folder, images, labels, progress):
-        return parts
-    names, notes = train_and_test(folder, images)
-    steps = stages(progress, [images[name].stat().st_size for name in names])
-    for name, step in zip(names, steps, strict=True):
-        if name == names[0]:
-            parts = _read_labelled(name, images[name], labels, step)
-        elif len(parts) > 1:
-            notes.append(f"{name} was left out, as {names[0]} has a test part of its own.")
-        else:
-            try:
-                parts.append(_read_labelled(name, images[name], labels, step)[-1])
-            except Unlabelled:
-                notes.append(f"{name} is unlabelled, so it was left out.")
-    parts[0].notes.extend(notes + ([f"Left out: {some_of(list(labels))}."] if labels else []))
+    if is_idx(items[0].path):  # such files often lie beside their duplicates
+        items = list({(role_of(each.name), each.content): each for each in items[::-1]}.values())
+    labels = [item for item in items if item.content == "labels"]
+    images = {item.name: item for item in items if item.content != "labels"}
+    if not images:
+        raise OnlyLabels(
+            f"{items[0].path} may hold labels, but no file beside it has their images."
+        )
+    if class_names := _names_of_classes(list(images.values()), labels):
+        return [_read_classes(where, list(images.values()), class_names, progress)]
+    names, notes = train_and_test(where, images)
+    steps = stages(progress, [images[name].path.stat().st_size for name in names])
+    parts = _read_labelled(images[names[0]], labels, label_column, steps[0])
+    for name in names[1:]:
+        try:
+            parts[1:] = _read_labelled(images[name], labels, label_column, steps[1])[-1:]
+        except Unlabelled:
+            if is_idx(images[name].path):
+                raise
+            notes.append(f"{name} is unlabelled, so it was left out.")
+    if labels and is_idx(labels[0].path) and len(parts) == 1:
+        raise CNeuralError(
+            f"{labels[0].path} holds labels, but no file beside it has their images."
+        )
+    unused = [f"Left out: {some_of([item.name for item in labels])}."] if labels else []
+    parts[0].notes.extend(notes + unused)
     return parts
 
 
-def _holds_labels(file: Path) -> bool:
-    try:
-        return content_of(file) == "labels"
-    except CNeuralError:
-        if is_idx(file):
-            raise
-        return False  # it gets its message if it is needed
-
-
-def _one_for_each_role(*kinds: dict[str, Path]) -> list[dict[str, Path]]:
-    """IDX files often lie beside their duplicates, and never come without a partner."""
-    firsts: list[dict[Role, tuple[str, Path]]] = [
-        {role_of(name): (name, file) for name, file in reversed(kind.items())} for kind in kinds
-    ]
-    images, labels = firsts
-    for role in sorted(images.keys() ^ labels.keys()):
-        held, lacking = ("labels", "images") if role in labels else ("images", "labels")
-        lone = (images | labels)[role][1]
-        raise CNeuralError(f"{lone} holds {held}, but no file beside it has their {lacking}.")
-    return [dict(kind.values()) for kind in firsts]
-
-
 def _read_labelled(
-    name: str, file: Path, unused: dict[str, Path], progress: Progress
+    item: Item, unused: list[Item], label_column: str, progress: Progress
 ) -> list[Part]:
-    """Reads a file of images, taking its labels out of `unused` if it has none of its own."""
-    fitting = [other for other in unused if role_of(other) == role_of(name)]
-    fitting = [other for other in fitting if set_name(unused[other]) == set_name(file)] or fitting
-    fitting = [other for other in fitting if LABEL_WORD.search(other.lower())] or fitting
-    if is_idx(file) or (fitting and content_of(file) == "images" and may_depart()):
+    """Read images, taking their labels out of `unused` if they have none of their own."""
+    fitting = [other for other in unused if role_of(other.name) == role_of(item.name)]
+    fitting = [other for other in fitting if LABEL_WORD.search(other.name.lower())] or fitting
+    fitting = [other for other in fitting if other.set_name == item.set_name] or fitting
+    if item.content == "images" and fitting:
         if len(fitting) > 1:
-            raise CNeuralError(f"The labels of {file} could be any of {some_of(fitting)}.")
-        part = _read_pair(file, labels := unused.pop(fitting[0]), progress)
-        if set_name(file) != set_name(labels):
-            part.notes.append(f"{labels.name} was taken as the labels of {name}.")
-        return [replace(part, published=file.match("kmnist-*-imgs.npz"))]
-    if is_table(file):
-        from .csv_rows import read_csv
+            names = some_of([other.name for other in fitting])
+            raise CNeuralError(f"The labels of {item.path} could be any of {names}.")
+        unused.remove(labels := fitting[0])
+        part = _read_pair(item, labels, label_column, progress)
+        if item.set_name != labels.set_name:
+            part.notes.append(f"{labels.name} was taken as the labels of {item.name}.")
+        return [replace(part, published=item.path.match("kmnist-*-imgs.npz"))]
+    if is_table(item.path):
+        from .csv_rows import read_csv  # MNIST starts sooner without it
 
-        return [read_csv(file, progress)]
-    from .npz import read_named_arrays
+        return [read_csv(item.path, label_column, progress)]
+    if item.content == "images":
+        raise Unlabelled(f"{item.path} holds images, but no file beside it has labels for them.")
+    with open_file(item.path) as arrays:
+        inside = [
+            Item(name, item.path, "labels" if are_labels(name, array) else "images", array)
+            for name, array in arrays.items()
+            if array.shape
+        ]
+        if all(each.content == "labels" for each in inside):
+            found = some_of([f"{name!r} {array.shape}" for name, array in arrays.items()])
+            raise CNeuralError(f"{item.path} holds no square images, only {found or 'nothing'}.")
+        return read_set(item.path, inside, label_column, progress)
 
-    with open_file(file) as arrays:
-        return read_named_arrays(file, arrays, progress)
 
-
-def _read_pair(images_file: Path, labels_file: Path, progress: Progress) -> Part:
+def _read_pair(images: Item, labels: Item, label_column: str, progress: Progress) -> Part:
     with ExitStack() as opened:
-        if is_table(images_file):
+        if is_table(images.path):
             from .csv_rows import read_csv_images
 
             parsing, progress = stages(progress, [19, 1])
-            images = read_csv_images(images_file, parsing)
+            pixels = read_csv_images(images.path, parsing)
         else:
-            images = opened.enter_context(open_array(images_file))
-        if is_table(labels_file):
+            pixels = opened.enter_context(images.open())
+        if is_table(labels.path):
             from .csv_labels import read_csv_labels
 
-            labels = read_csv_labels(labels_file, images, lambda _: progress(0))
+            classes = read_csv_labels(labels.path, pixels, label_column, lambda _: progress(0))
         else:
-            labels = opened.enter_context(open_array(labels_file))
-        return read_pair(images, labels, progress, first_column_is_class=is_idx(labels_file))
+            classes = opened.enter_context(labels.open())
+        return read_pair(pixels, classes, progress, first_column_is_class=is_idx(labels.path))
 
 
-def _read_class_files(
-    folder: Path, images: dict[str, Path], labels: dict[str, Path], progress: Progress
-) -> list[Part]:
-    """Nothing, unless each file is an array that holds one class."""
-    if len(images) < 2 or any(map(is_table, images.values())):
+def _names_of_classes(images: list[Item], labels: list[Item]) -> list[str]:
+    """Nothing, unless there is an array for each class, as Quick Draw has."""
+    if len(images) < 2 or any(each.content == "both" or is_table(each.path) for each in images):
         return []
-    if any(LABEL_WORD.search(name.lower()) or not is_table(labels[name]) for name in labels):
+    if any(LABEL_WORD.search(each.name.lower()) or not is_table(each.path) for each in labels):
         return []
-    if any(content_of(file) != "images" for file in images.values()):
+    names = [each.name if each.array else original_name(each.path.stem) for each in images]
+    are_classes = all(name.isdecimal() or not NO_CLASS.fullmatch(name) for name in names)
+    if not are_classes or all(role_of(each.name) for each in images):
         return []
-    from .npz import read_classes
+    return [QUICK_DRAW_PREFIX.sub("", name) for name in names]
 
-    arrays = {name[: -len(file.suffix)]: partial(open_array, file) for name, file in images.items()}
-    return read_classes(folder, arrays, progress)
+
+def _read_classes(where: Path, items: list[Item], names: list[str], progress: Progress) -> Part:
+    counts, sizes, notes = [], set(), ["The name of each array was taken as its class."]
+    for item in items:
+        with item.open() as array:
+            sizes.add(size := image_shape(array)[:2])
+            check_size(array.path, array.shape[0], *size)
+            counts.append(array.shape[0])
+    if len(sizes) > 1:
+        raise CNeuralError(f"{where}: the arrays hold images of different sizes.")
+    check_size(where, sum(counts), *size)
+    images = np.empty((sum(counts), *size), np.uint8)
+    shares = np.split(images, np.cumsum(counts)[:-1])
+    for item, share, step in zip(items, shares, stages(progress, counts), strict=True):
+        with item.open() as array:
+            share[:], more = read_images(array, step)
+        notes += more
+    return Part(where, images, np.repeat(np.arange(len(counts)), counts), names, notes)
