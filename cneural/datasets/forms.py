@@ -66,7 +66,7 @@ class Reader:
         if idx_items := [item for item in items if is_idx(item.path)]:
             parts = read_set(folder, only_set(folder, idx_items), self.label_column, progress)
             return _noting([item for item in items if item not in idx_items], "IDX files", parts)
-        from .formats.picture_folders import list_by_name, list_classes
+        from .formats.picture_folders import list_classes
         from .formats.pictures import read_listings
 
         if listings := list_classes(folder, self.left_out, 1, progress):
@@ -75,9 +75,16 @@ class Reader:
         try:
             if items:
                 return self._read_items(folder, items, progress)
-        except OnlyLabels:
-            if not list_by_name(folder, self.left_out, progress):
-                raise
+        except OnlyLabels:  # such as a list of the classes, beside the data
+            if parts := self._search_deeper(folder, progress, depth):
+                return _noting(items, "other files", parts)
+            raise
+        return self._search_deeper(folder, progress, depth)
+
+    def _search_deeper(self, folder: Path, progress: Progress, depth: int) -> list[Part]:
+        from .formats.picture_folders import list_by_name, list_classes
+        from .formats.pictures import read_listings
+
         wrapped = _wrapped(folder, self.left_out) if depth else None
         if wrapped and (parts := self._search(wrapped, progress, depth - 1)):
             return parts

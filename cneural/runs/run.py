@@ -43,16 +43,6 @@ class Run(Record):
     def test_accuracy(self) -> float | None:
         return self.test.accuracy if self.test else None
 
-    @property
-    def result(self) -> tuple[str, float] | None:
-        """The accuracy by which to choose between finished runs, and which images it is of."""
-        if not self.test:
-            return None
-        validation = self.epochs[-1].validation if self.epochs and not self.taught else None
-        if validation and validation_suffices(validation.images, self.test.images):
-            return "validation", validation.accuracy
-        return "test", self.test.accuracy
-
     def prepare(self, images: ArrayLike) -> Pixels:
         """Images like the data set's, as the network reads them: one, or a stack."""
         ours = self.preparation

@@ -420,3 +420,24 @@ def test_floats_that_overshoot_keep_their_greys(darkest):
 
 def test_floats_on_no_known_scale_are_not_rounded_to_a_few_greys():
     assert_refused((IMAGES / 255 * 3, LABELS), "pixels go up to 3", "from 0 to 1")
+
+
+def test_a_class_among_arrays_may_be_called_x(tmp_path):
+    for part, arrays in (("train", TRAIN), ("test", TEST)):
+        for label, letter in enumerate("vwx"):
+            save(tmp_path / part / f"{letter}.npy", arrays[0][arrays[1] == label])
+    assert_refused(tmp_path, "--test")
+    data = load_data(tmp_path, test="test")
+    assert (data.class_names, len(data.train), len(data.test)) == (("v", "w", "x"), 30, 9)
+
+
+def test_a_list_of_the_classes_beside_the_data_is_left_out(tmp_path):
+    write_pictures(tmp_path / "images", IMAGES, ANIMALS)
+    write(tmp_path / "labels.txt", "cat\nsea lion\ntrain\n")
+    assert_holds(data := load_data(tmp_path), IMAGES, ANIMALS)
+    assert noted(data, "left out: labels.txt")
+
+
+def test_an_npz_file_with_two_arrays_of_images(tmp_path):
+    np.savez(tmp_path / "d.npz", images=IMAGES, masks=IMAGES % 2, labels=LABELS)
+    assert_refused(tmp_path, "must hold an array of images", "masks")

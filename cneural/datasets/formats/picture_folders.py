@@ -73,11 +73,11 @@ def _picture_folders(
     """Each highest folder that holds pictures, with the name of its part and the other steps."""
     subfolders = [sub for sub in visible(folder, left_out)[1] if os.access(sub, os.R_OK | os.X_OK)]
     names = [sub.name for sub in subfolders]
-    holders = list(filter(_holds_pictures, subfolders))
+    holders = set(filter(_holds_pictures, subfolders))
     if sum(not role_of(sub.name) for sub in holders) > 1:
         # Beside such classes, another may keep its pictures in subfolders.
         others = (sub for sub in subfolders if sub not in holders and not role_of(sub.name))
-        holders += [sub for sub in others if any(walk(sub, [], unwatched))]
+        holders |= {sub for sub in others if any(walk(sub, [], unwatched))}
     for sub in subfolders:
         if sub in holders:
             if not (part and len(names) > 1) and _is_loose_part(sub.name, names):

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ...errors import CNeuralError
+from ..choices import Ambiguous
 from ..files import OnlyLabels, Unlabelled, original_name
 from ..limits import check_size
 from ..naming import LABEL_WORD, role_of, train_and_test
@@ -17,14 +18,15 @@ from ..pixel_range import image_shape, read_images
 from ..progress import Progress, stages
 from .finding import Item, is_idx, is_table, open_file
 
-NO_CLASS = re.compile(r"(arr|x|data|images?|imgs?|part|batch|chunk)?[-_ ]?\d*", re.IGNORECASE)
+NO_CLASS = re.compile(r"(arr|x|data|images?|imgs?|part|batch|chunk)[-_ ]?\d*", re.IGNORECASE)
 QUICK_DRAW_PREFIX = re.compile(r"^full(_|%2F|-)numpy_bitmap(_|%2F|-)")
 
 
 def read_set(where: Path, items: list[Item], label_column: str, progress: Progress) -> list[Part]:
     """The training part and, if there is one, the test part."""
     if is_idx(items[0].path):  # such files often lie beside their duplicates
-        items = list({(role_of(each.name), each.content): each for each in items[::-1]}.values())
+        firsts = {(role_of(each.name), each.set_name, each.content): each for each in items[::-1]}
+        items = list(firsts.values())
     labels = [item for item in items if item.content == "labels"]
     images = {item.name: item for item in items if item.content != "labels"}
     if not images:
@@ -83,7 +85,13 @@ def _read_labelled(
         if all(each.content == "labels" for each in inside):
             found = some_of([f"{name!r} {array.shape}" for name, array in arrays.items()])
             raise CNeuralError(f"{item.path} holds no square images, only {found or 'nothing'}.")
-        return read_set(item.path, inside, label_column, progress)
+        try:
+            return read_set(item.path, inside, label_column, progress)
+        except Ambiguous:
+            raise CNeuralError(
+                f"{item.path} must hold an array of images and one of labels, or x_train, y_train, "
+                f"x_test and y_test. Found: {some_of(list(arrays))}."
+            ) from None
 
 
 def _read_pair(images: Item, labels: Item, label_column: str, progress: Progress) -> Part:
@@ -111,8 +119,8 @@ def _names_of_classes(images: list[Item], labels: list[Item]) -> list[str]:
     if any(LABEL_WORD.search(each.name.lower()) or not is_table(each.path) for each in labels):
         return []
     names = [each.name if each.array else original_name(each.path.stem) for each in images]
-    are_classes = all(name.isdecimal() or not NO_CLASS.fullmatch(name) for name in names)
-    if not are_classes or all(role_of(each.name) for each in images):
+    say_nothing = 2 * sum(bool(NO_CLASS.fullmatch(name)) for name in names) >= len(names)
+    if say_nothing or all(map(role_of, names)) or len(set(names)) < len(names):
         return []
     return [QUICK_DRAW_PREFIX.sub("", name) for name in names]
 
