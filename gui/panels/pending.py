@@ -34,7 +34,9 @@ class PendingPanel(Panel):
         is_edited = entry.draft is not None
         if not self.is_new((lines, is_edited)):
             return
-        self._title.setText("Waiting for the next run" if is_edited else "Your settings come back")
+        self._title.setText(
+            "Waiting for the next run" if is_edited else "New runs use your settings"
+        )
         self._drop.setVisible(is_edited)
         self._adopt.setVisible(not is_edited)
         self.box.setVisible(bool(lines))

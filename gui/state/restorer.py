@@ -80,8 +80,7 @@ class Restorer(QObject):
         if restored := self._listed():
             if not self._runs.selected:
                 self._runs.select(restored[-1])
-            runs = "1 earlier run is" if len(restored) == 1 else f"{len(restored)} earlier runs are"
-            self._notices.news.emit(f"{runs} in the list.")
+            self._notices.news.emit("Your earlier runs are back, in the Experiments tab.")
         if count := len(self._problems):
             runs = "A run" if count == 1 else f"{count} runs"
             first = self._problems[0] if count == 1 else f"The first of them: {self._problems[0]}"
