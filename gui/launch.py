@@ -14,8 +14,8 @@ from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QSocketNotifier, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
-from cneural.cli.options import complain, given_settings
-from cneural.datasets import Dataset
+from cneural.cli.options import complain, given_choices, given_settings
+from cneural.datasets import Choices, Dataset
 from cneural.runs.presets import data_for, preset_for
 from cneural.runs.settings import PREPARATION
 from cneural.training.threads import one_blas_thread
@@ -83,7 +83,8 @@ def open_window(options: Namespace) -> Window:
     if options.run:
         state.library.open_run(options.run, fall_back, options.data)
     else:
-        state.datasets.load_data(options.data or data_for(options.preset), begin, fall_back)
+        source, choices = options.data or data_for(options.preset), given_choices(options)
+        state.datasets.load_data(source, begin, fall_back, Choices(**choices))
     window = Window(state, preferences)
     apply_theme(preferences.theme)  # afterwards, or Qt would restyle each widget as it is nested
     window.show()

@@ -20,6 +20,7 @@ from .panels.banner import Banner
 from .panels.controls import ControlsPanel
 from .panels.data_dialog import DataDialog
 from .panels.invitation import Invitation
+from .panels.reading_dialog import ReadingDialog
 from .panels.saving import confirm_undo_teaching, may_close
 from .panels.status import StatusPanel
 from .panels.transport import TransportPanel
@@ -62,6 +63,7 @@ class Window(QMainWindow):
             room = self.screen().availableSize() - QSize(0, 32)  # less a title bar
             self.resize(QSize(1360, 820).boundedTo(room))
         state.datasets.data_loaded.connect(self._preview)
+        state.datasets.choice_needed.connect(lambda asked: ReadingDialog(self, state, asked).open())
         state.library.file_used.connect(preferences.add_recent)
         state.fine_tuner.undo_needs_consent.connect(partial(confirm_undo_teaching, self, state))
 

@@ -45,7 +45,7 @@ class Kept:
 
 
 class Autosave(QObject):
-    _problem = Signal(object)
+    _problem = Signal(object, object)  # what it is about, and the message
 
     def __init__(self, runs: Runs, player: Player, notices: Notices) -> None:
         super().__init__()
@@ -123,22 +123,20 @@ class Autosave(QObject):
         try:
             self.folder.write(file_name, complete() if complete else None, note)
         except (CNeuralError, OSError, MemoryError) as error:
-            cause = str(error).replace(
-                os.sep + file_name, ""
-            )  # the same for every run, to tell once
-            self._problem.emit(f"Your runs are not being kept for the next launch. {cause}")
+            problem = f"Your runs are not being kept for the next launch. {error}"
+            self._problem.emit(file_name, problem)
             raise
         with suppress(CNeuralError, OSError):  # the run itself is safe
             if not self.folder.fit_budget():
-                self._problem.emit(OVER_BUDGET)
+                self._problem.emit("budget", OVER_BUDGET)
 
     def _delete(self, entry: Entry) -> None:
         if (kept := self._kept.pop(entry.id, None)) and self.is_running:
             self.folder_thread.submit(self.folder.delete, kept.file_name)
 
-    def _tell_once(self, problem: str) -> None:
-        if problem not in self._told:
-            self._told.add(problem)
+    def _tell_once(self, subject: str, problem: str) -> None:
+        if subject not in self._told:
+            self._told.add(subject)
             self._notices.problem.emit(problem)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from cneural.datasets import Progress
+from cneural.datasets import DataInfo, Progress
 from cneural.datasets.protection import refuse_to_overwrite_data
 from cneural.errors import CNeuralError
 from cneural.handwriting.drawings import KeptDrawings
@@ -27,7 +27,8 @@ class Library(QObject):
     def __init__(self, runs: Runs, datasets: Datasets, jobs: Jobs, notices: Notices) -> None:
         super().__init__()
         self._runs, self._datasets, self._jobs, self._notices = runs, datasets, jobs, notices
-        self._sought: set[object] = set()  # the data that has been looked for, as each run reads it
+        self._served: set[int] = set()  # ids of the entries whose data has been looked for
+        self._sought: set[DataInfo] = set()
         runs.changed.connect(self._find_selected_data, Qt.ConnectionType.QueuedConnection)
 
     def open_run(
@@ -88,15 +89,14 @@ class Library(QObject):
         self._jobs.start(write, done, failed, f"Writing {path.name}", must_finish=True)
 
     def _find_selected_data(self) -> None:
-        """A restored run's data is loaded when it is first wanted, once for all that share it."""
+        """A restored run gets its data when it is first selected. No data set is sought twice."""
         entry = self._runs.selected
-        if entry and not entry.data and _data_of(entry.run) not in self._sought:
+        if not entry or entry.data or entry.id in self._served:
+            return
+        if self._runs.loaded_data(entry.run.data) or entry.run.data not in self._sought:
             self._find_data(entry)
 
     def _find_data(self, entry: Entry, source: str | None = None) -> None:
-        self._sought.add(_data_of(entry.run))
+        self._served.add(entry.id)
+        self._sought.add(entry.run.data)
         self._datasets.find_for(entry, self._runs.loaded_data(entry.run.data) or source)
-
-
-def _data_of(run: Run) -> object:
-    return run.data, run.preparation

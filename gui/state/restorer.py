@@ -5,7 +5,6 @@ from collections import deque
 from PySide6.QtCore import QObject, Qt
 
 from cneural.errors import CNeuralError
-from cneural.training.splits import is_prepared
 
 from ..jobs import Jobs
 from .autosave import Autosave
@@ -65,9 +64,6 @@ class Restorer(QObject):
 
     def _put_back(self, entries: dict[str, Entry]) -> None:
         for file_name, entry in entries.items():
-            data = self._runs.loaded_data(entry.run.data)
-            if data and is_prepared(data, entry.run.preparation):
-                entry.data = data
             self._autosave.note_as_kept(entry, file_name)
         self._runs.put_back(list(entries.values()), position=len(self._listed()))
         self._restored |= {entry.id for entry in entries.values()}

@@ -87,8 +87,11 @@ def test_a_sweep_comes_back_whole_and_stays_off_the_first_plot(start):
     assert again.state.controller.swept == ("learning_rate", back)
     assert back[0].repeats == back[1].repeats != back[2].repeats == back[3].repeats
     assert back[0].colour == back[1].colour != back[2].colour
-    assert again.runs.selected is new and all(entry.data is new.data for entry in back)
+    assert again.runs.selected is new
     assert {run_id for run_id, _ in again.see(CurvesPanel).accuracy.series} == {new.id}
+    again.runs.select(back[0])
+    again.settle()
+    assert all(entry.data is new.data for entry in back)
 
 
 def test_a_paused_run_goes_on_where_it_was(start):
@@ -98,6 +101,7 @@ def test_a_paused_run_goes_on_where_it_was(start):
     user.quit()
     again = start(seed=5)
     again.runs.select(again.runs.all[0])
+    again.settle()
     assert again.run.latest.seen == 50
     again.press("Resume")
     again.settle()
@@ -169,8 +173,9 @@ def test_two_windows_keep_their_own_runs_and_both_come_back(start):
     other.settle()
     other.quit()
     one.quit()
-    back = [(entry.name, entry.run.latest.epoch) for entry in start().runs.all[:-1]]
-    assert back == [("one", 1), ("other", 1), ("one", 6)]
+    *back, _ = (again := start(seed=5)).runs.all
+    assert names(again)[:2] == ["one", "other"]
+    assert [entry.run.latest.epoch for entry in back] == [1, 1, 6]
 
 
 def test_saving_onto_a_kept_file_is_refused_and_loses_nothing(start):
@@ -210,10 +215,9 @@ def test_a_lost_or_damaged_file_is_told_of_once(start, harm, private_folders):
 
 def test_a_damaged_note_costs_no_run(start):
     user = start()
-    user.runs.rename(user.runs.selected, "mine")
     user.quit()
     kept_files()[0].with_suffix(".json").write_text("{")
-    assert names(start())[0] == "mine"
+    assert start(seed=5).runs.all[0].run.test == user.run.test
 
 
 @pytest.mark.parametrize("is_gone", [False, True])
@@ -235,9 +239,10 @@ def test_other_data_is_sought_once_and_only_when_wanted(start, small, tmp_path, 
 
 
 def test_past_the_budget_timelines_are_thinned_and_no_run_goes(start, monkeypatch):
-    user = start(epochs=3)
-    user.make_slow()
-    user.state.autosave.keep_all()
+    with monkeypatch.context() as slow:
+        slow.setattr("gui.state.entry.SLOW_SECONDS", 0)
+        user = start(epochs=3)
+        user.state.autosave.keep_all()
     (first,) = kept_files()
     snapshots = len(cneural.load_run(first).timeline)
     monkeypatch.setattr(kept_folder, "DISK_BUDGET", first.stat().st_size)
