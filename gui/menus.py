@@ -10,7 +10,7 @@ from cneural.datasets import NAMED_SETS, TINY
 from cneural.files import write_whole
 from cneural.folders import RESOURCES
 from cneural.runs.describing import epoch_text
-from cneural.runs.export import export_csv, export_onnx
+from cneural.runs.export import export_csv, export_onnx, onnx_notice
 from cneural.runs.file import SUFFIX
 
 from .pad.pad import PadPanel
@@ -160,12 +160,19 @@ class Menus:
         runs = self._state.runs
         if runs.selected:
             run = runs.selected.run.until(runs.snapshot)
-            self._export({".onnx": "ONNX file"}, partial(export_onnx, run))
+            self._export({".onnx": "ONNX file"}, partial(export_onnx, run), onnx_notice(run))
 
-    def _export(self, kinds: dict[str, str], write: Callable[[Path], None]) -> None:
+    def _export(
+        self, kinds: dict[str, str], write: Callable[[Path], None], notice: str = ""
+    ) -> None:
+        """A `notice` about the file stays on screen until the user has dismissed it."""
         entry = self._state.runs.selected
         if entry and (path := ask_where_to_save(self._window, "Export", entry.name, kinds)):
-            self._state.library.write(path, partial(write, path))
+            notices = self._state.notices
+            told = (
+                (lambda _: notices.problem.emit(f"Wrote {path.name}. {notice}")) if notice else None
+            )
+            self._state.library.write(path, partial(write, path), told)
 
     def _set_theme(self, name: str) -> None:
         self._preferences.remember("theme", name)

@@ -13,10 +13,11 @@ import cneural
 from cneural.cli import main
 from cneural.datasets import DataInfo, Dataset, Split
 from cneural.nn.activations import ACTIVATIONS
-from cneural.nn.layers import Dense
+from cneural.nn.dense import Dense
 from cneural.nn.losses import LOSSES
-from cneural.nn.network import Network
-from cneural.runs.architecture import build_network, plan_layers
+from cneural.nn.network import Network, with_arrays
+from cneural.nn.tasks import Classification
+from cneural.runs.architecture import blank_network
 from cneural.runs.settings import Settings
 
 
@@ -71,16 +72,20 @@ def make_network():
     def make(sizes, activation="sigmoid", loss="squared-error", dtype=np.float64, **more):
         height, width = sizes[0] if isinstance(sizes[0], tuple) else (1, sizes[0])
         data = DataInfo("", "", "", height, width, tuple("0123456789"[: sizes[-1]]), False, 1)
-        settings = Settings(hidden=sizes[1:-1], activation=activation, loss=loss, **more)
+        more = more if "layers" in more else {"hidden": sizes[1:-1]} | more
+        settings = Settings.of(activation=activation, loss=loss, **more)
         rng = np.random.default_rng(1)
-        parameters = [
-            (
-                (rng.normal(size=plan.shape) / np.prod(plan.shape[1:]) ** 0.5).astype(dtype),
-                rng.normal(0, 0.3, size=(plan.shape[0], 1)).astype(dtype),
-            )
-            for plan in plan_layers(settings, data)
-        ]
-        return build_network(settings, data, parameters)
+
+        def random(layer):
+            arrays = {}
+            for name in layer.learns + layer.tracks:
+                shape = getattr(layer, name).shape
+                spread = np.prod(shape[1:]) ** -0.5 if name == "w" else 0.3
+                numbers = rng.normal(0, spread, shape).astype(dtype)
+                arrays[name] = np.exp(numbers) if name in ("gamma", "running_variance") else numbers
+            return with_arrays(layer, arrays)
+
+        return blank_network(settings, data).with_layers(random)
 
     return make
 
@@ -121,6 +126,6 @@ def by_hand():
         first, second = (
             Dense(*map(np.float32, pair)) for pair in zip(weights, biases, strict=True)
         )
-        return Network((2,), (first, ACTIVATIONS["relu"], second), LOSSES[loss])
+        return Network((2,), (first, ACTIVATIONS["relu"], second), LOSSES[loss], Classification(2))
 
     return make

@@ -51,7 +51,7 @@ def test_a_name_in_place_of_data_or_a_run_is_told_how_to_load_it(quick_run, mnis
 def test_a_run_shows_as_a_summary_with_curves_and_weight_images(quick_run, conv_run):
     for run in (quick_run, conv_run):
         html = replace(run, name="<b>x")._repr_html_()
-        assert "&lt;b&gt;x" in html and f"{run.test_accuracy:.2%}" in html
+        assert "&lt;b&gt;x" in html and f"{run.test_accuracy:.{1 + (run is quick_run)}%}" in html
         assert html.count("<polyline") == 2 and len(repr(run.network)) < 200
         sheet = Image.open(BytesIO(b64decode(re.search(r'base64,(.*?)"', html)[1])))
         red, _, blue, _ = np.asarray(sheet)[:44, :44].reshape(-1, 4).T.astype(int)

@@ -32,7 +32,11 @@ def test_quoted_source_lines_exist():
 
 
 def test_the_settings_table_is_true():
-    for name in SPECS:
+    for name, preset in PRESETS.items():
+        assert re.search(
+            rf"\| `{name}`.*\| `{re.escape(show(preset.settings.layers))}` \|", page("settings.md")
+        )
+    for name in SPECS.keys() - {"layers"}:
         values = " | ".join(show(getattr(each.settings, name)) for each in PRESETS.values())
         assert re.search(rf"\| `{name}` \|.*\| {re.escape(values)} \|", page("settings.md")), name
 

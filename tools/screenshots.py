@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QPushButton
 
 from benchmarks.driving import application, draw, opened, settle, until, wait
 from cneural.course.catalogue import find_lesson
-from cneural.study.quantities import Kind, Quantity
+from cneural.explain.quantities import SUMS, Quantity
 from gui.diagram.diagram import Diagram
 from gui.tabs.backprop.walkthrough import BackpropPanel
 from gui.tabs.experiments.sweep import SweepPanel
@@ -59,7 +59,7 @@ def point_at(window: Window, quantity: Quantity, click: bool = False) -> None:
     """At the strongest cell of the layer's most active map."""
     diagram = next(each for each in window.findChildren(Diagram) if each.isVisible())
     image = diagram.scene.image
-    cell = image.strongest_cell(quantity, int(image.most_active(quantity.layer, 1)[0]))
+    cell = image.strongest_cell(quantity, int(image.most_active(image.units(quantity.layer), 1)[0]))
     place = diagram.scene.cell_box(cell).center().toPoint()
     QTest.mouseMove(diagram, place)
     if click:
@@ -133,9 +133,9 @@ def convolutional() -> None:
         draw(window, three())
         window.tabs.go_to("Network")
         settle(window)
-        point_at(window, Quantity(Kind.SUMS, 2))
+        point_at(window, Quantity(SUMS, 2))
         photograph(window, "network")
-        point_at(window, Quantity(Kind.SUMS, 1), click=True)
+        point_at(window, Quantity(SUMS, 1), click=True)
         wait(2)
         photograph(window, "unfolded")
         window.tabs.go_to("Backprop")

@@ -159,7 +159,7 @@ def _on_leaving_out(run: Run, unseen: Unseen) -> list[str]:
 
 
 def export(options: Namespace) -> None:
-    from ..runs.export import export_csv, export_onnx
+    from ..runs.export import export_csv, export_onnx, onnx_notice
 
     with suppress(OSError):
         if options.out.samefile(options.run):
@@ -168,7 +168,9 @@ def export(options: Namespace) -> None:
         case ".csv":
             export_csv([load_run(options.run)], options.out)
         case ".onnx":
-            export_onnx(load_run(options.run), options.out)
+            export_onnx(run := load_run(options.run), options.out)
+            if notice := onnx_notice(run):
+                complain(notice)
         case _:
             raise CNeuralError(f"{options.out} must end in .csv (curves) or .onnx (the network).")
 

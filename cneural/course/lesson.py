@@ -115,7 +115,7 @@ class Plan:
         if self.preset:
             return choose_settings(self.preset, data.info, **self.changes)
         suited = choose_settings(DEFAULT_PRESET, data.info)
-        return replace(PLAIN, **{n: getattr(suited, n) for n in PREPARATION} | self.changes)
+        return PLAIN.changing(**{n: getattr(suited, n) for n in PREPARATION} | self.changes)
 
     def begin(self, data: Dataset, seed: int = 0) -> Run:
         """`seed` is added to the run's own, so that runs that differ in theirs still do."""

@@ -100,7 +100,7 @@ def _template(subject: Subject, nearest: float, furthest: float) -> float:
     out = np.hypot(rows, columns) / shape[1]
     w = subject.network.weights[0][subject.number]
     if w.size != out.size:
-        raise Unavailable("its first layer has filters")
+        raise Unavailable("its first layer does not read the whole image")
     if not (between := (nearest <= out) & (out < furthest)).any():
         raise Unavailable("its images have no pixel there")
     return float(w.reshape(shape)[between].mean())
@@ -109,7 +109,7 @@ def _template(subject: Subject, nearest: float, furthest: float) -> float:
 def _worst(subject: Subject) -> tuple[float, float]:
     """The sizes of the largest miss among the outputs, and of that output's error."""
     example = subject.example
-    misses = np.abs(example.a[-1] - example.y)[:, 0]
+    misses = np.abs(example.trace.outputs - example.y)[:, 0]
     return float(misses.max()), abs(float(example.trace.delta[-1][misses.argmax(), 0]))
 
 
@@ -119,7 +119,7 @@ def _gradient(subject: Subject) -> float:
 
 
 def _fooling(subject: Subject) -> float:
-    runner_up = int(np.argsort(-subject.example.a[-1][:, 0], kind="stable")[1])
+    runner_up = int(np.argsort(-subject.example.trace.outputs[:, 0], kind="stable")[1])
     last = fool(subject.network, subject.sample.images[0], runner_up)[-1]
     if not last.has_fooled:
         raise Unavailable("it could not be fooled")
@@ -149,14 +149,16 @@ MEASURES = {
     "weight_size": Measure(lambda s: float(s.network.weights[0].std()), "{:.2g}", "start end"),
     "likeness": Measure(_likeness, "{:.2f}", "start end"),
     "gradient": Measure(_gradient, "{:.2g}", "start end", takes_number=True),
-    "output": Measure(lambda s: float(s.example.a[-1][s.number, 0]), SIZE, "start end", True),
+    "output": Measure(
+        lambda s: float(s.example.trace.outputs[s.number, 0]), SIZE, "start end", True
+    ),
     "error": Measure(
         lambda s: float(s.example.trace.delta[-1][s.number, 0]), SIZE, "start end", True
     ),
     "worst_miss": Measure(lambda s: _worst(s)[0], "{:.3f}", "start end"),
     "worst_error": Measure(lambda s: _worst(s)[1], "{:.3f}", "start end"),
     "saturated": Measure(
-        lambda s: float(np.mean(np.abs(s.example.z[0]) > 3)), "{:.0%}", "start end"
+        lambda s: float(np.mean(np.abs(s.example.trace.z[0]) > 3)), "{:.0%}", "start end"
     ),
     "image_loss": Measure(lambda s: s.example.loss, "{:.4g}", "start end"),
     "loss_after_step": Measure(lambda s: s.example.after_step()[0], "{:.4g}", "start end"),

@@ -1,10 +1,29 @@
 """What a neuron does with its weighted sum z, each function beside its derivative."""
 
-import numpy as np
+from collections.abc import Callable
+from dataclasses import dataclass
 
-from .layers import Activation, Floats
+import numpy as np
+from numpy.random import Generator
+
+from .layer import Floats, Layer
 
 LEAK = 0.01
+
+
+@dataclass(frozen=True)
+class Activation(Layer):
+    """Each neuron passes its weighted sum z through one function, σ."""
+
+    sigma: Callable[[Floats], Floats]
+    sigma_prime: Callable[[Floats], Floats]
+
+    def forward(self, z: Floats, rng: Generator | None) -> tuple[Floats, Floats]:
+        a = self.sigma(z)
+        return a, z
+
+    def backward(self, z: Floats, delta: Floats) -> Floats:
+        return delta * self.sigma_prime(z)  # BP2
 
 
 def sigmoid(z: Floats) -> Floats:
@@ -46,10 +65,12 @@ def leaky_relu_prime(z: Floats) -> Floats:
     return np.maximum(relu_prime(z), LEAK)
 
 
-def softmax(z: Floats) -> Floats:
+def softmax(z: Floats, axis: int = 0) -> Floats:
     """Turn each column into probabilities. Its derivative is part of `CrossEntropy`."""
-    powers: Floats = np.exp(z - z.max(axis=0))  # the shift cancels, and exp cannot overflow
-    powers /= powers.sum(axis=0)
+    powers: Floats = np.exp(
+        z - z.max(axis, keepdims=True)
+    )  # the shift cancels; exp cannot overflow
+    powers /= powers.sum(axis, keepdims=True)
     return powers
 
 

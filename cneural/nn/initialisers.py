@@ -6,7 +6,7 @@ from math import prod
 import numpy as np
 from numpy.random import Generator
 
-from .layers import Floats
+from .layer import Floats
 
 Shape = tuple[int, ...]
 Parameters = tuple[Floats, Floats]

@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from .activations import sigmoid, softmax
-from .layers import Floats
+from .layer import Floats
 
 
 class Loss(Protocol):

@@ -1,6 +1,6 @@
 """A network is layers in a row. Backpropagation is BP1, and then one loop back through them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import prod
@@ -10,25 +10,10 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from .convolution import Convolution
-from .layers import Dense, Floats, Layer
+from .layer import Floats, Layer, backward_through, forward_through
 from .losses import Loss
-
-Weighted = Dense | Convolution  # the layers that learn
-
-
-@dataclass(slots=True)
-class Trace:
-    """What backprop worked out, in lists with one entry for each layer that has weights.
-
-    `a[0]` is the input, so layer `i` reads `a[i]`, and `a[-1]` holds the outputs.
-    """
-
-    z: list[Floats]
-    a: list[Floats]
-    delta: list[Floats]
-    nabla_b: list[Floats]
-    nabla_w: list[Floats]
+from .tasks import Task
+from .trace import Trace
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,84 +21,100 @@ class Network:
     input_shape: tuple[int, ...]  # (pixels,) or, for a convolution, (1, height, width)
     layers: tuple[Layer, ...]  # they end at the last weighted sums; the loss makes those outputs
     loss: Loss
-    smoothing: float = 0.0  # the share of each target that is spread evenly over all classes
+    task: Task
 
-    def forward(self, x: Floats) -> tuple[list[Floats], list[Floats]]:
-        """The weighted sums z and the activations a, for images x: one in each column."""
-        z, a, _ = self._forward(x, rng=None)
-        return z, a
+    def trace(self, x: Floats, rng: Generator | None = None) -> Trace:
+        """The forward pass of images x, one in each column. With an `rng` it is as in training."""
+        a = as_columns(x, prod(self.input_shape)).reshape(*self.input_shape, -1)
+        nodes = forward_through(self.layers, a, rng)
+        return Trace(nodes, outputs=self.loss.output(nodes[-1].output))
 
     def backprop(
         self, x: Floats, y: Floats, rng: Generator | None = None, mean_of: int = 1
     ) -> Trace:
         """How the loss on images x, whose targets are y, depends on each weight and bias.
 
-        That loss is the images' sum divided by `mean_of`. Dropout works only if given an `rng`.
+        That loss is the images' sum divided by `mean_of`.
         """
-        z, a, saved = self._forward(x, rng)
-        y = as_columns(y, *z[-1].shape)
-        trace = Trace(z, a, delta=[], nabla_b=[], nabla_w=[])
-
-        delta: Floats = self.loss.output_error(a[-1], y) / mean_of  # BP1
-        for layer in reversed(self.layers):
-            needed = saved.pop()
-            if isinstance(layer, Weighted):
-                nabla_w, nabla_b = layer.gradients(needed, delta)  # BP3 and BP4
-                trace.delta.insert(0, delta)
-                trace.nabla_b.insert(0, nabla_b)
-                trace.nabla_w.insert(0, nabla_w)
-            if saved:  # before the first layer there are only pixels, which do not learn
-                delta = layer.backward(needed, delta)  # BP2
+        trace = self.trace(x, rng)
+        y = as_columns(y, *trace.outputs.shape)
+        delta: Floats = self.loss.output_error(trace.outputs, y) / mean_of  # BP1
+        backward_through(trace.nodes, delta)
         return trace
 
-    def _forward(
-        self, x: Floats, rng: Generator | None
-    ) -> tuple[list[Floats], list[Floats], list[Any]]:
-        signal = as_columns(x, prod(self.input_shape)).reshape(*self.input_shape, -1)
-        z, a, saved = [], [], []
-        for layer in self.layers:
-            output, needed = layer.forward(signal, rng)
-            saved.append(needed)
-            if isinstance(layer, Weighted):
-                a.append(signal)
-                z.append(output)
-            signal = output
-        a.append(self.loss.output(signal))
-        return z, a, saved
+    def forward(self, x: Floats) -> tuple[list[Floats], list[Floats]]:
+        """Just the weighted sums z and the activations a."""
+        trace = self.trace(x)
+        return trace.z, trace.a
 
-    def targets(self, labels: NDArray[np.intp]) -> Floats:
-        """y, a column for each label. Without smoothing: 1 for the right class, 0 for the rest."""
-        classes = len(self.biases[-1])
-        one_hot = np.equal.outer(np.arange(classes), labels).astype(np.float32)
-        return (1 - self.smoothing) * one_hot + self.smoothing / classes
+    def targets(self, labels: NDArray[Any]) -> Floats:
+        return self.task.targets(labels)
 
-    @cached_property
-    def weighted(self) -> list[Weighted]:
-        return [layer for layer in self.layers if isinstance(layer, Weighted)]
+    # The rest is bookkeeping: ways to list the network's arrays, and to copy it with others.
 
     @property
     def weights(self) -> list[Floats]:
-        return [layer.w for layer in self.weighted]
+        return self.arrays_named("w")
 
     @property
     def biases(self) -> list[Floats]:
-        return [layer.b for layer in self.weighted]
+        return self.arrays_named("b")
 
-    def with_parameters(self, weights: Iterable[Floats], biases: Iterable[Floats]) -> "Network":
-        """The same layers with other numbers in them."""
-        given = zip(weights, biases, strict=True)
-        layers = [
-            type(layer)(*next(given)) if isinstance(layer, Weighted) else layer
-            for layer in self.layers
+    @property
+    def parameters(self) -> list[Floats]:
+        """Every array that is learned, layer by layer."""
+        return [getattr(layer, name) for layer in self.all_layers for name in layer.learns]
+
+    @property
+    def arrays(self) -> list[Floats]:
+        """The parameters and any statistics: all that training changes."""
+        return [
+            getattr(each, name) for each in self.all_layers for name in each.learns + each.tracks
         ]
-        return replace(self, layers=tuple(layers))
+
+    @cached_property
+    def all_layers(self) -> list[Layer]:
+        """The layers inside a block are listed too, before the block itself."""
+        return [each for layer in self.layers for each in (*layer.layers, layer)]
+
+    def arrays_named(self, name: str) -> list[Floats]:
+        return [getattr(layer, name) for layer in self.all_layers if name in layer.learns]
+
+    def with_layers(self, change: Callable[[Any], Layer]) -> "Network":
+        """A copy in which each of `all_layers`, in that order, is what `change` makes of it."""
+
+        def changed(layer: Any) -> Layer:
+            if layer.layers:
+                layer = replace(layer, layers=tuple(map(change, layer.layers)))
+            return change(layer)
+
+        return replace(self, layers=tuple(map(changed, self.layers)))
+
+    def with_parameters(self, parameters: Iterable[Floats]) -> "Network":
+        given = iter(parameters)
+        return self.with_layers(
+            lambda layer: with_arrays(layer, {name: next(given) for name in layer.learns})
+        )
+
+    def with_each_array(self, change: Callable[[Floats], Floats]) -> "Network":
+        """A copy in which each of `arrays`, in that order, is what `change` makes of it."""
+        return self.with_layers(
+            lambda layer: with_arrays(
+                layer, {name: change(getattr(layer, name)) for name in layer.learns + layer.tracks}
+            )
+        )
 
     def copy(self, dtype: type[np.floating] = np.float32) -> "Network":
-        weights = [np.array(w, dtype, order="C") for w in self.weights]
-        return self.with_parameters(weights, [np.array(b, dtype) for b in self.biases])
+        return self.with_each_array(lambda array: np.array(array, dtype, order="C"))
 
     def __repr__(self) -> str:
         return f"<Network of {', '.join(type(layer).__name__ for layer in self.layers)}>"
+
+
+def with_arrays(layer: Any, arrays: dict[str, Floats]) -> Layer:
+    """The same layer with other numbers in it."""
+    changed: Layer = replace(layer, **arrays) if arrays else layer
+    return changed
 
 
 def as_columns(given: Floats, rows: int, columns: int | None = None) -> Floats:

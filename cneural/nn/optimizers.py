@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .layers import Floats
+from .layer import Floats
 
 MU = 0.9
 BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8
@@ -20,9 +20,9 @@ def sgd(w: Floats, g: Floats, rate: float, t: int) -> None:
     w -= rate * g
 
 
-def momentum(w: Floats, g: Floats, rate: float, t: int, v: Floats) -> None:
+def momentum(w: Floats, g: Floats, rate: float, t: int, v: Floats, mu: float = MU) -> None:
     """Polyak, 1964. Steps that agree add up, and steps that zigzag cancel."""
-    v *= MU
+    v *= mu
     v -= rate * g
     w += v
 

@@ -1,32 +1,35 @@
 """Which layers a run's settings make for its data, and whether they can be trained."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import lru_cache
 from math import prod
+
+import numpy as np
 
 from ..arrays import Floats
 from ..datasets import DataInfo
 from ..errors import CNeuralError
 from ..handwriting.preparation import Preparation
+from ..kinds import kind_of, layer_numbers
+from ..kinds.dense import DenseKind
+from ..kinds.item import Item
+from ..kinds.patches import MeanKind
+from ..kinds.stack import Plan, Stack
 from ..nn.activations import ACTIVATIONS
-from ..nn.convolution import Convolution, Flatten, MaxPool
-from ..nn.layers import Dense, Dropout, Layer
+from ..nn.dense import Dense
+from ..nn.initialisers import INITIALISERS
+from ..nn.layer import Layer
 from ..nn.losses import LOSSES
-from ..nn.network import Network
-from .settings import Settings
+from ..nn.network import Network, with_arrays
+from ..nn.tasks import Classification, Task
+from .layer_list import Layers, items_of
+from .randomness import Purpose, generator
+from .settings import MAX_LAYERS, Settings
 
 MAX_PARAMETERS = 25_000_000
 MAX_BATCH_VALUES = 100_000_000  # the numbers that backprop holds for one batch
 SMALLEST_TRACED, LARGEST_UNTRACED = 16, 32  # pixels a side
-
-
-@dataclass(frozen=True)
-class Plan:
-    """A layer with weights, before it has any."""
-
-    shape: tuple[int, ...]  # of its weights
-    positions: int = 1  # at which they are used in one image
-    pooled: tuple[int, int] | None = None  # the height and width of a convolution's final maps
 
 
 def preparation_for(settings: Settings, data: DataInfo) -> Preparation:
@@ -47,60 +50,89 @@ def preparation_for(settings: Settings, data: DataInfo) -> Preparation:
     return replace(as_given, height=Preparation.height, width=Preparation.width, traces_data=True)
 
 
+def task_for(settings: Settings, data: DataInfo) -> Task:
+    return Classification(len(data.class_names), settings.label_smoothing)
+
+
 def plan_layers(settings: Settings, data: DataInfo) -> list[Plan]:
-    plans, size, image = [], settings.kernel, preparation_for(settings, data)
-    maps, height, width = 1, image.height, image.width
-    for block, filters in enumerate(settings.conv, start=1):
-        if min(height, width) <= size:
-            raise CNeuralError(
-                f"This network does not fit images of {image.width} x {image.height} pixels. "
-                f"Convolution {block} gets {width} x {height}, but a filter of {size} x {size} and "
-                f"pooling need {size + 1} x {size + 1}. Use fewer blocks or smaller filters."
-            )
-        height, width = height - size + 1, width - size + 1
-        plans.append(Plan((filters, maps, size, size), height * width, (height // 2, width // 2)))
-        maps, height, width = filters, height // 2, width // 2
-    inputs = maps * height * width
-    for neurons in (*settings.hidden, len(data.class_names)):
-        plans.append(Plan((neurons, inputs)))
-        inputs = neurons
-    return plans
+    """A plan for each of the network's `all_layers`. An impossible list of layers is refused."""
+    return _stack_for(settings, data).plans
 
 
-def build_network(
-    settings: Settings, data: DataInfo, parameters: Iterable[tuple[Floats, Floats]]
-) -> Network:
-    """`parameters` are the weights and biases of each layer that `plan_layers` lists."""
-    given, activation = iter(parameters), ACTIVATIONS[settings.activation]
-    layers: list[Layer] = []
-    for _ in settings.conv:
-        # Our activations keep numbers in order, so pooling first gives the same for less work.
-        layers += [Convolution(*next(given)), MaxPool(), activation]
-    if settings.conv:
-        layers.append(Flatten())
-    for w, b in given:
-        if settings.dropout and layers:  # neurons are dropped, never pixels
-            layers.append(Dropout(settings.dropout))
-        layers += [Dense(w, b), activation]
-    layers.pop()  # the loss chooses the outputs' function
+def blank_network(settings: Settings, data: DataInfo) -> Network:
+    """The network with arrays of the right shapes, which take no memory."""
+    layers, shape = tuple(_stack_for(settings, data).layers), _image_shape(settings, data)
+    shape = (prod(shape),) if isinstance(layers[0], Dense) else shape
+    return Network(shape, layers, LOSSES[settings.loss], task_for(settings, data))
+
+
+def build_network(settings: Settings, data: DataInfo, arrays: Iterable[Floats]) -> Network:
+    """`arrays` are in the order of `Network.arrays`."""
+    given = iter(arrays)
+    return blank_network(settings, data).with_each_array(lambda _: next(given))
+
+
+def untrained_network(settings: Settings, data: DataInfo) -> Network:
+    rng, initialise = generator(settings.seed, Purpose.WEIGHTS), INITIALISERS[settings.init]
+    plans = iter(plan_layers(settings, data))
+
+    def started(layer: Layer) -> Layer:
+        plan = next(plans)
+        drawn = plan.start(rng, initialise) if plan.start else {}
+        names = layer.learns + layer.tracks
+        arrays = {n: drawn[n] if n in drawn else np.array(getattr(layer, n)) for n in names}
+        if plan.gain != 1:
+            arrays[names[0]] *= plan.gain
+        return with_arrays(layer, arrays)
+
+    return blank_network(settings, data).with_layers(started)
+
+
+def _image_shape(settings: Settings, data: DataInfo) -> tuple[int, ...]:
     image = preparation_for(settings, data)
-    shape = (1, image.height, image.width) if settings.conv else (image.height * image.width,)
-    return Network(shape, tuple(layers), LOSSES[settings.loss], settings.label_smoothing)
+    return (1, image.height, image.width)
+
+
+def _stack_for(settings: Settings, data: DataInfo) -> Stack:
+    shape, outputs = _image_shape(settings, data), task_for(settings, data).outputs
+    return _stack(
+        settings.layers, settings.activation, settings.kernel, settings.dropout, shape, outputs
+    )
+
+
+@lru_cache(maxsize=64)  # panels ask many times a second
+def _stack(
+    layers: Layers,
+    activation: str,
+    kernel: int,
+    dropout: float,
+    shape: tuple[int, ...],
+    outputs: int,
+) -> Stack:
+    items = items_of(layers)
+    stack = Stack(
+        shape, ACTIVATIONS[activation], kernel, dropout, sum(bool(i.inner) for i in items)
+    )
+    for item in items:
+        item.add_to(stack)
+        stack.item += 1
+    if len(stack.shape) == 2:  # the outputs need one column for an image, not one for each patch
+        Item(MeanKind).add_to(stack)
+    DenseKind.plan(stack, outputs)  # the loss chooses the outputs' function
+    return stack
 
 
 def count_parameters(plans: list[Plan]) -> int:
-    return sum(prod(plan.shape) + plan.shape[0] for plan in plans)
+    return sum(getattr(plan.layer, name).size for plan in plans for name in plan.layer.learns)
 
 
 def count_multiplications(plans: list[Plan]) -> int:
     """In one image's forward pass."""
-    return sum(prod(plan.shape) * plan.positions for plan in plans)
+    return sum(plan.multiplications for plan in plans)
 
 
 def largest_batch(plans: list[Plan]) -> int:
-    sums = sum(plan.shape[0] * plan.positions for plan in plans)
-    patches = sum(prod(plan.shape[1:]) * plan.positions for plan in plans if plan.positions > 1)
-    return MAX_BATCH_VALUES // (sums + (patches or plans[0].shape[1]))
+    return MAX_BATCH_VALUES // sum(plan.values for plan in plans)
 
 
 def is_digits(settings: Settings, data: DataInfo) -> bool:
@@ -113,12 +145,13 @@ def is_digits(settings: Settings, data: DataInfo) -> bool:
 def check_feasible(settings: Settings, data: DataInfo, epoch_size: int) -> None:
     """Refuse settings that are each allowed, but not together or not for this data."""
     plans = plan_layers(settings, data)
+    _check_layers(blank_network(settings, data), settings.batch_size)
     if (parameters := count_parameters(plans)) > MAX_PARAMETERS:
         raise CNeuralError(
             f"These layers have {parameters:,} weights and biases; the limit is {MAX_PARAMETERS:,}."
         )
     if not (most := largest_batch(plans)):
-        raise CNeuralError("These filters are too many and too large for even one image at a time.")
+        raise CNeuralError("These layers are too large for even one image at a time.")
     if min(settings.batch_size, epoch_size) > most:
         raise CNeuralError(f"With layers this large, the limit on the batch size is {most:,}.")
     if settings.pen_styles and not is_digits(settings, data):
@@ -130,3 +163,19 @@ def check_feasible(settings: Settings, data: DataInfo, epoch_size: int) -> None:
         raise CNeuralError("Dropout silences hidden neurons, and this network has none.")
     if settings.early_stopping and not settings.validation:
         raise CNeuralError("Early stopping watches the validation images; give it a share above 0.")
+
+
+def _check_layers(network: Network, batch_size: int) -> None:
+    numbers, met = layer_numbers(network), set()
+    if (hidden := numbers[-1] - 1) > MAX_LAYERS:
+        raise CNeuralError(f"This network has {hidden} hidden layers; the limit is {MAX_LAYERS}.")
+    for number, layer in zip(numbers, network.all_layers, strict=True):
+        kind = kind_of(layer)
+        if batch_size < kind.smallest_batch:
+            raise CNeuralError(
+                f"Layer {number}'s {kind.title} needs batches of at least {kind.smallest_batch}."
+            )
+        if kind.word and (number, kind.role) in met:
+            raise CNeuralError(f"Layer {number} has “{kind.word}” after another layer of its kind.")
+        if kind.word:
+            met.add((number, kind.role))

@@ -11,6 +11,10 @@ from ..files import replacing, write_whole
 from .run import Run
 
 COLUMNS = ("run", "curve", "epoch", "seconds", "loss", "accuracy", "rate", "loss_function")
+NEEDS_TRACING = (
+    "This run traces, fits and centres each image before it reads it, which ONNX cannot do. Give "
+    "the model run.prepare(images) / 255, not the images as they are."
+)
 
 
 def export_csv(runs: Sequence[Run], path: Path) -> None:
@@ -41,6 +45,11 @@ def as_text(name: str) -> str:
     return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name
 
 
+def onnx_notice(run: Run) -> str:
+    """What whoever uses the exported model must be told, if anything."""
+    return NEEDS_TRACING if run.preparation.traces_data else ""
+
+
 def export_onnx(run: Run, path: Path) -> None:
     """The model maps `pixels` (images x pixels, from 0 to 1) to `outputs` (images x classes)."""
     refuse_to_overwrite_data(path, run.data)
@@ -49,4 +58,4 @@ def export_onnx(run: Run, path: Path) -> None:
     except ImportError:
         raise CNeuralError("ONNX export needs one more package: pip install onnx") from None
     with replacing(path) as file:
-        file.write(onnx_model(run.network, run.data.class_names).SerializeToString())
+        file.write(onnx_model(run, onnx_notice(run)).SerializeToString())

@@ -12,8 +12,9 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats
+from ..arrays import Floats, per_image
 from ..nn.network import Network
+from ..nn.trace import Trace
 
 LAYERS = 2  # hidden layers that are compared, counting from the last
 OUTPUT_WEIGHT = 0.7  # of the output sums, against one of those
@@ -45,17 +46,18 @@ class References:
 
 
 @np.errstate(all="ignore")
-def directions_of(z: list[Floats], a: list[Floats]) -> Floats:
+def directions_of(trace: Trace) -> Floats:
     """From a forward pass, a row of length 1 for each image. The pixels never take part."""
-    hidden = [_direction(each) for each in a[1:-1][-LAYERS:]]
-    output = OUTPUT_WEIGHT * _direction(z[-1] - z[-1].mean(axis=0))
+    z = trace.z[-1]
+    hidden = [_direction(per_image(a, z.shape[1])) for a in trace.a[1:-1][-LAYERS:]]
+    output = OUTPUT_WEIGHT * _direction(z - z.mean(axis=0))
     return _of_length_1(np.vstack([*hidden, output])).T
 
 
 @np.errstate(all="ignore")
 def count_features(network: Network) -> int:
     blank = np.zeros(prod(network.input_shape), np.float32)
-    return int(directions_of(*network.forward(blank)).shape[1])
+    return int(directions_of(network.trace(blank)).shape[1])
 
 
 def _direction(layer: Floats) -> Floats:

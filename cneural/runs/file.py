@@ -1,6 +1,7 @@
 """The run file: an npz archive of plain arrays and one JSON header. See docs/run-format.md."""
 
 import json
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,9 @@ from ..datasets.protection import refuse_to_overwrite_data
 from ..errors import CNeuralError
 from ..files import replacing
 from ..handwriting.preparation import Preparation
+from ..nn.network import Network
 from ..nn.optimizers import OPTIMIZERS
-from .architecture import build_network, check_feasible, plan_layers, preparation_for
+from .architecture import blank_network, build_network, check_feasible, preparation_for
 from .familiarity import References, count_features
 from .header import FORMAT, VERSION, Envelope, Header, SnapshotHeader
 from .migration import MIGRATIONS, Arrays
@@ -26,6 +28,7 @@ from .snapshot import Snapshot
 SUFFIX = ".cneural"
 MAX_BYTES = 1 << 30  # the largest network with Adam's state, twice, is 600 MB
 _COLUMNS = POINT.itemsize // 8
+_IN_FULL = {"w": "weights", "b": "biases"}
 _UNSCORED = ("unscored_z", "unscored_y")
 _DAMAGE = (CNeuralError, ValueError, TypeError, AttributeError, OverflowError, RecursionError)
 
@@ -40,8 +43,7 @@ def write_record(run: Record, path: Path) -> None:
     }
     timeline = {f"timeline_{i}": snapshot for i, snapshot in enumerate(run.timeline)}
     for key, snapshot in ({"start": run.start, "latest": run.latest} | timeline).items():
-        named = {f"weights_{i}": w for i, w in enumerate(snapshot.network.weights)}
-        named |= {f"biases_{i}": b for i, b in enumerate(snapshot.network.biases)}
+        named = dict(zip(_array_names(snapshot.network), snapshot.network.arrays, strict=True))
         named |= {
             **snapshot.optimizer_state,
             **dict(zip(_UNSCORED, snapshot.unscored, strict=False)),
@@ -55,6 +57,16 @@ def write_record(run: Record, path: Path) -> None:
         arrays |= {"drawing_images": run.drawings.images, "drawing_labels": run.drawings.labels}
     with replacing(path) as file:
         np.savez(file, allow_pickle=False, **arrays)
+
+
+def _array_names(network: Network) -> list[str]:
+    """For each of its arrays, such as weights_2: the third of those that a layer calls w."""
+    names, counts = [], Counter[str]()
+    for layer in network.all_layers:
+        for name in layer.learns + layer.tracks:
+            names.append(f"{_IN_FULL.get(name, name)}_{counts[name]}")
+            counts[name] += 1
+    return names
 
 
 def is_run_file(path: Path) -> bool:
@@ -92,8 +104,9 @@ def _assemble(header: Header, arrays: Arrays) -> Record:
     timeline = tuple(
         _snapshot(f"timeline_{i}", each, arrays, data) for i, each in enumerate(header.timeline)
     )
-    shapes = {tuple(w.shape for w in each.network.weights) for each in (start, latest, *timeline)}
-    _require(len(shapes) == 1, "its networks differ in size")
+    designs = {(each.settings.layers, each.settings.kernel) for each in (start, latest, *timeline)}
+    shapes = {tuple(a.shape for a in each.network.arrays) for each in (start, latest, *timeline)}
+    _require(len(designs) == len(shapes) == 1, "its networks differ in size")
     curve = _array(arrays, "curve", (len(arrays["curve"]), _COLUMNS), np.float64)
     learned = None
     if "learned" in arrays:
@@ -119,9 +132,11 @@ def _assemble(header: Header, arrays: Arrays) -> Record:
 def _snapshot(key: str, header: SnapshotHeader, arrays: Arrays, data: DataInfo) -> Snapshot:
     settings = header.settings
     check_feasible(settings, data, header.epoch_size)
-    shapes = [plan.shape for plan in plan_layers(settings, data)]
-    weights = [_array(arrays, f"{key}.weights_{i}", shape) for i, shape in enumerate(shapes)]
-    biases = [_array(arrays, f"{key}.biases_{i}", (len(w), 1)) for i, w in enumerate(weights)]
+    blank = blank_network(settings, data)
+    names = zip(_array_names(blank), blank.arrays, strict=True)
+    own = {name: _array(arrays, f"{key}.{name}", like.shape) for name, like in names}
+    variances = [array for name, array in own.items() if "variance" in name]
+    _require(all(array.min() >= 0 for array in variances), "a variance is negative")
 
     def group(wanted: dict[str, tuple[int, ...]]) -> Arrays:
         """These arrays are there together or not at all."""
@@ -132,14 +147,14 @@ def _snapshot(key: str, header: SnapshotHeader, arrays: Arrays, data: DataInfo) 
     state_shapes = {
         f"{name}_{i}": parameter.shape
         for name in OPTIMIZERS[settings.optimizer].state
-        for i, parameter in enumerate(weights + biases)
+        for i, parameter in enumerate(blank.parameters)
     }
-    images = np.size(arrays.get(f"{key}.unscored_z", 0)) // len(data.class_names)
+    images = np.size(arrays.get(f"{key}.unscored_z", 0)) // blank.task.outputs
     return Snapshot(
-        build_network(settings, data, zip(weights, biases, strict=True)),
+        build_network(settings, data, own.values()),
         **asdict(header),
         optimizer_state=group(state_shapes),
-        unscored=tuple(group(dict.fromkeys(_UNSCORED, (len(data.class_names), images))).values()),
+        unscored=tuple(group(dict.fromkeys(_UNSCORED, (blank.task.outputs, images))).values()),
     )
 
 

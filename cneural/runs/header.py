@@ -9,7 +9,7 @@ from .record import Change, EpochResult
 from .settings import Settings
 from .snapshot import Amount, Count, Score
 
-FORMAT, VERSION = "cneural-run", 2
+FORMAT, VERSION = "cneural-run", 3
 
 
 class Envelope(Struct):

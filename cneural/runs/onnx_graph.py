@@ -1,65 +1,77 @@
-"""A network as an ONNX model. ONNX puts the batch first, where we put it last."""
+"""A run as an ONNX model. ONNX puts the batch first, where we put it last."""
 
 import json
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from math import prod
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from onnx import ModelProto, TensorProto, helper, numpy_helper
+from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
-from ..kinds import ACTIVATION_KINDS, loss_kind
-from ..nn.convolution import Convolution, Flatten, MaxPool
-from ..nn.layers import Activation, Dense, Dropout
-from ..nn.network import Network
-
-
-@dataclass(frozen=True)
-class Operator:
-    name: str
-    constants: tuple[NDArray[Any], ...] = ()
-    attributes: Mapping[str, Any] = field(default_factory=dict)
+from ..handwriting.preparation import Preparation
+from ..kinds import kind_of, loss_kind
+from ..nn.layer import Node
+from .record import Record
 
 
-def _activation(layer: Activation) -> Operator:
-    kind = ACTIVATION_KINDS[layer.sigma]
-    return Operator(kind.onnx, attributes=kind.onnx_attributes)
+class GraphBuilder:
+    """The `Graph` to which each kind of layer adds itself."""
+
+    def __init__(self) -> None:
+        self.nodes: list[NodeProto] = []
+        self.constants: list[TensorProto] = []
+
+    def add(self, operator: str, *inputs: Any, **attributes: Any) -> str:
+        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
+        output = f"{operator}_{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, names, [output], **attributes))
+        return output
+
+    def through(self, nodes: Sequence[Node], signal: str) -> str:
+        for node in nodes:
+            signal = kind_of(node.layer).export(self, node, signal)
+        return signal
+
+    def _constant(self, numbers: Any) -> str:
+        array, name = np.asarray(numbers), f"constant_{len(self.constants)}"
+        array = array.astype(np.float32 if array.dtype.kind == "f" else np.int64)
+        self.constants.append(numpy_helper.from_array(array, name))
+        return name
 
 
-OPERATORS: dict[type, Callable[[Any], Operator]] = {
-    Dense: lambda layer: Operator("Gemm", (layer.w, layer.b[:, 0]), {"transB": 1}),
-    Convolution: lambda layer: Operator("Conv", (layer.w, layer.b[:, 0])),
-    MaxPool: lambda _: Operator("MaxPool", (), {"kernel_shape": (2, 2), "strides": (2, 2)}),
-    Flatten: lambda _: Operator("Flatten"),
-    Dropout: lambda _: Operator("Identity"),
-    Activation: _activation,
-}
-
-
-def onnx_model(network: Network, class_names: tuple[str, ...]) -> ModelProto:
-    operators = [OPERATORS[type(layer)](layer) for layer in network.layers]
-    operators.append(Operator(loss_kind(network).onnx))
-    if len(network.input_shape) > 1:
-        operators.insert(0, Operator("Reshape", (np.array([-1, *network.input_shape], np.int64),)))
-    signals = ["pixels", *(f"{each.name}_{i}" for i, each in enumerate(operators[:-1])), "outputs"]
-    nodes = []
-    constants: list[TensorProto] = []
-    for operator, given, made in zip(operators, signals, signals[1:], strict=False):
-        names = [f"{made}.{i}" for i in range(len(operator.constants))]
-        constants += map(numpy_helper.from_array, operator.constants, names)
-        nodes.append(
-            helper.make_node(operator.name, [given, *names], [made], **operator.attributes)
-        )
+@np.errstate(all="ignore")
+def onnx_model(run: Record, notice: str = "") -> ModelProto:
+    network, graph, pixels = run.network, GraphBuilder(), prod(run.network.input_shape)
+    signal = graph.add(
+        "Reshape", _prepared(graph, "pixels", run.preparation), [-1, *network.input_shape]
+    )
+    # The trace of any one image tells each layer the shapes that it meets.
+    signal = graph.through(network.trace(np.zeros(pixels, np.float32)).nodes, signal)
+    graph.nodes.append(helper.make_node(loss_kind(network).onnx, [signal], ["outputs"]))
     inputs, outputs = (
         [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["images", size])]
-        for name, size in (("pixels", prod(network.input_shape)), ("outputs", len(class_names)))
+        for name, size in (("pixels", pixels), ("outputs", network.task.outputs))
     )
     model = helper.make_model_gen_version(
-        helper.make_graph(nodes, "cneural", inputs, outputs, constants),
+        helper.make_graph(graph.nodes, "cneural", inputs, outputs, graph.constants),
         producer_name="CNeural",
         opset_imports=[helper.make_opsetid("", 17)],
     )
-    helper.set_model_props(model, {"class_names": json.dumps(class_names)})
+    facts = {
+        "class_names": json.dumps(run.data.class_names),
+        "needs_tracing": json.dumps(run.preparation.traces_data),
+        "input": notice or "The images of the run's data as they are, divided by 255.",
+    }
+    helper.set_model_props(model, facts)
     return model
+
+
+def _prepared(graph: GraphBuilder, signal: str, preparation: Preparation) -> str:
+    """Scaled and inverted as the run does it. Traced images have had both done already."""
+    if preparation.traces_data:
+        return signal
+    if preparation.white < 255:
+        levels = graph.add("Round", graph.add("Mul", signal, 255.0))
+        stretched = graph.add("Div", graph.add("Mul", levels, 255.0), float(preparation.white))
+        signal = graph.add("Div", graph.add("Min", graph.add("Round", stretched), 255.0), 255.0)
+    return graph.add("Sub", 1.0, signal) if preparation.invert else signal

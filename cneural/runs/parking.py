@@ -54,9 +54,7 @@ def park(run: Run) -> Parked:
         network, state = snapshot.network, snapshot.optimizer_state
         return replace(
             snapshot,
-            network=network.with_parameters(
-                map(mapped, network.weights), map(mapped, network.biases)
-            ),
+            network=network.with_each_array(mapped),
             optimizer_state={name: mapped(array) for name, array in state.items()},
             unscored=tuple(map(mapped, snapshot.unscored)),
         )

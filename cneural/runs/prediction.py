@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 from ..arrays import Floats, Pixels, as_inputs
 from ..errors import CNeuralError
 from ..nn.activations import softmax
-from ..nn.convolution import Convolution
 from ..nn.losses import CrossEntropy
 from ..nn.network import Network
+from ..nn.trace import Trace
 from .familiarity import References, directions_of
 
 SURE_LEAD = 0.4  # with a smaller lead over the runner-up, the network is unsure
-PIECE, PIECE_VALUES = 500, 800_000  # images, and numbers in a layer's maps, to work on at a time
+PIECE, PIECE_VALUES = 500, 1_200_000  # images, and numbers in all the layers, to work on at a time
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,28 +34,32 @@ class Prediction:
 def pieces_of(network: Network, count: int) -> list[slice]:
     """Enough images at a time for fast products, and few enough to need little memory."""
     size = PIECE
-    if filters := [len(each.w) for each in network.weighted if isinstance(each, Convolution)]:
-        size = max(1, min(size, PIECE_VALUES // (max(filters) * prod(network.input_shape))))
+    if count > 1 and len(network.input_shape) > 1:  # maps and patches are many numbers an image
+        with np.errstate(all="ignore"):
+            nodes = network.trace(np.zeros(prod(network.input_shape), np.float32)).all_nodes
+        size = max(1, min(size, PIECE_VALUES // sum(node.output.size for node in nodes)))
     return [slice(start, start + size) for start in range(0, count, size)]
 
 
-def forward_in_pieces(
-    network: Network, images: Pixels
-) -> Iterator[tuple[list[Floats], list[Floats]]]:
+def trace_in_pieces(network: Network, images: Pixels) -> Iterator[Trace]:
     for piece in pieces_of(network, len(images)):
         with np.errstate(all="ignore"):
-            z, a = network.forward(as_inputs(images[piece]))
-        yield z, a
+            trace = network.trace(as_inputs(images[piece]))
+        yield trace
 
 
 def outputs(network: Network, images: Pixels) -> Floats:
     """The output layer's activations, a row for each image."""
-    return np.concatenate([a[-1].T for _, a in forward_in_pieces(network, images)])
+    return np.concatenate([trace.outputs.T for trace in trace_in_pieces(network, images)])
 
 
 def ceiling(network: Network) -> float:
     """The output that the network is trained to give the right class: 1, less any smoothing."""
     return float(network.targets(np.array([0]))[0, 0])
+
+
+def is_smoothed(network: Network) -> bool:
+    return ceiling(network) < 1
 
 
 def predict(
@@ -65,13 +69,14 @@ def predict(
     references: References | None = None,
 ) -> list[Prediction]:
     predictions = []
-    for z, a in forward_in_pieces(network, images):
-        are_unfamiliar = np.zeros(a[-1].shape[1], bool)
+    sure_lead = SURE_LEAD * float(np.ptp(network.targets(np.array([0]))))
+    for trace in trace_in_pieces(network, images):
+        are_unfamiliar = np.zeros(trace.outputs.shape[1], bool)
         if references:
-            are_unfamiliar = references.are_unfamiliar(directions_of(z, a))
-        for row, is_unfamiliar in zip(a[-1].T, are_unfamiliar.tolist(), strict=True):
+            are_unfamiliar = references.are_unfamiliar(directions_of(trace))
+        for row, is_unfamiliar in zip(trace.outputs.T, are_unfamiliar.tolist(), strict=True):
             best, second = np.argsort(-row, kind="stable")[:2]
-            unsure = bool(row[best] - row[second] < SURE_LEAD * (1 - network.smoothing))
+            unsure = bool(row[best] - row[second] < sure_lead)
             label, runner_up = class_names[best], class_names[second]
             predictions.append(
                 Prediction(label, float(row[best]), runner_up, unsure, row, is_unfamiliar)
@@ -87,13 +92,12 @@ def saliency(network: Network, image: Pixels, chosen: int) -> Floats:
     float32, so we pick the target y that gives the same error at full size: −1 for the chosen
     class, and +1 shared among its rivals.
     """
-    network, x = replace(network, loss=CrossEntropy(), smoothing=0), as_inputs(image[None])
+    network, x = replace(network, loss=CrossEntropy()), as_inputs(image[None])
     z, a = network.forward(x)
-    is_chosen = network.targets(np.array([chosen]))
+    is_chosen = (np.arange(len(z[-1])) == chosen)[:, None]
     error = softmax(np.where(is_chosen, -np.inf, z[-1])) - is_chosen
-    trace, first = network.backprop(x, a[-1] - error), network.layers[0]
-    _, saved = first.forward(a[0], None)
-    favour: Floats = -first.backward(saved, trace.delta[0]).reshape(image.shape)
+    first = network.backprop(x, a[-1] - error).nodes[0]
+    favour: Floats = -first.input_error().reshape(image.shape)
     return favour / (np.abs(favour).max() or 1)
 
 

@@ -27,8 +27,7 @@ _BRISK = Settings(optimizer="momentum", schedule="warm-up", fit_and_centre=True)
 PRESETS = {
     "standard": Preset(
         "Dense, long enough to watch, and good at real handwriting.",
-        replace(
-            _BRISK,
+        _BRISK.changing(
             learning_rate=0.2,
             epochs=24,
             batch_size=256,
@@ -43,8 +42,7 @@ PRESETS = {
     ),
     "quick": Preset(
         "A good MNIST score in under a second.",
-        replace(
-            _BRISK,
+        _BRISK.changing(
             learning_rate=0.55,
             epochs=2,
             batch_size=256,
@@ -68,14 +66,13 @@ PRESETS = {
     ),
     "quick-conv": Preset(
         "A small convolutional network: 99% in a few seconds.",
-        replace(
-            _BRISK, conv=(8, 24), learning_rate=0.22, epochs=2, batch_size=128, label_smoothing=0.1
+        _BRISK.changing(
+            conv=(8, 24), learning_rate=0.22, epochs=2, batch_size=128, label_smoothing=0.1
         ),
     ),
     "conv": Preset(
         "Convolutional, for watching and for handwriting.",
-        replace(
-            _BRISK,
+        _BRISK.changing(
             conv=(12, 32),
             learning_rate=0.18,
             epochs=5,
@@ -99,8 +96,7 @@ PRESETS = {
     ),
     "best": Preset(
         "A larger convolutional network; takes a few minutes.",
-        replace(
-            _BRISK,
+        _BRISK.changing(
             conv=(24, 64),
             hidden=(256,),
             learning_rate=0.07,
@@ -116,9 +112,31 @@ PRESETS = {
         ),
         {"weight_decay": 5e-4},
     ),
+    "deep": Preset(
+        "Fifty dense layers, which learn only because they are in residual blocks.",
+        _BRISK.changing(
+            layers="dense(64), batchnorm, 25*residual(dense, batchnorm, dense)",
+            learning_rate=0.05,
+            epochs=3,
+            batch_size=128,
+            label_smoothing=0.05,
+        ),
+    ),
+    "attention": Preset(
+        "A small transformer: the image is cut into patches, which attend to each other.",
+        _BRISK.changing(
+            layers="patches, dense(48), positions, 2*(residual(layernorm, attention(2), dense), "
+            "residual(layernorm, dense, dense)), layernorm",
+            optimizer="adam",
+            learning_rate=0.005,
+            epochs=10,
+            batch_size=128,
+            label_smoothing=0.1,
+        ),
+    ),
     "tiny": Preset(
         "4-3-2 neurons on pictures of 2 x 2 pixels: small enough to do by hand.",
-        Settings(
+        Settings.of(
             hidden=(3,),  # two can do it, but get stuck from one start in five
             learning_rate=1,
             epochs=80,
@@ -161,16 +179,16 @@ def choose_settings(preset: str, data: DataInfo | None = None, **changes: Any) -
     if unknown := changes.keys() - SPECS.keys():
         raise CNeuralError(f"There is no setting “{min(unknown)}”; there are {', '.join(SPECS)}.")
     recipe = PRESETS[preset].settings
-    settings, damping = replace(recipe, **changes), 1.0
+    settings, damping = recipe.changing(**changes), 1.0
     if data and not data.is_mnist and preset_for(data, otherwise="") != preset:
         recipe = _for_other_data(PRESETS[preset], data, changes)
-        settings = _fitted(replace(recipe, **changes), data, changes)
+        settings = _fitted(recipe.changing(**changes), data, changes)
         # A step moves a neuron's sum by η δ ‖x‖², so large or bright images need a lower rate.
         usual = 2 * USUAL_ENERGY if settings.conv else USUAL_ENERGY  # a filter sees only a part
         damping = (usual / max(_energy(settings, data), usual)) ** 0.75
     implied = _implied(recipe, settings)
     implied["learning_rate"] = suited_rate(recipe, settings, damping)
-    return replace(settings, **implied | changes)
+    return settings.changing(**implied | changes)
 
 
 def suited_rate(before: Settings, after: Settings, damping: float = 1) -> float:
@@ -193,12 +211,15 @@ def suited_rate(before: Settings, after: Settings, damping: float = 1) -> float:
 
 
 def _depth(settings: Settings) -> int:
+    """The layers that count against the rate. Blocks do not, nor those that are normalised."""
+    if "batchnorm" in settings.layers:
+        return min(1, len(settings.layers))
     return len(settings.conv) + len(settings.hidden)
 
 
 def _implied(recipe: Settings, settings: Settings) -> dict[str, Any]:
     implied: dict[str, Any] = {}
-    if recipe.init == "small" and (settings.conv or len(settings.hidden) > 1):
+    if recipe.init == "small" and (settings.conv or len(settings.layers) > 1):
         implied["init"] = "he"  # a small start fades to nothing on its way through more layers
     if settings.early_stopping and not recipe.validation:
         implied["validation"] = WATCHED_SHARE
@@ -218,9 +239,9 @@ def _for_other_data(preset: Preset, data: DataInfo, changes: dict[str, Any]) -> 
         invert=is_marks and data.light_background,
         white=data.look.white if data.look else 255,
     )
-    image = preparation_for(replace(recipe, **changes), data)
+    image = preparation_for(recipe.changing(**changes), data)
     if not (is_marks and data.train_images <= SMALL_SET):  # warps made for digits can harm others
-        recipe = replace(recipe, warp=0, thickness=0, **preset.without_augmentation)
+        recipe = recipe.changing(warp=0, thickness=0, **preset.without_augmentation)
     elif min(image.height, image.width) < SMALLEST_THICKENED:
         recipe = replace(recipe, thickness=0, warp=recipe.warp / 2)
     batch_size = min(recipe.batch_size, USUAL_BATCH if recipe.conv else 2 * USUAL_BATCH)
@@ -246,9 +267,9 @@ def _energy(settings: Settings, data: DataInfo) -> float:
 def _fitted(settings: Settings, data: DataInfo, given: Collection[str]) -> Settings:
     """A preset's own convolution shrinks to fit small images, and its batch to fit large ones."""
     smaller = []
-    if "conv" not in given and "kernel" not in given:
+    if not {"conv", "kernel", "layers"}.intersection(given):
         blocks = range(len(settings.conv), 0, -1)
-        smaller = [replace(settings, kernel=3, conv=settings.conv[:count]) for count in blocks]
+        smaller = [settings.changing(kernel=3, conv=settings.conv[:count]) for count in blocks]
     for each in (settings, *smaller):
         with suppress(CNeuralError):
             most = largest_batch(plan_layers(each, data))

@@ -1,16 +1,20 @@
 """Everything that decides how a run goes. Flags, controls and saved files all derive from here."""
 
-from dataclasses import dataclass, field, fields
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any
 
 from ..errors import CNeuralError
+from ..kinds.convolution import ConvolutionKind
+from ..kinds.dense import DenseKind
 from ..nn.activations import ACTIVATIONS
 from ..nn.initialisers import INITIALISERS
 from ..nn.losses import LOSSES
-from ..nn.optimizers import OPTIMIZERS
+from ..nn.optimizers import MU, OPTIMIZERS
+from . import layer_list
 
-MAX_LAYERS = 12
+MAX_LAYERS = 100
 SWITCH = {"on": True, "true": True, "off": False, "false": False}
 PREPARATION = ("fit_and_centre", "invert", "white")  # the settings that decide it
 
@@ -80,8 +84,27 @@ class Spec:
         return CNeuralError(f"{self.label} must be {allowed}, not “{text[:40]}”.")
 
 
+class LayersSpec(Spec):
+    """The list of layers has a notation of its own."""
+
+    def parse(self, text: str) -> Any:
+        return layer_list.as_layers(layer_list.parse(text))
+
+    def parse_several(self, text: str) -> list[Any]:
+        """A list has spaces in it, so several are set apart by semicolons."""
+        return [self.parse(part) for part in text.split(";") if part.strip()]
+
+    def check(self, value: Any) -> Any:
+        """One text, or a text for each layer."""
+        if value is None or isinstance(value, tuple | list):
+            value = ", ".join(map(str, value or ["none"]))
+        return self.parse(str(value))
+
+
 def show(value: Any) -> str:
     """A setting's value as a user would type it."""
+    if isinstance(value, tuple) and value and all(isinstance(each, str) for each in value):
+        return layer_list.write(value)
     if isinstance(value, tuple | list):
         return ",".join(map(str, value)) or "none"
     if isinstance(value, bool):
@@ -93,26 +116,38 @@ def _setting(default: Any, label: str, help: str, **allowed: Any) -> Any:
     return field(default=default, metadata={"spec": Spec(label, type(default), help, **allowed)})
 
 
-@dataclass(frozen=True)
-class Settings:
-    hidden: tuple[int, ...] = _setting(
-        (128,),
+LAYERS = LayersSpec(
+    "Layers",
+    list,
+    "Every layer before the outputs, such as: conv(16, size=3, stride=2, padding=1), batchnorm, "
+    f"dense(64), 3*residual(dense, dense). There are {', '.join(layer_list.WORDS)}.",
+)
+# These two are not stored. Each reads some sizes from the list of layers, and writes them back.
+SHORTHAND = {
+    "hidden": Spec(
         "Hidden size",
+        tuple,
         "Neurons in each hidden layer, such as 128 or 128,64. More can learn more, more slowly; "
         "none leaves only the outputs.",
         limits=(1, 4096),
-    )
-    conv: tuple[int, ...] = _setting(
-        (),
+    ),
+    "conv": Spec(
         "Convolution",
-        "Filters in each convolution-and-pooling block before the hidden layers, such as 16,32, "
-        "or none. A filter finds one small pattern wherever it is in the image.",
+        tuple,
+        "Filters in each convolution before the hidden layers, such as 16,32, or none. A filter "
+        "finds one small pattern wherever it is in the image. One that you add is pooled.",
         limits=(1, 256),
-    )
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    layers: tuple[str, ...] = field(default=("dense(128)",), metadata={"spec": LAYERS})
     kernel: int = _setting(
         5,
         "Filter size",
-        "The side of the square that a filter looks at, in pixels.",
+        "The side of the square that a filter looks at, in pixels, unless its layer names a size.",
         limits=(1, 15),
     )
     learning_rate: float = _setting(
@@ -147,6 +182,13 @@ class Settings:
         "Optimiser",
         "How gradients become steps: plainly, with momentum, or scaled for each weight (Adam).",
         choices=tuple(OPTIMIZERS),
+    )
+    momentum: float = _setting(
+        MU,
+        "Momentum",
+        "The share of its last step that the momentum optimiser carries into the next. At 0 it is "
+        "plain descent; near 1 it rolls on for long.",
+        limits=(0, 0.999),
     )
     schedule: str = _setting(
         "decay",
@@ -245,17 +287,53 @@ class Settings:
     )
 
     def __post_init__(self) -> None:
-        for name, spec in SPECS.items():
-            object.__setattr__(self, name, spec.check(getattr(self, name)))
+        for each in fields(self):
+            object.__setattr__(self, each.name, SPECS[each.name].check(getattr(self, each.name)))
+
+    @classmethod
+    def of(cls, **changes: Any) -> "Settings":
+        """The defaults with these changes, which may use the shorthand."""
+        return cls().changing(**changes)
+
+    def changing(self, **changes: Any) -> "Settings":
+        """`hidden`, `conv` and `kernel` edit the list of layers, or the new one if it is given."""
+        layers = LAYERS.check(changes.get("layers", self.layers))
+        if "kernel" in changes and "layers" not in changes:
+            layers = layer_list.without_filter_sizes(layers)
+        if "conv" in changes:
+            layers = layer_list.with_conv(layers, SPECS["conv"].check(changes.pop("conv")))
+        if "hidden" in changes:
+            layers = layer_list.with_hidden(layers, SPECS["hidden"].check(changes.pop("hidden")))
+        return replace(self, **changes | {"layers": layers})
+
+    @property
+    def hidden(self) -> tuple[int, ...]:
+        return layer_list.sizes(self.layers, DenseKind)
+
+    @property
+    def conv(self) -> tuple[int, ...]:
+        return layer_list.sizes(self.layers, ConvolutionKind)
 
     @property
     def augments(self) -> bool:
         return bool(self.warp or self.thickness or self.pen_styles)
 
 
-SPECS: dict[str, Spec] = {each.name: each.metadata["spec"] for each in fields(Settings)}
+SPECS: dict[str, Spec] = SHORTHAND | {each.name: each.metadata["spec"] for each in fields(Settings)}
 
 
 def differences(*all_settings: Settings) -> list[str]:
-    """The names of the settings on which these do not all agree."""
-    return [name for name in SPECS if len({getattr(each, name) for each in all_settings}) > 1]
+    """The names of the settings on which these do not all agree.
+
+    Layers that differ only in their sizes go by the shorthand's names, and any others by `layers`.
+    """
+    names = [name for name in SPECS if len({getattr(each, name) for each in all_settings}) > 1]
+    if "layers" not in names:
+        return names
+    needless = ["layers"] if _differ_only_in_size(all_settings) else SHORTHAND
+    return [name for name in names if name not in needless]
+
+
+def _differ_only_in_size(all_settings: Sequence[Settings]) -> bool:
+    first, *others = all_settings
+    return all(first.changing(hidden=o.hidden, conv=o.conv).layers == o.layers for o in others)

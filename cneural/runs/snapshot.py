@@ -64,7 +64,7 @@ class Snapshot:
     @property
     def arrays(self) -> list[Floats]:
         state = [self.optimizer_state[name] for name in sorted(self.optimizer_state)]
-        return [*self.network.weights, *self.network.biases, *state, *self.unscored]
+        return [*self.network.arrays, *state, *self.unscored]
 
     @cached_property
     def bytes(self) -> int:

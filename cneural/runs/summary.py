@@ -8,10 +8,11 @@ import numpy as np
 from PIL import Image
 
 from ..arrays import Floats
-from ..handwriting.preparation import Preparation
 from ..kinds import loss_kind
 from .accuracy import accuracy_text
 from .record import Record
+from .settings import show
+from .tiles import tile_shape
 
 MOST_TILES, TILE = 32, 44  # and the longer side of one, in pixels on the page
 MOST_POINTS = 300
@@ -21,7 +22,7 @@ BLUE, ORANGE, PAPER = (37, 99, 235), (217, 112, 10), (237, 239, 243)
 
 def as_html(run: Record) -> str:
     settings = run.settings
-    layers = [f"{n} filters" for n in settings.conv] + [str(n) for n in settings.hidden]
+    layers = [show(settings.layers)] if settings.layers else []
     sizes = " → ".join([f"{run.preparation.width} x {run.preparation.height} pixels", *layers])
     facts = [f"{sizes} → {len(run.data.class_names)} classes", loss_kind(run.network).title]
     facts += [settings.activation] if layers else []
@@ -36,7 +37,7 @@ def as_html(run: Record) -> str:
         epochs, losses, accuracies = (run.curve[name] for name in ("epoch", "loss", "accuracy"))
         plots = _plot("training loss", epochs, losses, float(losses.max()) or 1)
         plots += _plot("training accuracy (%)", epochs, 100 * accuracies, 100)
-    tiles = _tiles(run.network.weights[0], run.preparation)
+    tiles = _tiles(run.network.weights[0], tile_shape(run.network, run.preparation.shape))
     return f"<div><p>{'<br>'.join(lines)}</p>{plots}{tiles}</div>"
 
 
@@ -63,8 +64,7 @@ def _plot(title: str, x: Floats, y: Floats, top: float) -> str:
     )
 
 
-def _tiles(weights: Floats, image: Preparation) -> str:
-    shape = weights.shape[2:] or image.shape
+def _tiles(weights: Floats, shape: tuple[int, int]) -> str:
     tiles = weights[:MOST_TILES].reshape(-1, *shape)
     reach = float(np.percentile(abs(tiles), 99.5)) or 1
     shares = (tiles / reach).clip(-1, 1)[..., None]

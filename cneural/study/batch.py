@@ -9,6 +9,7 @@ from ..datasets import Split
 from ..runs.run import Run
 from ..runs.snapshot import Score, Snapshot
 from ..training.batches import DataLoader
+from ..training.descent import count_parts, parts_of_batch
 from ..training.scoring import examine
 from ..training.splits import DataSplits
 
@@ -22,6 +23,7 @@ class BatchStep:
     scores: tuple[Score, Score]
     answers: tuple[Indices, Indices]
     first_layer_change: Floats
+    parts: int  # in which the batch went through the network
     mean_change: float  # the size of a weight's move, over all layers
 
     @property
@@ -35,6 +37,11 @@ class BatchStep:
         settings, said = self.start.settings, []
         if settings.dropout:
             said.append(f"The step used {settings.dropout:.0%} dropout; these answers do not.")
+        if any(layer.tracks for layer in self.start.network.all_layers):
+            measured = (
+                f"each of its {self.parts} parts by itself" if self.parts > 1 else "this batch"
+            )
+            said.append(f"The step normalised {measured}; these answers use running averages.")
         if settings.optimizer != "sgd" and self.start.steps:
             optimiser = settings.optimizer.title()
             said.append(f"{optimiser} carries earlier batches into the step.")
@@ -51,6 +58,13 @@ def review_step(before: Snapshot, run: Run, splits: DataSplits) -> BatchStep:
     pairs = zip(before.network.weights, run.network.weights, strict=True)
     changes = [new - old for old, new in pairs]
     mean_change = sum(float(np.abs(c).sum()) for c in changes) / sum(c.size for c in changes)
+    parts = parts_of_batch(count_parts(before.settings, run.data), len(batch))
     return BatchStep(
-        before, batch, (old_score, new_score), (old_answers, new_answers), changes[0], mean_change
+        before,
+        batch,
+        (old_score, new_score),
+        (old_answers, new_answers),
+        changes[0],
+        parts,
+        mean_change,
     )

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Indices, Pixels
-from ..nn.convolution import Convolution
+from ..arrays import Floats, Indices, Pixels, per_image
+from ..kinds import kind_of, layer_numbers, nodes_by_layer
 from ..nn.network import Network
-from ..runs.prediction import forward_in_pieces
+from ..nn.trace import Trace
+from ..runs.prediction import trace_in_pieces
 
 IMAGES = 1000  # the work grows with their square
 NEIGHBOURS, PERPLEXITY = 60, 20  # the images that one is tied to; and how many of them count
@@ -41,10 +42,9 @@ class Embedding:
 
 def layer_names(network: Network) -> list[str]:
     """Numbered as in the diagram."""
-    hidden = (
-        f"Layer {number}: {'convolution' if isinstance(layer, Convolution) else 'dense'}"
-        for number, layer in enumerate(network.weighted[:-1], start=1)
-    )
+    pairs = zip(layer_numbers(network), network.all_layers, strict=True)
+    titles = {number: kind_of(layer).title for number, layer in pairs if kind_of(layer).names_layer}
+    hidden = [f"Layer {number}: {title}" for number, title in titles.items()][:-1]
     return ["Pixels", *hidden, "Outputs"]
 
 
@@ -59,13 +59,22 @@ def embed(
     distances += 1e-12 * rng.random(distances.shape, np.float32)
     points = rng.normal(0, 0.01, (len(images), 2)).astype(np.float32)
     if len(images) > 1:
-        points = _descend(_ties(distances), points if start is None else start + points, steps)
+        points = _descend(
+            _affinities(distances), points if start is None else start + points, steps
+        )
     return Embedding(network, layer, features, distances.argmin(axis=1), points)
 
 
 def features_of(network: Network, layer: int, images: Pixels) -> Floats:
     """The layer's activations, a row for each image."""
-    pieces = (a[layer] for _, a in forward_in_pieces(network, images))
+
+    def activations(trace: Trace) -> Floats:
+        layers = nodes_by_layer(network, trace)
+        if layer in (0, len(layers) - 1):
+            return trace.outputs if layer else trace.nodes[0].input
+        return per_image(layers[layer][-1].output, trace.outputs.shape[1])
+
+    pieces = map(activations, trace_in_pieces(network, images))
     rows = np.concatenate([_folded(a.reshape(-1, a.shape[-1])).T for a in pieces])
     tame: Floats = np.nan_to_num(rows).clip(-1e12, 1e12)  # so that their squares are numbers too
     return tame
@@ -89,7 +98,7 @@ def _distances_to_others(rows: Floats) -> Floats:
     return distances
 
 
-def _ties(distances: Floats) -> Floats:
+def _affinities(distances: Floats) -> Floats:
     """How strongly each pair of images is tied; all ties add up to 1.
 
     A tie fades with distance, as quickly as leaves each image `PERPLEXITY` ties that count.

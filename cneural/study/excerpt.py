@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Indices
-from .quantities import Cell, Kind, Quantity, Region
+from ..explain.named_arrays import Units
+from ..explain.quantities import Cell, Quantity, Region
+from ..explain.step import Step
 from .worked_example import WorkedExample
 
 MOST_MAPS, MOST_NEURONS, MOST_OUTPUTS = 12, 256, 12
@@ -15,20 +17,35 @@ MOST_CELLS, MOST_WEIGHTS = 10_000, 400_000  # of a layer's maps, and of its weig
 FEWEST = 4  # maps or neurons
 
 
-def shown_units(example: WorkedExample) -> list[Indices]:
-    """For each layer from the input on, the same in all of its arrays."""
-    shown, inputs = [np.arange(example.units(0))], example.image.size
+Shown = dict[Units, Indices]
+
+
+def shown_units(example: WorkedExample) -> Shown:
+    """Of each layer's neurons or maps, those that all of its arrays show."""
+    shown: Shown = {}
     for layer in range(1, example.layers + 1):
-        cells = math.prod(example.values(Quantity(Kind.SUMS, layer)).shape[1:])
-        if example.is_convolutional(layer):
-            count = min(max(MOST_CELLS // cells, FEWEST), MOST_MAPS)
-        else:
-            most = MOST_OUTPUTS if layer == example.layers else MOST_NEURONS
-            count = min(max(MOST_WEIGHTS // inputs, FEWEST), most)
-        shown.append(example.most_active(layer, count))
-        inputs = len(shown[-1]) * max(1, cells // 4)
-    shown[-1] = np.union1d(shown[-1], [example.label])
+        stage = example.weighted(layer)
+        w, (_, *places) = example.values(stage.parameters["w"]), example.shape(stage.output)
+        sources = len(shown.get(stage.input_units, range(stage.input_units.count)))
+        count = min(MOST_CELLS // math.prod(places), MOST_MAPS if w.ndim > 2 else MOST_NEURONS)
+        if w.ndim == 2:
+            count = min(count, MOST_WEIGHTS * stage.input_units.count // (w.shape[1] * sources))
+        if layer == example.layers:
+            count = min(count, MOST_OUTPUTS)
+        for units in (stage.units, example.units(layer)):
+            shown[units] = example.most_active(units, max(count, FEWEST))
+    outputs = example.units(example.layers)
+    shown[outputs] = np.union1d(shown[outputs], [example.label])
     return shown
+
+
+def excerpts_of(example: WorkedExample, step: Step) -> list["Excerpt"]:
+    """One for each array of the step. Two that a skip joins show the same neurons."""
+    shown = shown_units(example)
+    if step.takes_skip:
+        first, *others = (example.axes(quantity)[0] for quantity in step.quantities)
+        shown |= dict.fromkeys(others, shown[first])
+    return [Excerpt.of(example, quantity, shown) for quantity in step.quantities]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,12 +56,12 @@ class Excerpt:
     values: Floats
 
     @classmethod
-    def of(cls, example: WorkedExample, quantity: Quantity, shown: list[Indices]) -> "Excerpt":
+    def of(cls, example: WorkedExample, quantity: Quantity, shown: Shown) -> "Excerpt":
         whole = example.values(quantity)
         axes = [np.arange(length) for length in whole.shape]
-        for axis, layer in enumerate(quantity.axis_layers):
-            # A dense layer's weights run over every cell of each map before it.
-            axes[axis] = axes[axis].reshape(example.units(layer), -1)[shown[layer]].ravel()
+        for axis, units in enumerate(example.axes(quantity)):
+            if units in shown:  # a dense layer's weights run over every cell of each map before it
+                axes[axis] = axes[axis].reshape(units.count, -1)[shown[units]].ravel()
         return cls(quantity, whole.shape, tuple(axes), whole[np.ix_(*axes)])
 
     @property

@@ -1,146 +1,168 @@
 """One image on its way through a network, with every array that it lights."""
 
-import html
 import math
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
-from numpy.random import Generator
 
-from ..arrays import Floats, Indices, Pixels, as_matrix
-from ..kinds import ACTIVATION_KINDS, ActivationKind, hidden_activations, loss_kind
-from ..nn.convolution import Convolution, MaxPool
-from ..nn.layers import Dense, Dropout
+from ..arrays import Floats, Pixels, as_inputs
+from ..explain.calculator import Formula
+from ..explain.named_arrays import NamedArrays, Units, one_image
+from ..explain.pen import Pen
+from ..explain.quantities import ACTIVATIONS, INPUT, Cell, Quantity, Region, Role, letter
+from ..explain.step import Rule, Step
+from ..kinds import Kind, kind_of, layer_numbers, loss_kind
+from ..kinds.kind import Inlet
+from ..nn.layer import Node
 from ..nn.network import Network
-from .quantities import INPUT, Cell, Kind, Quantity, Region
+from ..nn.trace import Trace
+from .output_steps import output_step
 
 QUICK = 1_000_000  # weights, or as much work in filters
+WORK_FOR_A_LAYER = 10_000  # however small it is
+THROUGH_BLOCK = Role(
+    letter("e", "the error that comes back through a block's layers, not along its skip."), "input"
+)
 
-
-@dataclass(frozen=True, eq=False)
-class DrawnDropout(Dropout):
-    """Dropout as it fell in one training step, held still so that it can be studied."""
-
-    gain: Floats
-
-    def forward(self, a: Floats, rng: Generator | None) -> tuple[Floats, Floats]:
-        return a * self.gain, self.gain
-
-
-def with_dropout_drawn(network: Network, rng: Generator) -> Network:
-    layers = list(network.layers)
-    for i, (layer, reader) in enumerate(zip(network.layers, network.layers[1:], strict=False)):
-        if isinstance(layer, Dropout) and isinstance(reader, Dense):
-            _, gain = layer.forward(np.ones((reader.w.shape[1], 1)), rng)
-            layers[i] = DrawnDropout(layer.share, gain)
-    return replace(network, layers=tuple(layers))
+Stage = Kind[Any]  # one node of the trace, explained
 
 
 def is_quick_to_study(network: Network) -> bool:
     """Whether one image goes through it in a few milliseconds."""
     filters = sum(w.size for w in network.weights if w.ndim > 2)
     dense = sum(w.size for w in network.weights if w.ndim == 2)
-    return dense + filters * math.prod(network.input_shape) / 20 < QUICK
+    upkeep = WORK_FOR_A_LAYER * len(network.all_layers)
+    return dense + filters * math.prod(network.input_shape) / 20 + upkeep < QUICK
 
 
-class ForwardPass:
-    """Arrays lose their batch axis here: a dense layer's is a vector, a convolution's is maps."""
+class ForwardPass(NamedArrays):
+    """The network's own trace of one image, with a name and an explanation for each part."""
 
+    @np.errstate(all="ignore")
     def __init__(self, network: Network, image: Pixels, class_names: tuple[str, ...]) -> None:
+        super().__init__()
         self.network, self.image, self.class_names = network, image, class_names
-        self.layers = len(network.weights)
         self.loss_kind = loss_kind(network)
-        self.x: Floats = (image.reshape(-1, 1) / 255).astype(network.weights[0].dtype)
-        with np.errstate(all="ignore"):
-            self.z, self.a = network.forward(self.x)
-        self._values: dict[Quantity, Floats] = {}
+        self.x: Floats = as_inputs(image[None], network.weights[0].dtype)
+        self.trace = self._make_trace()
+        self._numbers = dict(zip(self.trace.all_nodes, layer_numbers(network), strict=True))
+        self.layers = self._numbers[self.trace.nodes[-1]]  # the number of the output layer
 
-    def values(self, quantity: Quantity) -> Floats:
-        if quantity not in self._values:
-            with np.errstate(all="ignore"):
-                self._values[quantity] = self._look_up(quantity.kind, quantity.layer)
-        return self._values[quantity]
+        pixels = one_image(self.trace.nodes[0].input)
+        self.add(INPUT, lambda: pixels, Units(len(pixels), INPUT))
+        self._by_layer: list[list[Stage]] = [[] for _ in range(self.layers + 1)]
+        self.stages = self._explain(self.trace.nodes, Inlet(INPUT, INPUT.error))
+        self.outputs, units = Quantity(ACTIVATIONS, self.layers), self.stages[-1].units
+        self.add(self.outputs, lambda: one_image(self.trace.outputs), units)
+        units.activity, units.names = self.outputs, class_names
 
-    def value(self, cell: Cell) -> float:
-        return float(self.values(cell.quantity)[cell.at])
+    def stages_of(self, layer: int) -> list[Stage]:
+        return self._by_layer[layer]
 
-    def whole(self, quantity: Quantity) -> Region:
-        return Region(quantity, tuple(map(range, self.values(quantity).shape)))
+    @property
+    def all_stages(self) -> list[Stage]:
+        return [stage for stages in self._by_layer for stage in stages]
 
-    def name(self, cell: Cell) -> str:
-        """Its symbol, in which an output goes by its class's name."""
-        index: list[int | str] = list(cell.at)
-        for axis, layer in enumerate(cell.quantity.axis_layers):
-            if layer == self.layers:
-                index[axis] = html.escape(self.class_names[cell.at[axis]][:16])
-        return cell.quantity.symbol(index)
+    def weighted(self, layer: int) -> Stage:
+        """The stage that makes the layer's sums."""
+        return next(stage for stage in self._by_layer[layer] if "w" in stage.parameters)
+
+    def maker_of(self, quantity: Quantity) -> Stage | None:
+        """The stage that shows this array, or its error, in the diagram."""
+        own = self._by_layer[quantity.layer]
+        return next((s for s in own if quantity.plain in (s.output, *s.side_columns())), None)
+
+    def title(self, layer: int) -> str:
+        """Such as "dense"."""
+        return [stage.title for stage in self._by_layer[layer] if stage.names_layer][-1]
+
+    def units(self, layer: int) -> Units:
+        """The neurons or maps that the layer passes on."""
+        return self._by_layer[layer][-1].units if layer else self.axes(INPUT)[0]
 
     def is_convolutional(self, layer: int) -> bool:
         """Whether the layer is a convolution or, for the input, is read by one."""
-        return isinstance(self.network.weighted[max(layer, 1) - 1], Convolution)
+        return len(self.shape(self.weighted(max(layer, 1)).output)) == 3
 
-    def units(self, layer: int) -> int:
-        """Its neurons or maps."""
-        return len(self.network.biases[layer - 1]) if layer else self.network.input_shape[0]
+    def has_neurons(self, layer: int) -> bool:
+        """Whether each thing that it passes on comes from one row of its weights."""
+        return self.weighted(layer).units is self.units(layer)
 
-    def activation_of(self, layer: int) -> ActivationKind | None:
-        """None for softmax outputs."""
-        if layer == self.layers:
-            return self.loss_kind.squashing
-        return ACTIVATION_KINDS[hidden_activations(self.network)[layer - 1].sigma]
-
-    def argument_of(self, layer: int) -> Quantity:
-        """What the layer's activation function is given."""
-        return Quantity(Kind.POOLED if self.is_convolutional(layer) else Kind.SUMS, layer)
-
-    def slopes_of(self, layer: int) -> Quantity:
-        return Quantity(Kind.POOLED_SLOPES if self.is_convolutional(layer) else Kind.SLOPES, layer)
-
-    def output_of(self, layer: int) -> Quantity:
-        """What the next layer reads."""
-        if not layer:
-            return INPUT
-        return Quantity(Kind.KEPT if layer in self.gains else Kind.ACTIVATIONS, layer)
-
-    def most_active(self, layer: int, count: int) -> Indices:
-        """At most so many of the layer's neurons or maps, in their own order."""
-        if self.units(layer) <= count:
-            return np.arange(self.units(layer))
-        sizes = np.abs(as_matrix(self.values(Quantity(Kind.ACTIVATIONS, layer)))).sum(axis=1)
-        return np.sort(np.argsort(-sizes, kind="stable")[:count])
-
-    def strongest_cell(self, quantity: Quantity, unit: int) -> Cell:
-        own = self.values(quantity)[unit]
-        return Cell(quantity, (unit, *map(int, np.unravel_index(own.argmax(), own.shape))))
+    def receptive_field(self, cell: Cell) -> list[Region]:
+        """All that can affect a cell of a map, in each map before it, back to the input."""
+        stages, (own, row, column) = self.all_stages, cell.at
+        last = next(i for i, stage in enumerate(stages) if stage.output == cell.quantity.plain)
+        maps: int | None = own
+        spans, field = (range(row, row + 1), range(column, column + 1)), []
+        for stage in reversed(stages[: last + 1]):
+            maps = None if stage.mixes_maps else maps
+            if window := stage.window(*spans):
+                spans = window
+                field.append(self.part(stage.input, maps, *spans))
+        return field
 
     @cached_property
-    def gains(self) -> dict[int, Floats]:
-        """Of each layer that dropout has been drawn for."""
-        drawn = [each for each in self.network.layers if isinstance(each, DrawnDropout)]
-        return {self.layers - back: each.gain for back, each in enumerate(drawn[::-1], start=1)}
+    def has_overflowed(self) -> bool:
+        return not all(np.isfinite(node.output).all() for node in self.trace.all_nodes)
 
-    def _look_up(self, kind: Kind, layer: int) -> Floats:
-        i = layer - 1
-        match kind:
-            case Kind.INPUT:
-                return self.a[0][..., 0]
-            case Kind.WEIGHTS:
-                return self.network.weights[i]
-            case Kind.BIASES:
-                return self.network.biases[i][:, 0]
-            case Kind.SUMS:
-                return self.z[i][..., 0]
-            case Kind.POOLED:
-                return MaxPool().forward(self.z[i], None)[0][..., 0]
-            case Kind.ACTIVATIONS if layer == self.layers:
-                return self.a[-1][:, 0]
-            case Kind.ACTIVATIONS:
-                return hidden_activations(self.network)[i].sigma(
-                    self.values(self.argument_of(layer))
-                )
-            case Kind.GAINS:
-                return self.gains[layer].reshape(self.values(self.argument_of(layer)).shape)
-            case Kind.KEPT:
-                return self.a[layer].reshape(self.values(self.argument_of(layer)).shape)
-        raise KeyError(kind)
+    @cached_property
+    def steps(self) -> list[Step]:
+        return list(self._make_steps())
+
+    def work_out(self, cell: Cell) -> Pen:
+        """How a cell came about. Its last line is the cell; after an overflow there are none."""
+        pen = Pen(self, cell)
+        if self.has_overflowed:
+            return pen
+        if rule := self.rules.get(cell.quantity):
+            rule(pen, *cell.at)
+        else:
+            pen.result()
+        return pen
+
+    @cached_property
+    def rules(self) -> dict[Quantity, Rule]:
+        """For each array that is worked out from others."""
+        rules = self._other_rules()
+        for stage in self.all_stages:
+            rules |= stage.other_rules()
+        return rules | {step.result: step.rule for step in self.steps}
+
+    def _make_trace(self) -> Trace:
+        return self.network.trace(self.x)
+
+    def _make_steps(self) -> Iterator[Step]:
+        for stage in self.stages:
+            yield from stage.forward_steps()
+        yield output_step(self.network, self.layers)
+
+    def _other_rules(self) -> dict[Quantity, Rule]:
+        def from_level(pen: Pen, *at: int) -> Decimal:
+            level = Decimal(round(self.value(INPUT.at(*at)) * 255))
+            return pen.work(Formula("{} / 255", lambda level: level / 255), level)
+
+        return {INPUT: from_level}
+
+    def _explain(self, nodes: Sequence[Node], inlet: Inlet) -> list[Stage]:
+        stages = []
+        for node in nodes:
+            if (kind := kind_of(node.layer)).is_idle(node.layer):
+                continue
+            inner = self._explain_block(node.saved, inlet.signal) if node.layer.layers else []
+            stages.append(stage := kind(node, self._numbers[node], self, inlet, inner))
+            self._by_layer[stage.number].append(stage)
+            inlet = Inlet(stage.output, stage.output.error)
+        return stages
+
+    def _explain_block(self, nodes: Sequence[Node], given: Quantity) -> list[Stage]:
+        """What a block's layers send back is only one part of its input's error."""
+        error = Quantity(THROUGH_BLOCK, self._numbers[nodes[0]])
+        self.add(error, partial(_input_error, nodes[0]), *self.axes(given))
+        return self._explain(nodes, Inlet(given, error))
+
+
+def _input_error(node: Node) -> Floats:
+    return one_image(node.input_error())

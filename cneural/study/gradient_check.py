@@ -6,17 +6,20 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..arrays import Floats, as_matrix
-from ..kinds import hidden_kinds
-from ..nn.convolution import Convolution
+from ..kinds import kind_of, layer_numbers
+from ..nn.layer import Node
 from ..nn.network import Network
 
 NUDGE = 1e-5
 
 
 class Parameter(NamedTuple):
-    layer: int
+    """One number that the network learns."""
+
+    layer: int  # as on screen, from 1
+    name: str  # of its array, such as "w"
     row: int
-    column: int | None  # None for the row's bias; a filter's weights count in reading order
+    column: int = 0  # a filter's weights count in reading order
 
 
 @dataclass(frozen=True)
@@ -36,25 +39,31 @@ class GradientCheck:
         self._network = network.copy(np.float64)
         self._x, self._y = x.astype(np.float64), y.astype(np.float64)
         self._trace = self._network.backprop(self._x, self._y)
+        nodes = zip(layer_numbers(network), self._trace.all_nodes, strict=True)
+        self._nodes: dict[tuple[int, str], Node] = {
+            (number, name): node for number, node in nodes for name in node.layer.learns
+        }
+        self.layers = max(number for number, _ in self._nodes)
+
+    def names(self, layer: int) -> list[str]:
+        """Those of the layer's arrays of parameters."""
+        return [name for number, name in self._nodes if number == layer]
 
     def steepest(self) -> Parameter:
         """The last layer's weight that matters most for this image."""
         row, column = (int(abs(v).argmax()) for v in (self._trace.delta[-1], self._trace.a[-2]))
-        return Parameter(len(self._trace.delta) - 1, row, column)
+        return Parameter(self.layers, "w", row, column)
 
     def nearest(self, wanted: Parameter) -> Parameter:
-        """The parameter itself or, if this network is too small to have it, the closest."""
-        layer = min(wanted.layer, len(self._trace.delta) - 1)
-        rows, columns = as_matrix(self._network.weights[layer]).shape
-        column = None if wanted.column is None else min(wanted.column, columns - 1)
-        return Parameter(layer, min(wanted.row, rows - 1), column)
+        """The parameter itself or, if this network does not have it, the closest."""
+        layer = min(wanted.layer, self.layers)
+        name = wanted.name if wanted.name in self.names(layer) else "w"
+        rows, columns = self._gradients(layer, name).shape
+        return Parameter(layer, name, min(wanted.row, rows - 1), min(wanted.column, columns - 1))
 
     def compare(self, parameter: Parameter) -> Comparison:
-        layer, row, column = parameter
-        if column is None:
-            analytic = float(self._trace.nabla_b[layer][row, 0])
-        else:
-            analytic = float(as_matrix(self._trace.nabla_w[layer])[row, column])
+        layer, name, row, column = parameter
+        analytic = float(self._gradients(layer, name)[row, column])
         below, here, above = (self._nudged(parameter, offset) for offset in (-NUDGE, 0, NUDGE))
         numeric = (above - below) / (2 * NUDGE)
         rounding = 1e-9 * max(1, abs(above))
@@ -69,34 +78,33 @@ class GradientCheck:
 
     def losses_along(self, parameter: Parameter) -> tuple[Floats, Floats]:
         """Offsets on either side, as far as moves the neuron's sum by about 2; and the losses."""
-        layer, _, column = parameter
-        reach = 2 / max(1, 0 if column is None else self._input_sizes(layer)[column])
+        layer, name, _, column = parameter
+        reach = 2 / max(1, self._input_sizes(layer)[column] if name == "w" else 0)
         offsets = np.linspace(-reach, reach, 61)
         return offsets, np.array([self._nudged(parameter, offset) for offset in offsets])
 
     def sample(self, layer: int, rng: np.random.Generator, count: int = 12) -> list[Comparison]:
-        """Random weights and biases. Most are of live neurons and lit inputs, since the gradient
-        of the others is 0 and proves little."""
-        trace, comparisons = self._trace, []
+        """Random parameters of each array in turn. Most have a slope, as a 0 proves little."""
+        comparisons, names = [], self.names(layer)
         for turn in range(count):
-            row, column = (
-                int(rng.choice(np.flatnonzero(v) if turn % 6 and v.any() else np.arange(len(v))))
-                for v in (abs(as_matrix(trace.delta[layer])).max(axis=1), self._input_sizes(layer))
-            )
-            comparisons.append(
-                self.compare(Parameter(layer, row, None if turn % 4 == 3 else column))
-            )
+            name = names[turn % len(names)]
+            gradients = self._gradients(layer, name)
+            wants_slope = turn >= len(names) and gradients.any()
+            number = rng.choice(np.flatnonzero(gradients) if wants_slope else gradients.size)
+            place = divmod(int(number), gradients.shape[1])
+            comparisons.append(self.compare(Parameter(layer, name, *place)))
         return comparisons
 
     def _has_kinks(self) -> bool:
-        """Pooling has one too, wherever two cells tie."""
-        pools = isinstance(self._network.layers[0], Convolution)
-        return pools or any(kind.has_kink for kind in hidden_kinds(self._network))
+        return any(kind_of(layer).has_kinks(layer) for layer in self._network.all_layers)
+
+    def _gradients(self, layer: int, name: str) -> Floats:
+        return as_matrix(self._nodes[layer, name].gradients[name])
 
     def _input_sizes(self, layer: int) -> Floats:
         """For each weight of a row, the largest input that it is multiplied by."""
-        largest: Floats = np.abs(as_matrix(self._trace.a[layer])).max(axis=1)
-        return largest.repeat(self._network.weights[layer][0].size // len(largest))
+        largest: Floats = np.abs(as_matrix(self._nodes[layer, "w"].input)).max(axis=1)
+        return largest.repeat(self._gradients(layer, "w").shape[1] // len(largest))
 
     @np.errstate(all="ignore")
     def _nudged(self, parameter: Parameter, offset: float) -> float:
@@ -109,6 +117,5 @@ class GradientCheck:
         return float(self._network.loss.value(z[-1], self._y).sum())
 
     def _locate(self, parameter: Parameter) -> tuple[Floats, tuple[int, int]]:
-        layer, row, column = parameter
-        arrays = self._network.biases if column is None else self._network.weights
-        return as_matrix(arrays[layer]), (row, column or 0)
+        layer, name, row, column = parameter
+        return as_matrix(getattr(self._nodes[layer, name].layer, name)), (row, column)

@@ -1,23 +1,27 @@
 """What one neuron or filter responds to, what feeds it, and what the network does without it."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from itertools import count
+from math import prod
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from ..arrays import Floats, Indices, Pixels
+from ..arrays import Floats, Indices, Pixels, per_image
+from ..kinds import kind_of, layer_numbers
+from ..kinds.dropout import SwitchedOff
+from ..nn.activations import Activation
+from ..nn.layer import Layer
 from ..nn.network import Network
-from ..runs.prediction import forward_in_pieces
+from ..runs.prediction import trace_in_pieces
 from .forward_pass import ForwardPass
-from .quantities import Cell, Kind, Quantity
-from .wiring import receptive_field
 
 MOST_TARGETS = 24  # of links
 
 
 class Neuron(NamedTuple):
-    layer: int  # 0 is the first layer with weights
+    layer: int  # as on screen, from 1
     position: int
 
 
@@ -29,39 +33,74 @@ class NeuronProfile:
 
 
 def ablate(network: Network, neurons: Collection[Neuron]) -> Network:
-    """A copy in which nothing listens to these hidden neurons."""
-    weights = network.weights
-    for layer in {neuron.layer for neuron in neurons}:
-        listening = weights[layer + 1] = weights[layer + 1].copy()
-        by_source = listening.reshape(len(listening), len(weights[layer]), -1)
-        by_source[:, [n.position for n in neurons if n.layer == layer]] = 0
-    return network.with_parameters(weights, network.biases)
+    """A copy in which these hidden neurons pass on nothing."""
+    if not neurons:
+        return network
+    drawn = [
+        kind_of(each).is_drawn and not kind_of(each).is_idle(each) for each in network.all_layers
+    ]
+    # Each switch comes after the last thing that its layer does.
+    ends = {number: place for place, number in enumerate(layer_numbers(network)) if drawn[place]}
+    with np.errstate(all="ignore"):
+        nodes = network.trace(np.zeros(prod(network.input_shape), np.float32)).all_nodes
+    switches: dict[int, SwitchedOff] = {}
+    for layer, position in neurons:
+        gain = np.ones(len(nodes[ends[layer]].output), np.float32)
+        switches.setdefault(ends[layer], SwitchedOff(0, gain)).gain[position] = 0
+    places = count()
+
+    def with_switches(layers: tuple[Layer, ...]) -> tuple[Layer, ...]:
+        changed: list[Layer] = []
+        for layer in layers:
+            inner = with_switches(layer.layers)
+            changed.append(replace(cast(Any, layer), layers=inner) if inner else layer)
+            if switch := switches.get(next(places)):
+                changed.append(switch)
+        return tuple(changed)
+
+    return replace(network, layers=with_switches(network.layers))
 
 
 def profile_neuron(
-    network: Network, neuron: Neuron, images: Pixels, count: int = 8
+    network: Network, neuron: Neuron, images: Pixels, most: int = 8
 ) -> NeuronProfile:
-    layer, position = neuron
-    sums = np.concatenate([z[layer][position] for z, _ in forward_in_pieces(network, images)], -1)
-    by_place = sums.reshape(-1, len(images))
-    top_images = np.argsort(-by_place.max(axis=0), kind="stable")[:count]
+    (layer, position), first = neuron, ForwardPass(network, images[0], ())
+    # Its sums, or what they are once normalised or added to. An activation would hide their order.
+    shape = first.shape(first.weighted(layer).output)
+    stages = [each for each in first.stages_of(layer) if first.shape(each.output) == shape]
+    stage = next(each for each in stages[::-1] if not isinstance(each.layer, Activation))
+    place = first.trace.all_nodes.index(stage.node)
+    pieces = (
+        per_image(trace.all_nodes[place].output, trace.outputs.shape[1])[position]
+        for trace in trace_in_pieces(network, images)
+    )
+    by_place = np.concatenate(list(pieces), axis=-1).reshape(-1, len(images))
+    top_images = np.argsort(-by_place.max(axis=0), kind="stable")[:most]
     patches = images[top_images]
-    if sums.ndim > 1:
-        rows, columns = np.unravel_index(by_place[:, top_images].argmax(axis=0), sums.shape[:2])
-        first, own = ForwardPass(network, images[0], ()), Quantity(Kind.SUMS, layer + 1)
-        fields = (
-            receptive_field(first, Cell(own, (position, *place)))[-1].mesh
-            for place in zip(rows, columns, strict=True)
+    if first.is_convolutional(layer):
+        cells = map(first.part(stage.output, position).cell, by_place[:, top_images].argmax(axis=0))
+        patches = _crops(patches, [first.receptive_field(cell)[-1].ranges[1:] for cell in cells])
+    if layer == first.layers:
+        is_it = np.arange(network.task.outputs) == position
+        return NeuronProfile(
+            top_images, patches, np.where(is_it, by_place[0, top_images].mean(), 0)
         )
-        patches = np.stack([image[None][at][0] for image, at in zip(patches, fields, strict=True)])
-    if layer == len(network.weights) - 1:
-        is_it = np.arange(len(network.biases[-1])) == position
-        return NeuronProfile(top_images, patches, np.where(is_it, sums[top_images].mean(), 0))
     with_it, without_it = (
-        np.hstack([z[-1] for z, _ in forward_in_pieces(each, images[top_images])])
+        np.hstack([trace.z[-1] for trace in trace_in_pieces(each, images[top_images])])
         for each in (network, ablate(network, [neuron]))
     )
     return NeuronProfile(top_images, patches, (with_it - without_it).mean(axis=1))
+
+
+def _crops(images: Pixels, windows: list[tuple[range, ...]]) -> Pixels:
+    """All of one size. A window that an image's edge cut short gets black in place of the rest."""
+    height, width = (max(map(len, spans)) for spans in zip(*windows, strict=True))
+    crops = np.zeros((len(images), height, width, *images.shape[3:]), np.uint8)
+    for crop, image, (rows, columns) in zip(crops, images, windows, strict=True):
+        top = 0 if rows.start else height - len(rows)
+        left = 0 if columns.start else width - len(columns)
+        crop[top : top + len(rows), left : left + len(columns)] = image[np.ix_(rows, columns)]
+    return crops
 
 
 class Link(NamedTuple):
@@ -71,25 +110,26 @@ class Link(NamedTuple):
 
 
 def strongest_links(
-    image: ForwardPass, layer: int, sources: Indices, targets: Indices, backwards: bool, count: int
+    image: ForwardPass, layer: int, sources: Indices, targets: Indices, backwards: bool, most: int
 ) -> list[Link]:
     """Among these neurons of a dense layer and these units before it, what carries most.
 
     Forwards that is weight times input, into the most active neurons; a map's cells count together.
     Backwards it is the size of weight times error.
     """
-    drives = image.values(Quantity(Kind.ERRORS if backwards else Kind.ACTIVATIONS, layer))
+    stage = image.weighted(layer)
+    drives = image.values(stage.output.error if backwards else stage.units.activity)
     drives = np.nan_to_num(np.abs(drives[targets]))
     chosen = np.argsort(-drives, kind="stable")[:MOST_TARGETS]
-    w = image.network.weights[layer - 1][targets[chosen]]
-    terms = np.abs(w) if backwards else w * image.values(image.output_of(layer - 1)).ravel()
-    terms = terms.reshape(len(chosen), image.units(layer - 1), -1).sum(axis=2)[:, sources]
+    w = image.values(stage.parameters["w"])[targets[chosen]]
+    terms = np.abs(w) if backwards else w * image.values(stage.input).ravel()
+    terms = terms.reshape(len(chosen), stage.input_units.count, -1).sum(axis=2)[:, sources]
     if len(chosen) > 1:
         terms = terms * drives[chosen, None]
     sizes = np.abs(terms := np.nan_to_num(terms)).ravel()
     largest = np.flatnonzero(sizes)
-    if len(largest) > count:
-        largest = np.argpartition(-sizes, count)[:count]
+    if len(largest) > most:
+        largest = np.argpartition(-sizes, most)[:most]
     rows, columns = np.divmod(largest, len(sources))
     shares = terms.flat[largest] / (sizes.max() or 1)
     return list(

@@ -33,10 +33,8 @@ class Plane:
             array += start
             return array
 
-        return self.start.with_parameters(
-            map(mixed, self.start.weights, self.across.weights, self.up.weights),
-            map(mixed, self.start.biases, self.across.biases, self.up.biases),
-        )
+        arrays = map(mixed, self.start.parameters, self.across.parameters, self.up.parameters)
+        return self.start.with_parameters(arrays)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +43,6 @@ class Shadow:
 
     points: Floats  # a row of x and y for each network
     share_held: float  # of their squared distances from the start
-
-
-def parameters(network: Network) -> list[Floats]:
-    return [*network.weights, *network.biases]
 
 
 def fit_plane(paths: Sequence[Sequence[Network]]) -> tuple[Plane, list[Shadow]] | None:
@@ -92,17 +86,17 @@ def _main_direction(rows: Floats, dots: Floats) -> tuple[Floats, float]:
 
 
 def _directions(mixes: Floats, networks: list[Network]) -> list[Network]:
-    start, layers = networks[0], len(networks[0].weights)
-    arrays = [np.empty((len(mixes), *each.shape), each.dtype) for each in parameters(start)]
+    start = networks[0]
+    arrays = [np.empty((len(mixes), *each.shape), each.dtype) for each in start.parameters]
     for index, piece, offsets in _offsets(networks):
         arrays[index].reshape(len(mixes), -1)[:, piece] = mixes.astype(offsets.dtype) @ offsets
-    return [start.with_parameters(own[:layers], own[layers:]) for own in zip(*arrays, strict=True)]
+    return [start.with_parameters(own) for own in zip(*arrays, strict=True)]
 
 
 def _offsets(networks: list[Network]) -> Iterator[tuple[int, slice, Floats]]:
     """A piece of one array of parameters at a time, with a row for each network, less the first."""
     size = AT_A_TIME // len(networks)
-    for index, arrays in enumerate(zip(*map(parameters, networks), strict=True)):
+    for index, arrays in enumerate(zip(*(each.parameters for each in networks), strict=True)):
         flat = [array.ravel() for array in arrays]
         for first in range(0, len(flat[0]), size):
             piece = slice(first, first + size)

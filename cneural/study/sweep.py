@@ -19,7 +19,17 @@ ENOUGH_TO_COMPARE = 1000  # validation images
 USUAL_SHARE, SMALL_DATA_SHARE = 0.1, 0.2  # to hold back, where the settings hold back too few
 
 # No one rate suits all the values of these, so each value needs its own.
-MOVE_THE_BEST_RATE = ("optimizer", "batch_size", "schedule", "activation", "loss", "init", "conv")
+MOVE_THE_BEST_RATE = (
+    "optimizer",
+    "batch_size",
+    "schedule",
+    "activation",
+    "loss",
+    "init",
+    "conv",
+    "layers",
+    "momentum",
+)
 
 
 @dataclass(frozen=True)

@@ -2,21 +2,33 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import prod
 
 import numpy as np
 
 from ..arrays import Floats, as_inputs
 from ..datasets import Split
+from ..kinds.dropout import without_dropout
+from ..kinds.stack import Plan
+from ..nn.layer import forward_through
 from ..nn.network import Network
-from ..runs.architecture import Plan, count_multiplications, plan_layers
+from ..runs.architecture import count_multiplications, plan_layers
 from ..runs.run import Run
 from ..runs.settings import PREPARATION, differences
 from ..runs.snapshot import Snapshot
 from ..training.splits import DataSplits
-from .plane import Plane, fit_plane, parameters
+from .plane import Plane, fit_plane
 
 # Runs that differ in one of these have different losses at the same weights.
-LANDSCAPE = {"activation", "loss", "label_smoothing", "validation", "train_images", *PREPARATION}
+LANDSCAPE = {
+    "layers",
+    "activation",
+    "loss",
+    "label_smoothing",
+    "validation",
+    "train_images",
+    *PREPARATION,
+}
 FEWEST_IMAGES, MOST_IMAGES = 32, 500
 MULTIPLICATIONS, FIRST_SUMS = 100_000_000, 4_000_000  # the most for the loss at one point
 MOST_SNAPSHOTS = 300  # over all paths
@@ -29,13 +41,16 @@ class Terrain:
 
     The first layer's sums are linear in its weights. So they are worked out only for the plane's
     start and two directions, and then mixed, which saves most of a dense network's work.
+    Nothing is dropped, and batch normalisation measures these very images, as it would in training.
     """
 
     def __init__(self, plane: Plane, split: Split) -> None:
-        networks = (plane.start, plane.across, plane.up)
+        networks = [without_dropout(each) for each in (plane.start, plane.across, plane.up)]
         x = np.ascontiguousarray(as_inputs(split.images)).reshape(*plane.start.input_shape, -1)
-        self._sums = np.array([each.layers[0].forward(x, None)[0] for each in networks])
-        self._rest = Plane(*(replace(each, layers=each.layers[1:]) for each in networks))
+        first = 1 + next(i for i, layer in enumerate(plane.start.layers) if layer.learns)
+        sums = [forward_through(each.layers[:first], x, None)[-1].output for each in networks]
+        self._sums, self._rng = np.array(sums), np.random.default_rng(0)
+        self._rest = Plane(*(replace(each, layers=each.layers[first:]) for each in networks))
         self._y = plane.start.targets(split.labels)
 
     @np.errstate(all="ignore")
@@ -43,7 +58,7 @@ class Terrain:
         signal = np.tensordot(np.array([1, x, y], self._sums.dtype), self._sums, 1)
         rest = self._rest.network_at(x, y)
         for layer in rest.layers:
-            signal, _ = layer.forward(signal, None)
+            signal, _ = layer.forward(signal, self._rng)
         return float(rest.loss.value(signal, self._y).mean())
 
 
@@ -83,7 +98,7 @@ class Valley:
 
 def share_a_valley(one: Run, other: Run) -> bool:
     """Whether they began at the same weights, and the same loss leads them from there."""
-    ours, theirs = parameters(one.start.network), parameters(other.start.network)
+    ours, theirs = one.start.network.parameters, other.start.network.parameters
     return (
         one.data.fingerprint == other.data.fingerprint
         and not LANDSCAPE.intersection(differences(one.settings, other.settings))
@@ -97,14 +112,16 @@ def survey(run: Run, splits: DataSplits, paths: Sequence[Sequence[Snapshot]]) ->
     paths = [_thinned(path, max(3, MOST_SNAPSHOTS // len(paths))) for path in paths]
     if not (fitted := fit_plane([[snapshot.network for snapshot in path] for path in paths])):
         return None
-    (plane, shadows), plans = fitted, plan_layers(run.settings, run.data)
+    plane, shadows = fitted
+    plans = [plan for plan in plan_layers(run.settings, run.data) if plan.multiplications]
     split = _images_for(plans, splits)
     terrain, x = Terrain(plane, split), as_inputs(split.images)
     y = plane.start.targets(split.labels)
 
     @np.errstate(all="ignore")
     def true_loss(network: Network) -> float:
-        return float(network.loss.value(network.forward(x)[0][-1], y).mean())
+        z = without_dropout(network).trace(x, np.random.default_rng(0)).z[-1]
+        return float(network.loss.value(z, y).mean())
 
     tracks = [
         Track(
@@ -129,12 +146,12 @@ def _grid_sides(plans: list[Plan]) -> tuple[int, int]:
     work = count_multiplications(plans[1:])
     if work > COSTLY:
         return 7, 13
-    return 13, 49 if work < CHEAP and plans[0].positions == 1 else 25
+    return 13, 49 if work < CHEAP and len(plans[0].shape) == 1 else 25
 
 
 def _images_for(plans: list[Plan], splits: DataSplits) -> Split:
     """Training images, unvaried. The larger the network, the fewer."""
-    first_sums = plans[0].shape[0] * plans[0].positions
+    first_sums = prod(plans[0].shape)
     count = max(MULTIPLICATIONS // count_multiplications(plans), FEWEST_IMAGES)
     count = min(count, MOST_IMAGES, max(1, FIRST_SUMS // first_sums))
     order = np.random.default_rng(0).permutation(splits.count("training"))

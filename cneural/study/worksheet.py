@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..datasets.tiny import tiny_data
+from ..explain.calculator import as_operand
 from ..runs.presets import PRESETS
-from .calculator import as_operand
 
 Numbers = NDArray[Any]  # a matrix of Decimals, which round as people do
 

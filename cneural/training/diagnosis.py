@@ -1,12 +1,18 @@
 """Whether each layer is in a state to learn and, when a run only guesses, what stopped it."""
 
+import math
+from collections import defaultdict
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from ..arrays import as_inputs
+from ..arrays import as_inputs, as_matrix, per_image
 from ..datasets import Split
-from ..kinds import hidden_activations, hidden_kinds
+from ..kinds import nodes_by_layer
+from ..kinds.activation import hidden_function
+from ..kinds.dropout import without_dropout
+from ..nn.activations import Activation
 from ..nn.network import Network
 from ..runs.prediction import pieces_of
 from ..runs.record import Record
@@ -19,39 +25,51 @@ BARELY_MOVED = 0.05  # a layer's change against its starting weights
 
 @dataclass(frozen=True)
 class LayerHealth:
-    gradient_sizes: list[float]  # for each layer, the mean length of an image's δ
-    stuck_shares: list[float]  # for each hidden layer, the share of dead or saturated neurons
+    """Each list runs from layer 1 on. Only the first has the output layer too."""
+
+    gradient_sizes: list[float]  # the mean length of an image's δ
+    stuck_shares: list[float]  # of its neurons, dead or saturated; NaN if it has no activation
+    spreads: list[float]  # the standard deviation of a typical output, from image to image
 
 
 @np.errstate(all="ignore")
 def measure(network: Network, probe: Split) -> LayerHealth:
-    """Dead is never firing; saturated is under a tenth of the full slope nine times in ten.
+    """Measure each layer's health, as it is in training but without dropout.
 
-    A filter counts as one neuron, with all its positions.
+    A neuron is dead if it never fires, and saturated if its slope is under 10% of the maximum for
+    90% of the images. A filter counts as one neuron, with all the places that pooling keeps.
     """
-    activations, kinds = hidden_activations(network), hidden_kinds(network)
-    lengths = np.zeros(len(network.weighted))
-    lively = [np.zeros(len(b)) for b in network.biases[:-1]]  # for each neuron, how often
+    network, function = without_dropout(network), hidden_function(network)
+    lengths = np.zeros(len(network.weights))
+    lively: dict[int, Any] = defaultdict(float)  # for each neuron, on how many images
+    moments: dict[int, Any] = defaultdict(float)  # for each output, its sum and that of squares
     for piece in pieces_of(network, len(probe)):
         batch = probe.take(piece)
-        trace = network.backprop(as_inputs(batch.images), network.targets(batch.labels))
+        x, y = as_inputs(batch.images), network.targets(batch.labels)
+        trace = network.backprop(x, y, np.random.default_rng(0))
         for i, delta in enumerate(trace.delta):
-            lengths[i] += np.linalg.norm(delta.astype(float).reshape(-1, len(batch)), axis=0).sum()
-        for counts, activation, kind, z in zip(lively, activations, kinds, trace.z, strict=False):
-            is_steep = activation.sigma_prime(z) >= 0.1 * kind.steepest
-            counts += is_steep.reshape(len(z), -1).mean(axis=1) * len(batch)
-    stuck = [
-        float(np.mean(counts <= (0 if kind.has_kink else 0.1 * len(probe))))
-        for counts, kind in zip(lively, kinds, strict=True)
-    ]
-    return LayerHealth((lengths / len(probe)).tolist(), stuck)
+            columns = per_image(delta, len(batch)).astype(float).reshape(-1, len(batch))
+            lengths[i] += np.linalg.norm(columns, axis=0).sum()
+        for i, nodes in enumerate(nodes_by_layer(network, trace)[1:-1]):
+            outputs = per_image(nodes[-1].output, len(batch)).astype(float)
+            moments[i] += np.array([outputs.sum(axis=-1), np.square(outputs).sum(axis=-1)])
+            for node in nodes:
+                if function and isinstance(node.layer, Activation):
+                    is_steep = node.layer.sigma_prime(node.input) >= 0.1 * function.steepest
+                    lively[i] += as_matrix(is_steep).mean(axis=1) * len(batch)
+    fewest = 0 if function and function.has_kink else 0.1 * len(probe)
+    stuck = [float(np.mean(lively[i] <= fewest)) if i in lively else math.nan for i in moments]
+    means = (each / len(probe) for each in moments.values())
+    spreads = [math.sqrt(max(0, np.mean(squares - mean**2))) for mean, squares in means]
+    return LayerHealth((lengths / len(probe)).tolist(), stuck, spreads)
 
 
 def why_it_guesses(run: Record, probe: Split) -> str:
     now, at_first = measure(run.network, probe), measure(run.start.network, probe)
-    for i, kind in enumerate(hidden_kinds(run.network)):
-        if (share := now.stuck_shares[i]) >= MOSTLY_STUCK:
-            state = f"{share:.0%} of layer {i + 1} is {kind.stuck}"
+    function = hidden_function(run.network)
+    for i, share in enumerate(now.stuck_shares):
+        if function and share >= MOSTLY_STUCK:
+            state = f"{share:.0%} of layer {i + 1} is {function.stuck}"
             if at_first.stuck_shares[i] >= MOSTLY_STUCK:
                 return f"{state}, as it was from the start. Try other initial weights."
             return f"{state}, though it began alive. The learning rate may be too high."
@@ -61,7 +79,7 @@ def why_it_guesses(run: Record, probe: Split) -> str:
         gets = f"1/{last / first:,.0f}" if first > 1e-9 * last else "next to none"
         return (
             f"Its gradients vanish: layer 1 gets {gets} of the output's error. Try fewer layers, "
-            "or ReLU with He's initial weights."
+            "ReLU with He's initial weights, or batch normalisation."
         )
     pairs = list(zip(run.network.weights, run.start.network.weights, strict=True))
     if all(np.linalg.norm(w - was) <= BARELY_MOVED * np.linalg.norm(was) for w, was in pairs):

@@ -50,7 +50,7 @@ def teach(
     rng = generator(snapshot.settings.seed, Purpose.TEACHING, len(drawings))
     count = min(REHEARSED, largest_batch(plan_layers(snapshot.settings, run.data)))
     with closing(WorkerPool()) as workers, one_blas_thread(), np.errstate(all="ignore"):
-        descent, calm = Descent(_eager(snapshot), run.data, workers), 0
+        descent, calm = Descent(_eager(snapshot), run.data, workers, as_in_training=False), 0
         for step in range(MOST_STEPS):
             progress(step / MOST_STEPS)
             rehearsed = splits.take("training", rng.choice(splits.count("training"), count))
@@ -61,7 +61,7 @@ def teach(
             y = np.hstack([outputs(teacher, rehearsed.images).T, teacher.targets(unknown.labels)])
             rate = RATE * max(0.2, 1 - calm / CALM_STEPS)
             descent.step(rehearsed.joined(unknown).images, y, rate, seen=step)
-        pupil = teacher.with_parameters(descent.network.weights, descent.network.biases)
+        pupil = teacher.with_parameters(descent.network.parameters)
         if outputs(pupil, image[None]).argmax() != label:
             raise CNeuralError("The drawing is kept, but this network is too weak to learn it.")
         taught = replace(
@@ -80,9 +80,7 @@ def _eager(snapshot: Snapshot) -> Snapshot:
     if isinstance(network.loss, SquaredError):
         # Its BP1 has a σ′, which all but stops a confidently wrong output from learning.
         network = replace(network, loss=SigmoidCrossEntropy())
-    settings = replace(
-        snapshot.settings, optimizer="adam", batch_size=REHEARSED, weight_decay=0, dropout=0
-    )
+    settings = replace(snapshot.settings, optimizer="adam", batch_size=REHEARSED, weight_decay=0)
     return replace(snapshot.with_fresh_optimizer(), network=network, settings=settings)
 
 

@@ -37,7 +37,7 @@ class Recorder:
         return self._batches[0]
 
     def close_stretch(self) -> Score:
-        stretch = score_outputs(self._run.network.loss, *self.unscored)
+        stretch = score_outputs(self._run.network, *self.unscored)
         self._batches = []
         self.tally += stretch
         return stretch
@@ -74,6 +74,4 @@ def next_point(seen: int, epoch_size: int) -> int:
 
 
 def score_since_last_point(snapshot: Snapshot) -> Score:
-    return (
-        score_outputs(snapshot.network.loss, *snapshot.unscored) if snapshot.unscored else Score()
-    )
+    return score_outputs(snapshot.network, *snapshot.unscored) if snapshot.unscored else Score()

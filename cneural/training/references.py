@@ -10,7 +10,7 @@ from ..datasets import Split
 from ..nn.network import Network
 from ..runs.architecture import count_multiplications, plan_layers
 from ..runs.familiarity import References, directions_of, in_bytes
-from ..runs.prediction import forward_in_pieces
+from ..runs.prediction import trace_in_pieces
 from ..runs.randomness import Purpose, generator
 from ..runs.run import Run
 from .batches import DataLoader
@@ -58,4 +58,4 @@ def with_references(run: Run, splits: DataSplits) -> Run:
 
 
 def image_directions(network: Network, images: Pixels) -> Floats:
-    return np.concatenate([directions_of(z, a) for z, a in forward_in_pieces(network, images)])
+    return np.concatenate([directions_of(trace) for trace in trace_in_pieces(network, images)])

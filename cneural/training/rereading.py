@@ -99,6 +99,6 @@ def _with_outputs_for(data: DataInfo, names: tuple[str, ...], snapshot: Snapshot
     def chosen(array: Floats) -> Floats:
         return np.vstack([array, np.zeros_like(array[:1])])[rows]
 
-    *hidden, (w, b) = zip(snapshot.network.weights, snapshot.network.biases, strict=True)
-    network = build_network(snapshot.settings, data, [*hidden, (chosen(w), chosen(b))])
+    *hidden, w, b = snapshot.network.arrays
+    network = build_network(snapshot.settings, data, [*hidden, chosen(w), chosen(b)])
     return replace(snapshot.with_fresh_optimizer(), network=network, unscored=())

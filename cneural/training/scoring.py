@@ -4,7 +4,6 @@ import numpy as np
 
 from ..arrays import Floats, Indices, as_inputs
 from ..datasets import Split
-from ..nn.losses import Loss
 from ..nn.network import Network
 from ..runs.prediction import pieces_of
 from ..runs.snapshot import Score
@@ -12,10 +11,10 @@ from .threads import WorkerPool
 
 
 @np.errstate(all="ignore")
-def score_outputs(loss: Loss, z: Floats, y: Floats) -> Score:
+def score_outputs(network: Network, z: Floats, y: Floats) -> Score:
     """The score of the output layer's weighted sums z, where the targets are y."""
-    correct = np.count_nonzero(z.argmax(axis=0) == y.argmax(axis=0))
-    return Score(z.shape[1], int(correct), float(loss.value(z, y).sum(dtype=np.float64)))
+    summed_loss = float(network.loss.value(z, y).sum(dtype=np.float64))
+    return Score(z.shape[1], network.task.count_correct(z, y), summed_loss)
 
 
 def examine(
@@ -26,9 +25,7 @@ def examine(
     @np.errstate(all="ignore")
     def examine_piece(piece: slice) -> tuple[Score, Indices]:
         z = network.forward(as_inputs(split.images[piece]))[0][-1]
-        return score_outputs(network.loss, z, network.targets(split.labels[piece])), z.argmax(
-            axis=0
-        )
+        return score_outputs(network, z, network.targets(split.labels[piece])), z.argmax(axis=0)
 
     pieces = pieces_of(network, len(split))
     results = workers.map(examine_piece, pieces) if workers else list(map(examine_piece, pieces))

@@ -5,16 +5,22 @@ from dataclasses import replace
 from ..datasets import Dataset, Split
 from ..errors import CNeuralError
 from ..handwriting.drawings import prepare_drawings
-from ..nn.initialisers import INITIALISERS
-from ..runs.architecture import build_network, check_feasible, plan_layers
-from ..runs.randomness import Purpose, generator
+from ..runs.architecture import build_network, check_feasible, untrained_network
 from ..runs.run import Run
-from ..runs.settings import PREPARATION, SPECS, Settings, differences
+from ..runs.settings import PREPARATION, SHORTHAND, SPECS, Settings, differences
 from ..runs.snapshot import Score, Snapshot
 from .splits import divide
 
 # A fork inherits its weights, and must not validate on images that they were trained on.
-FIXED_IN_A_FORK = ("hidden", "conv", "kernel", "init", *PREPARATION, "validation", "train_images")
+FIXED_IN_A_FORK = (
+    *SHORTHAND,
+    "layers",
+    "kernel",
+    "init",
+    *PREPARATION,
+    "validation",
+    "train_images",
+)
 
 
 def new_run(name: str, data: Dataset, settings: Settings, drawings: Split | None = None) -> Run:
@@ -22,9 +28,7 @@ def new_run(name: str, data: Dataset, settings: Settings, drawings: Split | None
     if drawings:
         drawings = prepare_drawings(drawings, splits.preparation)
     check_feasible(settings, data.info, splits.count("training"))
-    rng, initialise = generator(settings.seed, Purpose.WEIGHTS), INITIALISERS[settings.init]
-    parameters = (initialise(rng, plan.shape) for plan in plan_layers(settings, data.info))
-    network = build_network(settings, data.info, parameters)
+    network = untrained_network(settings, data.info)
     start = Snapshot(network, settings, splits.count("training"))
     return Run(name, data.info, start, start, learned=splits.learned, drawings=drawings)
 
@@ -38,8 +42,7 @@ def fork(name: str, parent: Run, snapshot: Snapshot, settings: Settings) -> Run:
     if settings.epochs <= snapshot.epoch:
         raise CNeuralError(f"A fork from here needs more than {int(snapshot.epoch)} epochs.")
     check_feasible(settings, parent.data, snapshot.epoch_size)
-    parameters = zip(snapshot.network.weights, snapshot.network.biases, strict=True)
-    network = build_network(settings, parent.data, parameters)
+    network = build_network(settings, parent.data, snapshot.network.arrays)
     start = replace(snapshot, network=network, settings=settings, stopped_early=False)
     if changed & {"epochs", "schedule"} or snapshot.stopped_early:
         start = replace(start, decay_from=snapshot.seen)

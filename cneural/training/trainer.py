@@ -63,7 +63,7 @@ class Trainer:
             if not math.isfinite(first_loss := untrained.loss):
                 raise CNeuralError("These initial weights are too large for so many layers.")
             self._recorder.add_point(now.epoch, now.seconds, untrained, now.rate)
-        self._untrained_loss = max(first_loss, math.log(len(data.class_names)))
+        self._untrained_loss = max(first_loss, now.network.task.loss_of_guessing)
 
     @property
     def stopped(self) -> bool:
@@ -184,6 +184,8 @@ class Trainer:
 @np.errstate(all="ignore")
 def _has_exploded(snapshot: Snapshot) -> bool:
     """Between two points of the curve, only the arrays themselves can show it."""
-    parameters = len(snapshot.network.weights + snapshot.network.biases)
-    sizes = [max(-array.min(), array.max()) for array in snapshot.arrays]
-    return not (all(size < EXPLODED for size in sizes[:parameters]) and np.isfinite(sizes).all())
+    parameters = {id(array) for array in snapshot.network.parameters}
+    return not all(
+        max(-array.min(), array.max()) < (EXPLODED if id(array) in parameters else math.inf)
+        for array in snapshot.arrays
+    )

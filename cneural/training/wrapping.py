@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -45,7 +46,7 @@ def from_weights(
             f"The last layer has {sizes[-1]} neurons, but {info.name} has "
             f"{len(info.class_names)} classes."
         )
-    settings = Settings(
+    settings = Settings.of(
         hidden=tuple(sizes[:-1]),
         activation=activation,
         loss=loss,
@@ -54,7 +55,7 @@ def from_weights(
     )
     splits = divide(data, settings)
     check_feasible(settings, info, splits.count("training"))
-    network = build_network(settings, info, zip(matrices, columns, strict=True))
+    network = build_network(settings, info, chain(*zip(matrices, columns, strict=True)))
     snapshot = Snapshot(network, settings, splits.count("training"))
     run = Run(str(name), info, snapshot, snapshot, made_by="your program")
     run = tested(run, splits)

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from itertools import chain
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Pixels, as_inputs
 from ..datasets import DataInfo
-from ..nn.network import Network, Trace
+from ..nn.network import Network
 from ..runs.settings import Settings
 from ..runs.snapshot import Snapshot
 from ..training.descent import Descent
@@ -38,13 +39,23 @@ def pieces_for(settings: Settings) -> dict[str, str]:
     return roles | {name: name for name in for_filters}
 
 
+class Working(NamedTuple):
+    """What the pieces worked out, under the names that our own `Trace` has."""
+
+    z: list[Floats]
+    a: list[Floats]
+    delta: list[Floats]
+    nabla_b: list[Floats]
+    nabla_w: list[Floats]
+
+
 class Assembly:
     def __init__(self, pieces: Pieces, settings: Settings) -> None:
         self._settings = settings
         self.use = SimpleNamespace(**{k: pieces[v] for k, v in pieces_for(settings).items()})
 
-    def backprop(self, network: Network, x: Floats, y: Floats) -> Trace:
-        """The gradients are the mean over the images. Only they include a convolution's layer."""
+    def backprop(self, network: Network, x: Floats, y: Floats) -> Working:
+        """Return the mean gradients. For a convolution, `z`, `a` and `delta` are left out."""
         if not self._settings.conv:
             return self._dense(network.weights, network.biases, x, y)
         use, (kernels, *weights), (offsets, *biases) = self.use, network.weights, network.biases
@@ -66,7 +77,7 @@ class Assembly:
         trace.nabla_b.insert(0, nabla_b / len(images))
         return trace
 
-    def _dense(self, weights: list[Floats], biases: list[Floats], x: Floats, y: Floats) -> Trace:
+    def _dense(self, weights: list[Floats], biases: list[Floats], x: Floats, y: Floats) -> Working:
         use = self.use
         sigmas = [use.hidden] * (len(weights) - 1) + [use.output]
         z, a = use.forward(weights, biases, x, sigmas)
@@ -76,7 +87,7 @@ class Assembly:
             deltas.insert(0, use.bp2(weights[i + 1], deltas[0], z[i], use.slope))
         nabla_b = [use.bp3(delta) for delta in deltas]
         nabla_w = [use.bp4(delta, inputs) for delta, inputs in zip(deltas, a, strict=False)]
-        return Trace(z, a, deltas, nabla_b, nabla_w)
+        return Working(z, a, deltas, nabla_b, nabla_w)
 
 
 class AssembledDescent(Descent):
@@ -99,9 +110,8 @@ class AssembledDescent(Descent):
         update, network = self._assembly.use.update, self.network
         with self._guard():
             trace = self._assembly.backprop(network, as_inputs(images), y.copy())
-            pairs = zip(
-                network.weights + network.biases, trace.nabla_w + trace.nabla_b, strict=True
-            )
+            gradients = chain(*zip(trace.nabla_w, trace.nabla_b, strict=True))
+            pairs = zip(network.parameters, gradients, strict=True)
             for i, (values, gradient) in enumerate(pairs):
                 if (velocity := self.optimizer_state.get(f"velocity_{i}")) is None:
                     moved = update(values, gradient, rate)

@@ -9,8 +9,10 @@ from typing import Any
 
 from ..arrays import Floats
 from ..nn.activations import ACTIVATIONS, softmax
-from ..nn.layers import Dense, Layer
+from ..nn.dense import Dense
+from ..nn.layer import Layer
 from ..nn.network import Network
+from ..nn.tasks import Classification
 from .source import Mistake, Source
 
 LOSS_NAMES = {
@@ -70,7 +72,9 @@ class Maths:
             layers += [Dense(w, b), ACTIVATIONS[self.activation]]
         # Backprop needs only these two parts of a loss, and never its value.
         loss: Any = SimpleNamespace(output=self.outputs, output_error=self.output_error)
-        return Network(weights[0].shape[1:], tuple(layers[:-1]), loss)
+        return Network(
+            weights[0].shape[1:], tuple(layers[:-1]), loss, Classification(len(biases[-1]))
+        )
 
     def outputs(self, z: Floats) -> Floats:
         if self.output in ACTIVATIONS:

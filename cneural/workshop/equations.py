@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..nn.activations import ACTIVATIONS
-from ..nn.network import Trace
+from ..nn.trace import Trace
 from .conventions import Maths, same
 from .learner import Gradients
 from .suspects import Slips, Suspects, plain_slips

@@ -1,7 +1,7 @@
 """Training a network with a planted bug, and gathering the evidence against it."""
 
 from collections.abc import Callable, Generator, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -20,8 +20,8 @@ from .networks import BOOK
 from .process import in_child
 from .training import STEP_SECONDS, Report, reports
 
-SETTINGS = replace(
-    BOOK, hidden=(32, 24), batch_size=16, learning_rate=4, epochs=2, train_images=15_000
+SETTINGS = BOOK.changing(
+    hidden=(32, 24), batch_size=16, learning_rate=4, epochs=2, train_images=15_000
 )
 MADE_BY = "code with a planted bug"
 
@@ -102,7 +102,9 @@ def gradient_check(pieces: Pieces, network: Network, batch: Split) -> list[Check
             (True, theirs.nabla_b, true.nabla_b),
         ):
             row, column = divmod(int(abs(guide[layer]).argmax()), guide[layer].shape[1])
-            nudge = nudger.compare(Parameter(layer, row, None if is_bias else column)).numeric
+            nudge = nudger.compare(
+                Parameter(layer + 1, "b" if is_bias else "w", row, column)
+            ).numeric
             code = float(found[layer][row, column])
             checks.append(Checked(layer, is_bias, code, nudge / len(batch)))
     return checks

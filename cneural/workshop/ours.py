@@ -6,8 +6,9 @@ import numpy as np
 
 from ..arrays import Floats
 from ..nn import activations, optimizers
-from ..nn.convolution import Convolution, MaxPool
+from ..nn.convolution import Convolution
 from ..nn.losses import CrossEntropy
+from ..nn.pooling import MaxPool
 
 Function = Callable[[Floats], Floats]
 
@@ -90,8 +91,8 @@ def unpool(image: Floats, delta: Floats) -> Floats:
 def kernel_gradient(image: Floats, delta: Floats) -> Floats:
     size = len(image) - len(delta) + 1
     layer = Convolution(np.zeros((1, 1, size, size), image.dtype), np.zeros((1, 1), image.dtype))
-    _, patches = layer.forward(_as_maps(image), None)
-    gradient: Floats = layer.gradients(patches, _as_maps(delta))[0][0, 0]
+    _, saved = layer.forward(_as_maps(image), None)
+    gradient: Floats = layer.gradients(saved, _as_maps(delta))["w"][0, 0]
     return gradient
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..nn.activations import ACTIVATIONS, sigmoid_prime
-from ..nn.network import Trace
+from ..nn.trace import Trace
 from .conventions import Maths, same
 from .trials import Trial
 

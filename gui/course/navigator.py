@@ -52,7 +52,7 @@ class LessonNavigator(QObject):
         self._columns.fold("settings" not in columns, "pad" not in columns)
         if step.runs:
             focus.pick("training", step.image)
-            focus.pick_neuron(step.neuron and Neuron(step.neuron[0] - 1, step.neuron[1]))
+            focus.pick_neuron(step.neuron and Neuron(*step.neuron))
             focus.draw_dropout("Dropout" in step.switches)
         self._tabs.go_to(step.view or "Training")
         focus.step_wanted.emit(step.backprop_step)

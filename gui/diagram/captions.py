@@ -5,29 +5,32 @@ from itertools import pairwise
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from cneural.study.quantities import Kind
+from cneural.explain.quantities import INPUT, SUMS
 
 from ..theme import theme
 from ..widgets.figure import write
+from .frames import Frame
 from .layout import PADDING, Column, Form
-from .scene import ERRORS, Scene
+from .scene import SKIP_LANE, Scene
 
 LINE = 15
 HEAD = FOOT = LINE + PADDING + 4
 
 
 def paint_captions(painter: QPainter, scene: Scene, whole: QRectF) -> None:
-    frames = [scene.frame(layer) for layer in range(scene.image.layers + 1)]
-    top, bottom = min(f.top() for f in frames) - LINE - 1, max(f.bottom() for f in frames) + 1
-    for layer, room in enumerate(_rooms(frames, whole, top)):
-        lit = [scene.lit(column) for column in scene.of_layer(layer)]
-        has_errors = any(each and each.kind in ERRORS for each in lit) and not scene.is_numbered
-        texts = _titles(scene, layer)
-        if has_errors:
-            texts = [f"Layer {layer}: errors δ", "errors δ", "δ"]
-        if has_errors and not scene.knows(Kind.ERRORS, layer):  # its large maps are still sums
-            texts = [f"Layer {layer}: sums, and pooled errors", "pooled errors", str(layer)]
-        is_here = scene.is_numbered and scene.progress and scene.progress.step.layer == layer
+    frames = [Frame(range(1), ((INPUT,),)), *scene.frames]
+    boxes = [scene.frame(frame.layer) for frame in frames]
+    top, bottom = (
+        scene.top - LINE - 1 - SKIP_LANE * bool(scene.skips),
+        max(b.bottom() for b in boxes) + 1,
+    )
+    for frame, room in zip(frames, _rooms(boxes, whole, top), strict=True):
+        with_errors = [scene.has_errors(column) for column in scene.of_layer(frame.layer)]
+        has_errors = any(with_errors) and not scene.is_numbered
+        texts = (
+            _error_titles(scene, frame, all(with_errors)) if has_errors else _titles(scene, frame)
+        )
+        is_here = scene.is_numbered and scene.progress and scene.progress.step.layer == frame.layer
         ink = theme().error if has_errors else theme().accent if is_here else theme().text
         _write_fitting(painter, room, texts, ink)
     boxes = [column.grid.box for column in scene.columns]
@@ -35,22 +38,44 @@ def paint_captions(painter: QPainter, scene: Scene, whole: QRectF) -> None:
         _write_fitting(painter, room, _sizes(scene, column), theme().muted)
 
 
-def _titles(scene: Scene, layer: int) -> list[str]:
+def _titles(scene: Scene, frame: Frame) -> list[str]:
+    layer = frame.layer
     if not layer:
         return ["Input"]
-    kind = "convolution" if scene.image.is_convolutional(layer) else "dense"
     if layer == scene.image.layers:
         return [f"Layer {layer}: outputs", "Outputs", str(layer)]
-    return [f"Layer {layer}: {kind}", f"Layer {layer}", str(layer)]
+    if frame.is_folded:
+        span = f"{frame.layers[0]}–{layer}"
+        return [f"Layers {span}, folded", f"Layers {span}", span]
+    return [f"Layer {layer}: {scene.image.title(layer)}", f"Layer {layer}", str(layer)]
+
+
+def _error_titles(scene: Scene, frame: Frame, is_all_errors: bool) -> list[str]:
+    layer, lit = frame.layer, scene.lit(scene.of_layer(frame.layer)[0])
+    if not is_all_errors:  # its first column still shows the forward pass
+        return [f"Layer {layer}: errors on the right", "errors on the right", str(layer)]
+    if lit and lit.role == SUMS:
+        return [f"Layer {layer}: errors δ", "errors δ", "δ"]
+    return [f"Layer {layer}: errors", "errors", str(layer)]
 
 
 def _sizes(scene: Scene, column: Column) -> list[str]:
-    down, across = scene.image.values(column.quantity).shape[1:] or scene.image.image.shape
-    size, count, units = f"{across}×{down}", column.grid.count, column.units
+    _, *sides = scene.image.shape(column.quantity)
+    count, units = column.grid.count, column.units
+    size = "×".join(map(str, (sides if column.layer else scene.image.image.shape[:2])[::-1]))
     if not column.layer:
         return [f"{size} pixels", size]
-    if column.form is Form.MAPS and column.quantity.kind is not Kind.SUMS:
-        return [f"pooled to {size}", "pooled", size]
+    frame = next(each for each in scene.frames if each.layer == column.layer)
+    if frame.is_folded:
+        many = f"{frame.blocks} block" if frame.blocks else f"{len(frame.layers)} layer"
+        many += "s" * (frame.blocks != 1)
+        return [f"after {many}", many, f"×{frame.blocks or len(frame.layers)}"]
+    if (maker := scene.image.maker_of(column.arrays[0])) and (
+        own := maker.captions(column.arrays[0])
+    ):
+        return own
+    if len(sides) == 1 and count == units:
+        return [f"{units} neurons × {size} patches", f"{units} × {size}", str(units)]
     noun = "map" if column.form is Form.MAPS else "neuron"
     noun += "s" if units > 1 else ""
     if count < units:

@@ -5,10 +5,9 @@ from collections.abc import Collection
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap
 
+from cneural.explain.quantities import Cell
 from cneural.study.forward_pass import ForwardPass
 from cneural.study.neurons import Neuron
-from cneural.study.quantities import Cell, Kind
-from cneural.study.wiring import receptive_field
 
 from ..theme import theme
 from ..widgets.figure import Figure
@@ -16,14 +15,14 @@ from ..widgets.grid import outline
 from ..widgets.imaging import brief
 from ..widgets.readout import Readout
 from .captions import FOOT, HEAD
+from .frames import Frame, blocks_of, frames_of
 from .layout import MOST_OUTPUTS, PADDING, Column, is_numbered, lay_out, shapes_of
 from .numbers import PICTURE, number_at
 from .overlays import flow_of, paint_flow, paint_operands, paint_sources
 from .painting import paint_scene
-from .scene import ERRORS, Line, Progress, Scene
+from .scene import SKIP_LANE, Line, Progress, Scene
 
 PASSES, PASS_MS = 2.5, 800  # of the flow, which then rests halfway
-NOUNS = {Kind.SUMS: "sum", Kind.POOLED: "largest sum", Kind.ACTIVATIONS: "activation"}
 
 
 class Diagram(Figure):
@@ -37,6 +36,7 @@ class Diagram(Figure):
         self.under_pointer: Cell | None = None
         self.readout = Readout(self)
         self._off: Collection[Neuron] = ()
+        self._opened = 0
         self._pointer, self._laid_out_in = QPoint(), QRectF()
         self._still: QPixmap | None = None
         self._flow: list[Line] = []
@@ -49,10 +49,19 @@ class Diagram(Figure):
         self.setMinimumSize(300, 120)
 
     def light(
-        self, image: ForwardPass, progress: Progress | None = None, off: Collection[Neuron] = ()
+        self,
+        image: ForwardPass,
+        progress: Progress | None = None,
+        off: Collection[Neuron] = (),
+        opened: int = 0,
     ) -> None:
-        before = self.scene and self.scene.progress
-        self.scene, self._off = Scene(image, self._columns_for(image), progress), off
+        """Of many blocks, the one with the step's layer is unfolded, or else that with `opened`."""
+        before, self._opened = self.scene and self.scene.progress, opened
+        frames = frames_of(image, progress.layer if progress else opened)
+        self.scene, self._off = (
+            Scene(image, frames, self._columns_for(image, frames), progress),
+            off,
+        )
         self._still, self._flow = None, flow_of(self.scene)
         if self._flow and progress != before:
             self.clock.stop()
@@ -91,7 +100,7 @@ class Diagram(Figure):
 
     def resizeEvent(self, event: object) -> None:
         if self.scene:
-            self.light(self.scene.image, self.scene.progress, self._off)
+            self.light(self.scene.image, self.scene.progress, self._off, self._opened)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._point_at(event.position().toPoint())
@@ -115,7 +124,7 @@ class Diagram(Figure):
                 slot = column.grid.index_at(point) or 0
                 cell = self._cell_at(column.slot(slot).center())
         if cell:
-            self.chosen.emit(cell)
+            self.chosen.emit(_unfolding(scene, cell))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Up and down go through a column, and Page Up and Page Down from column to column."""
@@ -130,21 +139,29 @@ class Diagram(Figure):
                 if (at := column.grid.index_at(box.center())) is not None:
                     number, slot = (i + across) % len(columns), at + down
         column = columns[number]
-        self.chosen.emit(self._cell_at(column.slot(slot % column.grid.count).center()))
+        if cell := self._cell_at(column.slot(slot % column.grid.count).center()):
+            self.chosen.emit(_unfolding(self.scene, cell) if across else cell)
 
-    def _columns_for(self, image: ForwardPass) -> list[Column]:
+    def _columns_for(self, image: ForwardPass, frames: list[Frame]) -> list[Column]:
         """They seldom move, and placing them anew would take a fifth of each frame."""
         room, before = self._room(image), self.scene
-        if before and (self._laid_out_in, shapes_of(before.image)) == (room, shapes_of(image)):
+        if before and (self._laid_out_in, shapes_of(before.image, before.frames)) == (
+            room,
+            shapes_of(image, frames),
+        ):
             return before.columns
         self._laid_out_in = room
-        return lay_out(image, room)
+        return lay_out(image, frames, room)
 
     def _room(self, image: ForwardPass) -> QRectF:
-        names = (image.class_names[i] for i in image.most_active(image.layers, MOST_OUTPUTS))
+        names = (
+            image.class_names[i] for i in image.most_active(image.units(image.layers), MOST_OUTPUTS)
+        )
         widest = min(max(map(self.fontMetrics().horizontalAdvance, names)) * 1.4, 110)
         left, right = (PICTURE + 8, 24) if is_numbered(image) else (2, 82)
-        return QRectF(self.rect()).adjusted(left, HEAD, -widest - right, -FOOT)
+        return QRectF(self.rect()).adjusted(
+            left, HEAD + SKIP_LANE * bool(blocks_of(image)), -widest - right, -FOOT
+        )
 
     def _draw_overlays(self, painter: QPainter, scene: Scene) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -181,21 +198,33 @@ class Diagram(Figure):
         self.update()
 
 
+def _unfolding(scene: Scene, cell: Cell) -> Cell:
+    """A fold opens at the end nearer to what is open already, so that nothing is passed over."""
+    frame = next((each for each in scene.frames if each.layer == cell.quantity.layer), None)
+    if not (frame and frame.is_folded and frame.is_after_open):
+        return cell
+    sums = scene.image.weighted(frame.layers[0]).output
+    return scene.image.strongest_cell(sums, 0)
+
+
 def _describe(scene: Scene, cell: Cell) -> list[str]:
-    image, (kind, layer), (unit, *place) = scene.image, cell.quantity, cell.at
-    value = brief(image.value(cell), 4)
+    image, quantity, (unit, *place) = scene.image, cell.quantity, cell.at
+    value, layer = brief(image.value(cell), 4), quantity.layer
     if not layer:
         row, column = place or divmod(unit, image.image.shape[1])
         return [f"pixel in row {row}, column {column}", value]
-    who = f"output “{image.class_names[unit]}”" if layer == image.layers else f"neuron {unit}"
-    lines = [f"{'error' if kind in ERRORS else NOUNS[kind]} {value}"]
-    if scene.progress and not scene.knows(kind, layer):
+    maker = image.maker_of(quantity)
+    who = maker.place_name(cell) if maker else ""
+    if layer == image.layers:
+        who = f"output “{image.class_names[unit]}”"
+    lines = [f"{'error' if quantity.is_gradient else quantity.role.noun} {value}"]
+    if scene.progress and not scene.knows(quantity):
         lines = ["not worked out yet"]
-    elif layer in image.gains and kind is Kind.ACTIVATIONS and not image.value(cell.of(Kind.GAINS)):
-        lines.append("silenced by dropout")
-    if place:
-        who = f"map {unit}, row {place[0]}, column {place[1]}"
-        forwards = cell.of(Kind.SUMS) if kind is Kind.ERRORS else cell
-        side = len(receptive_field(image, forwards)[-1].ranges[1])
-        lines[0] += f", from {side} × {side} pixels"
+    for stage in image.stages_of(layer):
+        is_next = stage.input == quantity and not stage.is_drawn
+        if is_next and stage.factor and not image.value(stage.factor.at(*cell.at)):
+            lines.append(f"silenced by {stage.title}")
+    if len(place) == 2 and image.is_convolutional(layer):
+        _, rows, columns = image.receptive_field(cell)[-1].ranges
+        lines[0] += f", from {len(columns)} × {len(rows)} pixels"
     return [who, *lines]

@@ -7,7 +7,18 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
-from cneural.study.quantities import INPUT, Cell, Kind, Quantity, Region
+from cneural.explain.quantities import (
+    ACTIVATIONS,
+    BIASES,
+    INPUT,
+    SUMS,
+    WEIGHTS,
+    Cell,
+    Form,
+    Quantity,
+    Region,
+    Role,
+)
 
 from ..theme import theme
 from ..widgets.figure import write
@@ -15,22 +26,13 @@ from ..widgets.imaging import brief, grey_image
 from .scene import Scene
 
 PICTURE = 64  # pixels of room for the image, left of the inputs
-STAGES = {  # the latest that is known is written
-    Kind.WEIGHTS: (Kind.NEW_WEIGHTS, Kind.WEIGHT_GRADIENT),
-    Kind.BIASES: (Kind.NEW_BIASES, Kind.BIAS_GRADIENT),
-}
 PREFIXES = {
-    Kind.BIASES: "b = ",
-    Kind.BIAS_GRADIENT: "∂C/∂b = ",
-    Kind.NEW_BIASES: "new b = ",
-    Kind.ERRORS: "δ = ",
+    (BIASES, Form.PLAIN): "b = ",
+    (BIASES, Form.GRADIENT): "∂C/∂b = ",
+    (BIASES, Form.NEW): "new b = ",
+    (SUMS, Form.GRADIENT): "δ = ",
 }
-BACKWARDS = (Kind.ERRORS, Kind.BIAS_GRADIENT, Kind.WEIGHT_GRADIENT)
-ON_EDGES = {
-    Kind.WEIGHTS: "weights w",
-    Kind.WEIGHT_GRADIENT: "gradients ∂C/∂w",
-    Kind.NEW_WEIGHTS: "new weights",
-}
+ON_EDGES = {Form.PLAIN: "weights w", Form.GRADIENT: "gradients ∂C/∂w", Form.NEW: "new weights"}
 
 
 class Number(NamedTuple):
@@ -44,13 +46,15 @@ def numbers_of(scene: Scene) -> Iterator[Number]:
     metrics = QFontMetricsF(_font(scene))
 
     def number(cell: Cell, centre: QPointF) -> Number:
-        text = PREFIXES.get(cell.quantity.kind, "") + brief(scene.image.value(cell))
+        text = PREFIXES.get((cell.quantity.role, cell.quantity.form), "") + brief(
+            scene.image.value(cell)
+        )
         box = QRectF(0, 0, metrics.horizontalAdvance(text) + 7, metrics.height())
         box.moveCenter(centre)
         return Number(cell, text, box)
 
     for layer, column in enumerate(scene.columns[1:], start=1):
-        weights, biases = (_latest(scene, kind, layer) for kind in STAGES)
+        weights, biases = (_latest(scene, role, layer) for role in (WEIGHTS, BIASES))
         for (target, source), edge in edges(scene, layer):
             along = 0.8 * (target + 0.6) / column.units  # so that no two meet
             yield number(Cell(weights, (target, source)), edge.pointAt(along))
@@ -58,15 +62,15 @@ def numbers_of(scene: Scene) -> Iterator[Number]:
         for unit in range(column.units):
             centre = column.slot(unit).center()
             yield number(Cell(biases, (unit,)), centre - lift)
-            if scene.knows(Kind.ERRORS, layer):
-                yield number(Cell(Quantity(Kind.ERRORS, layer), (unit,)), centre + lift)
+            if scene.knows(delta := Quantity(SUMS, layer).error):
+                yield number(delta.at(unit), centre + lift)
 
 
 def number_boxes(scene: Scene, region: Region) -> list[QRectF]:
     """Where the cells of a region are written."""
-    kind, layer = region.quantity
-    if kind is Kind.TRANSPOSED:
-        region = Region(Quantity(Kind.WEIGHTS, layer), region.ranges[::-1])
+    _, layer, form = region.quantity
+    if form is Form.TRANSPOSED:
+        region = Region(region.quantity.plain, region.ranges[::-1])
     if region.quantity == inside(scene, layer):
         return scene.boxes(region)
     return [number.box for number in numbers_of(scene) if number.cell in region]
@@ -96,7 +100,7 @@ def paint_numbers(painter: QPainter, scene: Scene) -> None:
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRect(picture)
     for layer in range(1, image.layers + 1):
-        written = _latest(scene, Kind.WEIGHTS, layer)
+        written = _latest(scene, WEIGHTS, layer)
         w = np.nan_to_num(image.values(written))
         for index, edge in edges(scene, layer):
             colour = QColor(theme().accent if w[index] > 0 else theme().negative)
@@ -104,7 +108,7 @@ def paint_numbers(painter: QPainter, scene: Scene) -> None:
             painter.setPen(QPen(colour, 0.8 + 2 * abs(w[index]) / (np.abs(w).max() or 1)))
             painter.drawLine(edge)
         between = QRectF(scene.frame(layer - 1).topRight(), scene.frame(layer).topLeft())
-        write(painter, between.adjusted(0, 2, 0, 18), ON_EDGES[written.kind], _ink(written.kind))
+        write(painter, between.adjusted(0, 2, 0, 18), ON_EDGES[written.form], _ink(written))
     painter.save()
     painter.setFont(_font(scene))
     _paint_neurons(painter, scene)
@@ -112,7 +116,7 @@ def paint_numbers(painter: QPainter, scene: Scene) -> None:
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(theme().card))
         painter.drawRoundedRect(box, 4, 4)
-        write(painter, box, text, _ink(cell.quantity.kind))
+        write(painter, box, text, _ink(cell.quantity))
     painter.restore()
 
 
@@ -120,9 +124,9 @@ def inside(scene: Scene, layer: int) -> Quantity | None:
     """What a layer's circles hold: its activations or, until those are known, its sums."""
     if not layer:
         return INPUT
-    if not scene.progress or scene.knows(Kind.ACTIVATIONS, layer):
-        return Quantity(Kind.ACTIVATIONS, layer)
-    return Quantity(Kind.SUMS, layer) if scene.knows(Kind.SUMS, layer) else None
+    if not scene.progress or scene.knows(Quantity(ACTIVATIONS, layer)):
+        return Quantity(ACTIVATIONS, layer)
+    return Quantity(SUMS, layer) if scene.knows(Quantity(SUMS, layer)) else None
 
 
 def _paint_neurons(painter: QPainter, scene: Scene) -> None:
@@ -130,7 +134,7 @@ def _paint_neurons(painter: QPainter, scene: Scene) -> None:
         quantity = inside(scene, column.layer)
         for unit in range(column.units):
             value = scene.image.value(Cell(quantity, (unit,))) if quantity else 0
-            is_sum = quantity is not None and quantity.kind is Kind.SUMS
+            is_sum = quantity is not None and quantity.role == SUMS
             ground = theme().of_value(0 if is_sum else value)
             painter.setPen(QPen(QColor(theme().faint)))
             painter.setBrush(ground)
@@ -145,9 +149,11 @@ def _font(scene: Scene) -> QFont:
     return font
 
 
-def _latest(scene: Scene, kind: Kind, layer: int) -> Quantity:
-    return Quantity(next((k for k in STAGES[kind] if scene.knows(k, layer)), kind), layer)
+def _latest(scene: Scene, role: Role, layer: int) -> Quantity:
+    """A parameter gives way to its gradient, and that to its new value."""
+    parameter = Quantity(role, layer)
+    return next(filter(scene.knows, (parameter.new, parameter.gradient)), parameter)
 
 
-def _ink(kind: Kind) -> str:
-    return theme().error if kind in BACKWARDS else theme().text
+def _ink(quantity: Quantity) -> str:
+    return theme().error if quantity.is_gradient else theme().text

@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
-from cneural.study.quantities import Cell, Kind
-from cneural.study.wiring import as_region, operands, receptive_field, winner
+from cneural.explain.quantities import ACTIVATIONS, SUMS, WEIGHTS, Cell
+from cneural.kinds.pooling import PoolingKind
 
 from ..theme import theme
 from ..widgets.grid import outline
@@ -23,7 +23,7 @@ def paint_sources(painter: QPainter, scene: Scene, cell: Cell) -> None:
         return
     if layer and scene.image.is_convolutional(layer):
         _paint_field(painter, scene, cell, own)
-    elif layer and scene.lit(scene.of_layer(layer)[0]):
+    elif layer and scene.has_links(layer) and scene.lit(scene.of_layer(layer)[0]):
         veil = QColor(theme().card)
         veil.setAlpha(200)
         painter.fillRect(_gap(scene, layer), veil)
@@ -32,13 +32,12 @@ def paint_sources(painter: QPainter, scene: Scene, cell: Cell) -> None:
 
 
 def _paint_field(painter: QPainter, scene: Scene, cell: Cell, own: QRectF) -> None:
-    is_sum = cell.quantity.kind in (Kind.SUMS, Kind.ERRORS)
-    cell = cell.of(Kind.SUMS if is_sum else Kind.POOLED)
     ray, later = QColor(theme().text), [own]
     ray.setAlpha(90)
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    for region in receptive_field(scene.image, cell):
-        boxes = scene.boxes(region)
+    for region in scene.image.receptive_field(cell):
+        if not (boxes := scene.boxes(region)):  # its layer is folded away
+            continue
         painter.setPen(QPen(ray, 1))
         if len(later) == 1:
             for box in boxes[:: max(1, len(boxes) // MOST_RAYS)]:
@@ -51,7 +50,9 @@ def _paint_field(painter: QPainter, scene: Scene, cell: Cell, own: QRectF) -> No
         painter.setPen(QPen(QColor(theme().negative if is_input else theme().text), 1 + is_input))
         painter.drawRects(boxes)
         later = boxes
-    if not is_sum and (won := scene.cell_box(winner(scene.image, cell))):
+    column = scene.column_of(cell.quantity)
+    pooling = column and scene.image.maker_of(column.arrays[0])
+    if isinstance(pooling, PoolingKind) and (won := scene.cell_box(pooling.winner(*cell.at))):
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(theme().text))
         painter.drawEllipse(won.center(), 1.5, 1.5)
@@ -60,10 +61,10 @@ def _paint_field(painter: QPainter, scene: Scene, cell: Cell, own: QRectF) -> No
 def paint_operands(painter: QPainter, scene: Scene, cell: Cell) -> None:
     """Of a network whose numbers are written out: a cell, and those that it is worked out from."""
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    is_neuron = not scene.progress and cell.quantity.kind is Kind.ACTIVATIONS  # its sum is unseen
-    sources = operands(scene.image, cell.of(Kind.SUMS) if is_neuron else cell)
+    is_neuron = not scene.progress and cell.quantity.role == ACTIVATIONS  # its sum is unseen
+    sources = scene.image.work_out(cell.of(SUMS) if is_neuron else cell).operands
     inks = [(region, theme().error, 1.3) for region in sources]
-    for region, ink, width in (*inks, (as_region(cell), theme().text, 2.2)):
+    for region, ink, width in (*inks, (cell.region, theme().text, 2.2)):
         painter.setPen(QPen(QColor(ink), width))
         for box in number_boxes(scene, region):
             radius = box.height() / 2 if box.width() == box.height() else 4
@@ -72,22 +73,20 @@ def paint_operands(painter: QPainter, scene: Scene, cell: Cell) -> None:
 
 def flow_of(scene: Scene) -> list[Line]:
     """The ways along which this step's numbers come. Steps that move nothing have none."""
-    if not scene.progress:
+    if not (scene.progress and (source := scene.progress.step.flows_from)):
         return []
-    step, image = scene.progress.step, scene.image
-    kind, layer = step.result
-    if kind is Kind.POOLED or (kind is Kind.ERRORS and image.is_convolutional(layer)):
-        sums, pooled = (column.grid.box for column in scene.of_layer(layer))
-        return _lanes(sums, pooled)
-    if step.phase == "BP2":
-        layer += 1
-    elif kind is not Kind.SUMS:
-        return []
-    if scene.is_numbered:
-        return [Line(edge.p1(), edge.p2(), 0.6) for _, edge in edges(scene, layer)]
-    if image.is_convolutional(layer):
+    step, layer = scene.progress.step, scene.progress.layer
+    if step.takes_skip:
+        return [line for layers, line in scene.skips.items() if layer in layers]
+    if any(each.role == WEIGHTS for each in step.quantities):
+        if scene.is_numbered:
+            return [Line(edge.p1(), edge.p2(), 0.6) for _, edge in edges(scene, layer)]
+        if scene.has_links(layer):
+            return scene.lines(layer)
         return _lanes(scene.frame(layer - 1), scene.frame(layer))
-    return scene.lines(layer)
+    ends = [scene.column_of(each) for each in (source, step.result)]
+    boxes = [column.grid.box for column in scene.columns if any(column is end for end in ends)]
+    return _lanes(*boxes) if len(boxes) == 2 else []
 
 
 def paint_flow(painter: QPainter, scene: Scene, lines: list[Line], time: float) -> None:
@@ -105,6 +104,8 @@ def paint_flow(painter: QPainter, scene: Scene, lines: list[Line], time: float) 
                 continue
         else:
             place = curve_of(line).pointAtPercent(along)
+        if line.lane is not None and place.y() > line.lane + 3:
+            continue  # on a skip's upright ends, an arrowhead would point the wrong way
         corners = ((way * size, 0), (-way * size, size), (-way * size, -size))
         painter.drawPolygon(QPolygonF([place + QPointF(*corner) for corner in corners]))
 

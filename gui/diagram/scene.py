@@ -1,5 +1,6 @@
 """The diagram as it stands: which array each column shows, and where any cell of it is."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,16 +8,17 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from cneural.arrays import Floats, Indices
+from cneural.explain.quantities import INPUT, Cell, Quantity, Region
+from cneural.explain.step import Step
 from cneural.study.forward_pass import ForwardPass
 from cneural.study.neurons import strongest_links
-from cneural.study.quantities import LIKE_BIASES, LIKE_WEIGHTS, Cell, Kind, Quantity, Region
-from cneural.study.steps import Step
 
 from ..widgets.grid import Grid
+from .frames import Frame, blocks_of
 from .layout import PADDING, Column, Form, is_numbered
 
 MOST_LINKS, FEW_LINKS = 24, 120  # if there are only so few, all are drawn
-ERRORS = (Kind.ERRORS, Kind.POOLED_ERRORS)
+SKIP_LANE = 14  # pixels of room above the frames, in a network with blocks
 
 
 @dataclass(frozen=True)
@@ -30,17 +32,25 @@ class Progress:
     def is_backwards(self) -> bool:
         return self.step.phase not in ("Forward", "Loss")
 
+    @property
+    def layer(self) -> int:
+        """The later of the two layers that the step's numbers pass between."""
+        source = self.step.flows_from
+        return max(self.step.layer, source.layer if source else 0)
+
 
 @dataclass(frozen=True)
 class Line:
     start: QPointF
     end: QPointF
     share: float
+    lane: float | None = None  # the height at which a skip runs
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
     image: ForwardPass
+    frames: list[Frame]
     columns: list[Column]
     progress: Progress | None = None  # without it, the whole forward pass is lit
 
@@ -49,109 +59,129 @@ class Scene:
         return is_numbered(self.image)
 
     @cached_property
-    def shown(self) -> dict[int, Indices]:
-        """For each layer, the units that there is room for."""
-        hidden = {c.layer: self.image.most_active(c.layer, c.grid.count) for c in self.columns[1:]}
-        return {0: np.arange(self.image.units(0))} | hidden
+    def _shown(self) -> dict[Quantity, Indices]:
+        image, counts = self.image, {each.quantity: each.grid.count for each in self.columns[1:]}
+        hidden = {q: image.most_active(image.axes(q)[0], count) for q, count in counts.items()}
+        return {self.columns[0].quantity: np.arange(image.units(0).count)} | hidden
 
     @cached_property
-    def _slots(self) -> dict[int, dict[int, int]]:
-        """For each layer, the place of each unit that is shown."""
+    def _slots(self) -> dict[Quantity, dict[int, int]]:
+        """For each column, the place of each unit that is shown."""
         return {
-            layer: {unit: slot for slot, unit in enumerate(units.tolist())}
-            for layer, units in self.shown.items()
+            quantity: {unit: slot for slot, unit in enumerate(units.tolist())}
+            for quantity, units in self._shown.items()
         }
+
+    def shown(self, column: Column) -> Indices:
+        """The neurons or maps that there is room for."""
+        return self._shown[column.quantity]
 
     @property
     def is_partial(self) -> bool:
         return any(column.grid.count < column.units for column in self.columns)
 
-    def knows(self, kind: Kind, layer: int) -> bool:
-        return self.progress is not None and Quantity(kind, layer) in self.progress.known
+    def knows(self, quantity: Quantity) -> bool:
+        return self.progress is not None and quantity in self.progress.known
 
     def has_passed_back(self, layer: int) -> bool:
-        return any(self.knows(kind, layer - 1) for kind in ERRORS)
+        """Whether the error has gone back along the links into this layer."""
+        if not (self.progress and self.progress.is_backwards) or layer == 1:
+            return False
+        sent = self.image.weighted(layer).input_error
+        return self.knows(sent) or self.has_errors(self.of_layer(layer - 1)[-1])
+
+    def has_errors(self, column: Column) -> bool:
+        return any(self.knows(each.error) for each in column.arrays)
 
     def lit(self, column: Column) -> Quantity | None:
-        """The latest that is known of a column: its sums, its activations, then its errors."""
+        """The latest that is known of a column: its arrays forwards, and then their errors."""
         if not (self.progress and column.layer):
             return column.quantity
-        stages = (Kind.ERRORS, Kind.ACTIVATIONS, Kind.SUMS)
-        if column.quantity.kind is Kind.SUMS:
-            stages = (Kind.ERRORS, Kind.SUMS, Kind.SUMS)
-        elif column.form is Form.MAPS:
-            stages = (Kind.POOLED_ERRORS, Kind.ACTIVATIONS, Kind.POOLED)
-        return next(
-            (Quantity(k, column.layer) for k in stages if self.knows(k, column.layer)), None
-        )
+        latest_first = (*(each.error for each in column.arrays), *column.arrays[::-1])
+        return next(filter(self.knows, latest_first), None)
 
     def values(self, column: Column) -> Floats | None:
         """Those of the units that are shown."""
         if not (quantity := self.lit(column)):
             return None
-        return np.nan_to_num(self.image.values(quantity)[self.shown[column.layer]])
+        return np.nan_to_num(self.image.values(quantity)[self.shown(column)])
 
     def of_layer(self, layer: int) -> list[Column]:
+        """None for a layer that is folded away."""
         return [column for column in self.columns if column.layer == layer]
 
     def frame(self, layer: int) -> QRectF:
-        first, *_, last = self.of_layer(layer) * 2
-        return (first.grid.box | last.grid.box).adjusted(-PADDING, -PADDING, PADDING, PADDING)
+        box = QRectF()
+        for column in self.of_layer(layer):
+            box |= column.grid.box
+        return box.adjusted(-PADDING, -PADDING, PADDING, PADDING)
+
+    def column_of(self, quantity: Quantity) -> Column | None:
+        """The one that shows this array, or has the same neurons in the same shape."""
+        image, plain = self.image, quantity.plain
+        own = self.of_layer(quantity.layer)
+        if exact := next((column for column in own if plain in column.arrays), None):
+            return exact
+        if any(plain in stage.parameters.values() for stage in image.stages_of(quantity.layer)):
+            return None
+
+        def layout(of: Quantity) -> object:
+            return image.axes(of), image.shape(of)
+
+        return next((c for c in own[::-1] if layout(c.quantity) == layout(plain)), None)
 
     def unit_box(self, column: Column, unit: int) -> QRectF | None:
         """A pixel, map or neuron; None if it is not among those shown."""
-        if column.form is Form.PICTURE and not self.image.is_convolutional(0):
-            return self._pixels(column, 0).cell(unit)
-        slot = self._slots[column.layer].get(unit)
+        if column.form is Form.PICTURE:
+            is_flat = len(self.image.shape(INPUT)) == 1
+            return self._cells(column, 0).cell(unit) if is_flat else column.slot(0)
+        slot = self._slots[column.quantity].get(unit)
         return None if slot is None else column.slot(slot)
 
     def cell_box(self, cell: Cell) -> QRectF | None:
-        return next(iter(self.boxes(Region.of(cell.quantity, *cell.at))), None)
+        return next(iter(self.boxes(cell.region)), None)
 
     def boxes(self, region: Region) -> list[QRectF]:
         """One for each of its units that is shown."""
-        kind, layer = region.quantity
-        if kind in (*LIKE_WEIGHTS, *LIKE_BIASES, Kind.TRANSPOSED, Kind.LOSS):
+        if not (region.ranges and (column := self.column_of(region.quantity))):
             return []
-        first, *_, last = self.of_layer(layer) * 2
-        column, (units, *spans) = first if kind in (Kind.SUMS, Kind.ERRORS) else last, region.ranges
+        units, *spans = region.ranges
+        boxes = [box for unit in units if (box := self.unit_box(column, unit))]
         if not spans:
-            return [box for unit in units if (box := self.unit_box(column, unit))]
-        _, down, across = self.image.values(column.quantity).shape
-        (rows, columns), (wide, high) = spans, column.tile.toTuple()
+            return boxes
+        down, across = (1, *self.image.shape(column.quantity)[1:])[-2:]
+        (rows, columns), (wide, high) = (range(1), *spans)[-2:], column.tile.toTuple()
         part = QRectF(
             columns.start * wide / across,
             rows.start * high / down,
             len(columns) * wide / across,
             len(rows) * high / down,
         )
-        slots = np.flatnonzero(np.isin(self.shown[layer], units)).tolist()
-        return [part.translated(column.slot(slot).topLeft()) for slot in slots]
+        return [part.translated(box.topLeft()) for box in boxes]
 
     def cell_at(self, point: QPointF) -> Cell | None:
         for column in self.columns:
             if (slot := column.grid.index_at(point)) is None:
                 continue
-            quantity, unit = (
-                self.lit(column) or column.quantity,
-                int(self.shown[column.layer][slot]),
-            )
-            if column.form in (Form.STRIP, Form.CIRCLES):
-                return Cell(quantity, (unit,))
-            pixels = self._pixels(column, slot)
-            if (index := pixels.index_at(point)) is not None:
-                is_convolutional = self.image.is_convolutional(column.layer)
-                return Cell(
-                    quantity,
-                    (unit, *divmod(index, pixels.columns)) if is_convolutional else (index,),
-                )
+            quantity, unit = self.lit(column) or column.quantity, int(self.shown(column)[slot])
+            _, *sides = self.image.shape(quantity)
+            if not sides and column.form is not Form.PICTURE:
+                return quantity.at(unit)
+            if (index := self._cells(column, slot).index_at(point)) is not None:
+                place = map(int, np.unravel_index(index, sides)) if sides else None
+                return quantity.at(unit, *place) if place else quantity.at(index)
         return None
+
+    def has_links(self, layer: int) -> bool:
+        """Whether it is a column of neurons, and is not folded in with what it reads."""
+        is_open = any(each.layers == range(layer, layer + 1) for each in self.frames)
+        return is_open and len(self.image.shape(self.image.weighted(layer).output)) == 1
 
     def lines(self, layer: int, into: int | None = None) -> list[Line]:
         """The strongest links into a dense layer, or into one of its neurons."""
         before, (own,) = self.of_layer(layer - 1)[-1], self.of_layer(layer)
-        sources = self.shown[layer - 1]
-        targets = self.shown[layer] if into is None else np.array([into])
+        sources = self.shown(before)
+        targets = self.shown(own) if into is None else np.array([into])
         count = FEW_LINKS if len(sources) * len(targets) <= FEW_LINKS else MOST_LINKS
         backwards = self.has_passed_back(layer)
         lines = []
@@ -163,6 +193,25 @@ class Scene:
             lines.append(Line(*ends, link.share))
         return lines
 
-    def _pixels(self, column: Column, slot: int) -> Grid:
-        shape = self.image.values(column.quantity).shape[1:] or self.image.image.shape
-        return Grid(shape[0] * shape[1], shape[1], column.slot(slot))
+    @cached_property
+    def skips(self) -> dict[range, Line]:
+        """For each block that is open, and each fold of blocks, the way round its layers."""
+        folds = [frame.layers for frame in self.frames if frame.blocks]
+        open_ones = [b for b in blocks_of(self.image) if not any(b[0] in fold for fold in folds)]
+        lane, skips = self.top - SKIP_LANE / 2 - 1, {}
+        for layers in (*folds, *open_ones):
+            left, right = self.frame(layers[0] - 1), self.frame(layers[-1])
+            start = QPointF(left.right() - min(10, left.width() / 4), left.top())
+            end = QPointF(right.left() + min(10, right.width() / 4), right.top())
+            skips[layers] = Line(start, end, 1, lane)
+        return skips
+
+    @cached_property
+    def top(self) -> float:
+        """That of the highest frame."""
+        return min(column.grid.box.top() for column in self.columns) - PADDING
+
+    def _cells(self, column: Column, slot: int) -> Grid:
+        """Within one map or bar, or within the picture."""
+        sides = self.image.shape(column.quantity)[1:] or self.image.image.shape[:2]
+        return Grid(math.prod(sides), sides[-1], column.slot(slot))

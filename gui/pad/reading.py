@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 
 from cneural.kinds import LossKind, loss_kind
 from cneural.nn.network import Network
-from cneural.runs.prediction import Prediction, ceiling, predict
+from cneural.runs.prediction import Prediction, ceiling, is_smoothed, predict
 from cneural.runs.reading import read_together
 
 from ..panels.panel import Panel
@@ -101,7 +101,7 @@ class ReadingPanel(Panel):
         self.why.setEnabled(answer is not None)
         kind, ticks = loss_kind(network), None
         caption = f"{shape[1]} × {shape[0]} input"
-        if answer and network.smoothing:
+        if answer and is_smoothed(network):
             ticks = np.where(answer.outputs == answer.outputs.max(), ceiling(network), np.nan)
             caption = f"smoothed target: {kind.show(ceiling(network))}"
         self.outputs.wording = kind.show

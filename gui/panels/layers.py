@@ -93,10 +93,12 @@ def tiers_of(settings: Settings, data: DataInfo) -> list[Tier]:
     tip = "The input: one number for each pixel."
     tiers.append(Tier(1, True, "Input", f"{image.width} × {image.height} pixels", tip))
     inputs, plans = image.height * image.width, plan_layers(settings, data)
+    shapes = {plan.item: plan.shape for plan in plans if len(plan.shape) == 3}
+    plans = [plan for plan in plans if "w" in plan.layer.learns]
     for i, plan in enumerate(plans):
         size, parameters = plan.shape[0], f"{count_parameters([plan]):,} weights and biases"
-        if plan.pooled:
-            height, width = plan.pooled
+        if len(plan.shape) == 3:
+            _, height, width = shapes.get(plan.item + 1, plan.shape)
             tip = (
                 f"Convolution with filters of {settings.kernel} × {settings.kernel}, then pooling, "
                 f"makes {_some(size, 'map')} of {width} × {height}. It has {parameters}."

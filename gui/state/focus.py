@@ -12,9 +12,9 @@ from PySide6.QtCore import QObject, Signal
 
 from cneural.arrays import Pixels
 from cneural.handwriting.digits import Digit, Rows
+from cneural.kinds.dropout import with_dropout_drawn
 from cneural.nn.network import Network
 from cneural.runs.prediction import outputs
-from cneural.study.forward_pass import with_dropout_drawn
 from cneural.study.neurons import Neuron
 from cneural.training.splits import Part
 
@@ -77,7 +77,9 @@ class Focus(QObject):
         if not (self._neuron and self._runs.selected):
             return None
         (layer, position), biases = self._neuron, self._runs.snapshot.network.biases
-        return self._neuron if layer < len(biases) and position < len(biases[layer]) else None
+        return (
+            self._neuron if 0 < layer <= len(biases) and position < len(biases[layer - 1]) else None
+        )
 
     @property
     def sample(self) -> Sample | None:

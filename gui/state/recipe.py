@@ -11,7 +11,7 @@ from cneural.runs.architecture import preparation_for
 from cneural.runs.describing import listing
 from cneural.runs.presets import DEFAULT_PRESET, FROM_THE_DATA, PRESETS, choose_settings
 from cneural.runs.run import Run
-from cneural.runs.settings import Settings, differences
+from cneural.runs.settings import SHORTHAND, Settings, differences
 
 _chosen = lru_cache(maxsize=64)(choose_settings)  # panels ask many times a second
 
@@ -65,6 +65,8 @@ class Recipe:
         optimizer = earlier.get("optimizer", PRESETS[self.preset].settings.optimizer)
         if changes.get("optimizer", optimizer) != optimizer:
             earlier.pop("learning_rate", None)
+        if "layers" in changes:  # the new list has its sizes in it
+            earlier = {name: value for name, value in earlier.items() if name not in SHORTHAND}
         return replace(self, changes=changes | earlier | changes)  # the newest first
 
     def without_drawings(self) -> "Recipe":

@@ -16,7 +16,7 @@ def makes_redundant(new: Entry, old: Entry) -> bool:
     if not (new.uses(other.data) and one.settings == other.settings):
         return False
     if one.latest.seen == other.latest.seen:
-        return all(map(np.array_equal, one.network.weights, other.network.weights))
+        return all(map(np.array_equal, one.network.arrays, other.network.arrays))
     return one.latest.seen > other.latest.seen and _is_plain(one) and _is_plain(other)
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise, product
 from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPageLayout, QPageSize, QPainter, QPdfWriter, QPen
 
-from cneural.study.calculator import written
+from cneural.explain.calculator import written
 from cneural.study.worksheet import PLACES, RATE, Numbers, Step, Worksheet
 
 from ..theme import LIGHT

@@ -79,7 +79,7 @@ def test_evaluate_scores_all_of_a_file_that_has_no_test_part(command, quick_run,
         ("export run out.pdf", ".csv"),
         ("predict missing.cneural a.png", "missing.cneural"),
         ("check missing.py", "--template"),
-        ("train --conv 8,8,8", "Convolution 3 gets 4 x 4"),
+        ("train --conv 8,8,8", "after layer 2: it gets 4 x 4"),
         ("train --hidden none --dropout 0.5", "has none"),
         ("train --early-stopping 2 --validation 0", "validation"),
         ("fly", "invalid choice"),
@@ -109,7 +109,7 @@ def test_the_flags_for_layers_and_recipes_reach_the_run(command, small):
         "Dropout",
         "Dense",
     ]
-    assert (network.smoothing, type(network.loss).__name__) == (0.1, "SigmoidCrossEntropy")
+    assert (network.task.smoothing, type(network.loss).__name__) == (0.1, "SigmoidCrossEntropy")
 
 
 def test_divergence_fails_and_still_saves(command, small):

@@ -2,12 +2,12 @@ from decimal import Decimal
 from math import exp
 
 import pytest
+from cneural.nn.layers import Activation, Dense
 
 import cneural
 from cneural.datasets import load_data
 from cneural.datasets.protection import refuse_to_overwrite_data
 from cneural.nn.activations import sigmoid, sigmoid_prime
-from cneural.nn.layers import Activation, Dense
 from cneural.nn.losses import SquaredError
 from cneural.nn.network import Network
 from cneural.runs.presets import PRESETS, choose_settings, data_for, preset_for

@@ -64,10 +64,10 @@ def test_the_stack_builds_the_network_that_it_shows(launch):
 def test_the_big_button_stays_in_view_and_a_layer_that_does_not_fit_is_refused(launch):
     user = launch(preset="conv", paused=True)
     press_named(user, "+ Convolution")
-    assert "Convolution 3 gets 4 x 4" in user.problem and len(stack(user)) == 5
+    assert "after layer 2: it gets 4 x 4" in user.problem and len(stack(user)) == 5
     for _ in range(12):
         press_named(user, "+ Dense")
-    assert len(stack(user)) == 16 and is_in_view(user.named("train"))
+    assert len(stack(user)) == 17 and is_in_view(user.named("train"))
 
 
 def test_edits_gather_while_the_rate_stays_live(launch):
@@ -89,7 +89,7 @@ def test_edits_gather_while_the_rate_stays_live(launch):
 
     user.press("Start new run")
     user.settle()
-    assert user.run.settings == replace(own, batch_size=10, hidden=30, epochs=2) and user.run.test
+    assert user.run.settings == own.changing(batch_size=10, hidden=30, epochs=2) and user.run.test
     assert len(user.runs.all) == 2 and len(user.runs.selected.name) < 32
     assert not pending(user) and first.draft is None
 
@@ -203,7 +203,7 @@ def test_a_sweeps_values_do_not_become_the_users_settings(launch, stripes):
     user.runs.select(swept)
     controller.change("hidden", (5,))
     user.settle()
-    assert user.run.settings == replace(own, hidden=(5,))
+    assert user.run.settings == own.changing(hidden=(5,))
 
     user.runs.select(swept)
     user.press("Use this run's")

@@ -10,8 +10,10 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolTip
 
+from cneural.explain.quantities import ACTIVATIONS as A
+from cneural.explain.quantities import BIASES, SUMS, WEIGHTS, Form, Quantity
+from cneural.kinds.dropout import GAINS, KEPT
 from cneural.study.neurons import Neuron
-from cneural.study.quantities import Cell, Kind, Quantity
 from cneural.study.worked_example import WorkedExample
 from gui.diagram.numbers import numbers_of
 from gui.panels.sample_picker import SamplePicker
@@ -22,10 +24,6 @@ from gui.theme import theme
 from gui.widgets.imaging import brief, scale_ends
 
 ONE = [(0.55, 0.1), (0.5, 0.9)]
-
-
-def cell(kind, layer, *at):
-    return Cell(Quantity(kind, layer), at)
 
 
 def trace_of(user):
@@ -54,17 +52,18 @@ def test_every_step_shows_the_traces_numbers(convolving):
     convolving.go_to("Backprop")
     panel, trace = convolving.see(BackpropPanel), trace_of(convolving)
     expected = {
-        Kind.SUMS: trace.z,
-        Kind.ACTIVATIONS: trace.a[1:],
-        Kind.ERRORS: trace.delta,
-        Kind.BIAS_GRADIENT: trace.nabla_b,
-        Kind.WEIGHT_GRADIENT: trace.nabla_w,
+        (SUMS, Form.PLAIN): trace.z,
+        (A, Form.PLAIN): trace.a[1:],
+        (SUMS, Form.GRADIENT): trace.delta,
+        (BIASES, Form.GRADIENT): trace.nabla_b,
+        (WEIGHTS, Form.GRADIENT): trace.nabla_w,
     }
     heat, sources, met = panel.sheet.arrays.maps[0], [], set()
     convolving.window.activateWindow()
     convolving.until(convolving.window.isActiveWindow)
     while panel.phases.current != "Check":
-        kind, layer = panel.steps[panel.index].result
+        role, layer, form = panel.steps[panel.index].result
+        kind = role, form
         sources.append(panel.sheet.source.text())
         if kind in expected:
             values = expected[kind][layer - 1].ravel()
@@ -88,7 +87,7 @@ def test_a_click_on_a_layer_goes_to_its_step_and_operands_are_boxed(convolving):
     convolving.go_to("Backprop")
     panel, arrays = convolving.see(BackpropPanel), convolving.see(BackpropPanel).sheet.arrays
     convolving.click(
-        panel.diagram, panel.diagram.scene.cell_box(cell(Kind.SUMS, 2, 3, 2, 5)).center()
+        panel.diagram, panel.diagram.scene.cell_box(Quantity(SUMS, 2).at(3, 2, 5)).center()
     )
     assert "Convolution in layer 2" in panel.title.text() and panel.sheet.cell.at == (3, 2, 5)
     _, w, a, b = (heat.highlighted for heat in arrays.maps[:4])
@@ -165,16 +164,16 @@ def test_a_tiny_network_has_every_number_on_it(launch):
     user.go_to("Backprop")
     panel, trace, network = user.see(BackpropPanel), trace_of(user), user.run.network
     for phase, onward, kind, arrays in (
-        ("Forward", 0, Kind.WEIGHTS, network.weights),
-        ("BP2", 0, Kind.ERRORS, trace.delta),
-        ("BP3", 1, Kind.BIAS_GRADIENT, trace.nabla_b),
-        ("BP4", 1, Kind.WEIGHT_GRADIENT, trace.nabla_w),
+        ("Forward", 0, (WEIGHTS, Form.PLAIN), network.weights),
+        ("BP2", 0, (SUMS, Form.GRADIENT), trace.delta),
+        ("BP3", 1, (BIASES, Form.GRADIENT), trace.nabla_b),
+        ("BP4", 1, (WEIGHTS, Form.GRADIENT), trace.nabla_w),
     ):
         user.press(phase)
         panel.turn(onward)
         user.settle()
         numbers = list(numbers_of(panel.diagram.scene))
-        shown = [number(n.text.split()[-1]) for n in numbers if n.cell.quantity.kind is kind]
+        shown = [number(n.text.split()[-1]) for n in numbers if n.cell.quantity[::2] == kind]
         assert shown == pytest.approx(
             np.concatenate([a.ravel() for a in arrays]), rel=0.05, abs=5e-5
         )
@@ -191,11 +190,11 @@ def test_the_pad_lights_the_maps_and_pointing_reads_them(convolving):
     diagram, trace = convolving.see(NetworkPanel).diagram, trace_of(convolving)
     z = trace.z[0][..., 0]
     strongest = np.unravel_index(z.argmax(), z.shape)
-    centre = diagram.scene.cell_box(cell(Kind.SUMS, 1, *strongest)).center()
+    centre = diagram.scene.cell_box(Quantity(SUMS, 1).at(*strongest)).center()
     assert diagram.grab().toImage().pixelColor(centre.toPoint()) == theme().of_value(
         z.max() / max(1, np.abs(z).max())
     )
-    point_at(diagram, diagram.scene.cell_box(cell(Kind.SUMS, 2, 4, 3, 6)).center())
+    point_at(diagram, diagram.scene.cell_box(Quantity(SUMS, 2).at(4, 3, 6)).center())
     where, what = diagram.readout.lines
     assert where == "map 4, row 3, column 6" and what.endswith("from 14 × 14 pixels")
     assert number(what.split()[1].strip(",")) == pytest.approx(
@@ -210,7 +209,7 @@ def test_a_map_unfolds_into_its_products_and_a_filter_can_be_switched_off(convol
     unfolding, network = panel.inspector.unfolding, convolving.run.network
     unfolding.is_held = True
     convolving.click(
-        panel.diagram, panel.diagram.scene.cell_box(cell(Kind.SUMS, 2, 1, 4, 2)).center()
+        panel.diagram, panel.diagram.scene.cell_box(Quantity(SUMS, 2).at(1, 4, 2)).center()
     )
     convolving.settle()
     products = np.stack([tile.values for tile in unfolding.unfolded().tiles[-4:]])
@@ -220,9 +219,9 @@ def test_a_map_unfolds_into_its_products_and_a_filter_can_be_switched_off(convol
         trace.z[1][1, 4, 2, 0], abs=1e-4
     )
     QTest.keyClick(unfolding, Qt.Key.Key_Right)
-    assert panel.diagram.marked == cell(Kind.SUMS, 2, 1, 4, 3)
+    assert panel.diagram.marked == Quantity(SUMS, 2).at(1, 4, 3)
 
-    pooled = cell(Kind.ACTIVATIONS, 1, 2, 6, 5)
+    pooled = Quantity(A, 1).at(2, 6, 5)
     convolving.click(panel.diagram, panel.diagram.scene.cell_box(pooled).center())
     convolving.settle()
     four = unfolding.unfolded().tiles[1]
@@ -231,12 +230,10 @@ def test_a_map_unfolds_into_its_products_and_a_filter_can_be_switched_off(convol
     convolving.press("Switch off")
     convolving.settle()
     assert "1 off" in panel.inspector.effect.text() and "accuracy" in panel.inspector.effect.text()
-    assert not panel.diagram.scene.image.network.weights[1][:, 2].any()
+    assert not panel.diagram.scene.image.trace.a[1][2].any() and trace.a[1][2].any()
     convolving.press("Close")
     convolving.settle()
-    assert (
-        not panel.inspector.isVisible() and panel.diagram.scene.image.network.weights[1][:, 2].any()
-    )
+    assert not panel.inspector.isVisible() and panel.diagram.scene.image.trace.a[1][2].any()
 
 
 def test_dropout_shows_who_is_silent_and_they_get_no_error(convolving):
@@ -245,14 +242,14 @@ def test_dropout_shows_who_is_silent_and_they_get_no_error(convolving):
     convolving.settle()
     example = convolving.see(BackpropPanel).example
     gains, kept, errors = (
-        example.values(Quantity(k, 3)) for k in (Kind.GAINS, Kind.KEPT, Kind.ERRORS)
+        example.values(q) for q in (Quantity(GAINS, 3), Quantity(KEPT, 3), Quantity(SUMS, 3).error)
     )
     silent = np.flatnonzero(gains == 0)
     assert set(gains) <= {0, 1.25} and not kept[silent].any() and not errors[silent].any()
     convolving.go_to("Network")
     diagram = convolving.see(NetworkPanel).diagram
-    at = np.argwhere(example.values(Quantity(Kind.GAINS, 2)) == 0)[0].tolist()
-    point_at(diagram, diagram.scene.cell_box(cell(Kind.ACTIVATIONS, 2, *at)).center())
+    at = np.argwhere(example.values(Quantity(GAINS, 2)) == 0)[0].tolist()
+    point_at(diagram, diagram.scene.cell_box(Quantity(A, 2).at(*at)).center())
     assert diagram.readout.lines[-1] == "silenced by dropout"
 
 
@@ -261,9 +258,7 @@ def test_a_neuron_can_be_inspected_and_switched_off_on_a_copy(trained):
     trained.draw(ONE)
     trained.settle()
     panel, network = trained.see(NetworkPanel), trained.run.network
-    trained.click(
-        panel.diagram, panel.diagram.scene.cell_box(cell(Kind.ACTIVATIONS, 1, 5)).center()
-    )
+    trained.click(panel.diagram, panel.diagram.scene.cell_box(Quantity(A, 1).at(5)).center())
     trained.press("Switch off")
     trained.settle()
     inspector, drawing = panel.inspector, trained.state.focus.drawing.ravel() / 255
@@ -279,7 +274,7 @@ def test_a_wide_layer_shows_its_most_active_part_and_says_so(launch):
     user = launch(hidden=(2000,), paused=True)
     user.go_to("Network")
     panel, a = user.see(NetworkPanel), trace_of(user).a[1][:, 0]
-    shown = panel.diagram.scene.shown[1]
+    shown = panel.diagram.scene.shown(panel.diagram.scene.columns[1])
     assert a[shown].min() >= np.delete(a, shown).max() - 1e-5 and "most active" in panel.hint.text()
     user.go_to("Backprop")
     assert "most active part" in user.see(BackpropPanel).sheet.arrays.titles[0].text()
@@ -330,7 +325,7 @@ def test_an_open_map_keeps_its_receptive_field_on_the_input(launch):
         return any(picture.pixelColor(*place).name() == theme().negative for place in places)
 
     assert not is_boxed()
-    user.state.focus.pick_neuron(Neuron(1, 0))
+    user.state.focus.pick_neuron(Neuron(2, 0))
     user.settle()
     assert is_boxed()
 
@@ -363,7 +358,7 @@ def test_large_numbers_are_written_out(value, text):
 def test_no_panel_is_told_of_a_neuron_that_the_selected_network_lacks(launch):
     user = launch(paused=True, hidden=(9, 9, 9))
     user.go_to("Network/Layers")
-    user.state.focus.pick_neuron(Neuron(2, 8))
+    user.state.focus.pick_neuron(Neuron(3, 8))
     user.settle()
     seen = []
     user.runs.changed.connect(lambda: seen.append(user.state.focus.neuron))
@@ -376,7 +371,7 @@ def test_backprop_forgets_a_filters_cell_when_a_dense_run_is_selected(launch):
     user = launch(paused=True, conv=(2,))
     user.go_to("Backprop")
     panel = user.see(BackpropPanel)
-    panel.sheet.arrays.chosen.emit(Cell(Quantity(Kind.SUMS, 1), (0, 1, 1)))
+    panel.sheet.arrays.chosen.emit(Quantity(SUMS, 1).at(0, 1, 1))
     user.state.controller.change("conv", ())
     user.state.controller.restart(play=False)
     user.settle()

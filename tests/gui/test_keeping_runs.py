@@ -60,7 +60,7 @@ def test_no_dialog_writes_over_data(launch, stripes, tmp_path, monkeypatch):
 
 def test_restart_keeps_an_opened_runs_drawings(launch, mnist, quick_run, tmp_path):
     drawings = mnist.test.take(slice(3))
-    settings = replace(quick_run.settings, hidden=(4,), train_images=500)
+    settings = quick_run.settings.changing(hidden=(4,), train_images=500)
     cneural.resume(new_run("theirs", mnist, settings, drawings), mnist).save(tmp_path / "run")
     user = launch(run=tmp_path / "run")
     user.settle()

@@ -84,7 +84,7 @@ def test_a_fork_to_adam_gets_adams_rate_unless_one_is_typed(trained):
 def test_a_run_without_its_data_shows_nothing_of_the_last_run(trained, few, tmp_path):
     cneural.train(few, "quick", epochs=1).save(tmp_path / "run")
     trained.go_to("Network")
-    trained.state.focus.pick_neuron(Neuron(0, 1))
+    trained.state.focus.pick_neuron(Neuron(1, 1))
     trained.settle()
     panel, inspector = trained.see(NetworkPanel), trained.see(NetworkPanel).inspector
     assert len(inspector.top_images.images) and inspector.votes.rows

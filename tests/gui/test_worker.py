@@ -19,7 +19,7 @@ from gui.state import Entry, Recipe, State
 from gui.state.memory import bytes_in_memory
 from gui.worker import Goal, Report
 
-SETTINGS = Settings(hidden=4, epochs=4, batch_size=100)
+SETTINGS = Settings.of(hidden=4, epochs=4, batch_size=100)
 
 
 @pytest.fixture

@@ -5,13 +5,15 @@ import pytest
 from numpy.testing import assert_allclose
 
 from cneural.arrays import as_inputs
-from cneural.kinds import ACTIVATION_KINDS, LOSS_KINDS
+from cneural.kinds.activation import FUNCTIONS
+from cneural.kinds.losses import LOSS_KINDS
 from cneural.nn.activations import ACTIVATIONS, sigmoid, softmax
-from cneural.nn.convolution import Convolution, MaxPool
+from cneural.nn.convolution import Convolution
+from cneural.nn.dropout import Dropout
 from cneural.nn.initialisers import INITIALISERS
-from cneural.nn.layers import Dropout
 from cneural.nn.losses import LOSSES
 from cneural.nn.optimizers import adam, decay, momentum, sgd
+from cneural.nn.pooling import MaxPool
 from cneural.runs.prediction import predict, saliency
 
 X, Y = np.array([[1], [0.2]], np.float32), np.array([[1], [0]], np.float32)
@@ -50,7 +52,7 @@ def test_a_flat_vector_is_one_image_and_other_shapes_are_refused(by_hand):
 
 
 def test_every_activation_and_loss_says_what_it_is():
-    assert ACTIVATION_KINDS.keys() == {each.sigma for each in ACTIVATIONS.values()}
+    assert FUNCTIONS.keys() == {each.sigma for each in ACTIVATIONS.values()}
     assert LOSS_KINDS.keys() == set(map(type, LOSSES.values()))
 
 
@@ -86,7 +88,7 @@ def test_convolution_by_hand():
     z, patches = layer.forward(one_image([[1, 0, 2], [0, 1, 3]]), None)
     close(z, one_image([[1 + 4 + 10, 4 + 3 + 12 + 10]]))
     delta = one_image([[1, -2]])
-    nabla_w, nabla_b = layer.gradients(patches, delta)
+    nabla_w, nabla_b = layer.gradients(patches, delta).values()
     close(nabla_w, [[[[1 - 0, 0 - 4], [0 - 2, 1 - 6]]]])
     close(nabla_b, [[-1]])
     close(layer.backward(patches, delta), one_image([[1, 2 - 2, -4], [3, 4 - 6, -8]]))

@@ -92,7 +92,7 @@ def test_any_name_survives(stripes, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda header, _: header.update(version=3), "newer CNeural"),
+        (lambda header, _: header.update(version=4), "newer CNeural"),
         (lambda header, _: header.update(format="other"), "not a CNeural run"),
         (lambda header, _: header.pop("latest"), "damaged"),
         (lambda header, _: header["latest"].update(seen=10**9), "damaged"),

@@ -64,7 +64,7 @@ def test_distances_by_hand():
 def test_a_linear_classifier_keeps_no_pixels(few):
     run = cneural.train(few, "quick", hidden="none", epochs=1)
     assert run.references.directions.shape == (2500, 10)
-    assert directions_of(*run.network.forward(np.ones(784))).shape == (1, 10)
+    assert directions_of(run.network.trace(np.ones(784))).shape == (1, 10)
 
 
 def test_scribbles_are_unfamiliar_and_digits_are_not_even_without_the_data(conv_run, few, tmp_path):

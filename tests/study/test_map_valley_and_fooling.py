@@ -1,6 +1,6 @@
 """The maths behind the map, the valley and Fool it."""
 
-from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -12,7 +12,7 @@ from cneural.runs.prediction import outputs
 from cneural.study import plane as plane_module
 from cneural.study.embedding import embed, features_of, layer_names
 from cneural.study.fooling import fool
-from cneural.study.plane import fit_plane, parameters
+from cneural.study.plane import fit_plane
 from cneural.study.valley import Terrain, share_a_valley, survey
 from cneural.training.scoring import score
 from cneural.training.splits import splits_of
@@ -22,11 +22,13 @@ PLAIN = {"optimizer": "sgd", "schedule": "constant", "label_smoothing": 0, "batc
 
 
 def flat(network):
-    return np.concatenate([array.ravel() for array in parameters(network)])
+    return np.concatenate([array.ravel() for array in network.parameters])
 
 
 def scaled(network, factor):
-    return network.with_parameters([factor * w for w in network.weights], network.biases)
+    return network.with_parameters(
+        chain(*((factor * w, b) for w, b in zip(network.weights, network.biases, strict=True)))
+    )
 
 
 def path_of(run):
@@ -77,7 +79,7 @@ def test_the_plane_finds_a_zigzag_and_says_how_much_it_misses(make_network, monk
         weights[0][2, 3] += forward
         biases[1][1] += aside
         weights[1][0, 0] += away
-        return start.with_parameters(weights, biases)
+        return start.with_parameters(chain(*zip(weights, biases, strict=True)))
 
     # Mirror images, so that the three directions are unrelated.
     ways = [
@@ -124,7 +126,7 @@ def test_the_valley_shows_crawling_and_bouncing(few):
 
 def test_only_runs_on_one_landscape_share_a_valley(few, quick_run):
     def shares(**changes):
-        pair = quick_run.settings, replace(quick_run.settings, **changes)
+        pair = quick_run.settings, quick_run.settings.changing(**changes)
         return share_a_valley(*(new_run("", few, settings) for settings in pair))
 
     assert shares(learning_rate=0.01, optimizer="adam", batch_size=7)

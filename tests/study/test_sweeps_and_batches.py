@@ -30,7 +30,7 @@ def test_a_remade_batch_is_the_very_one_that_was_trained_on(few, monkeypatch):
         return real_step(descent, images, y, *rest)
 
     monkeypatch.setattr(Descent, "step", spy)
-    settings = Settings(hidden=4, batch_size=600, warp=1, thickness=1, dropout=0.2, seed=3)
+    settings = Settings.of(hidden=4, batch_size=600, warp=1, thickness=1, dropout=0.2, seed=3)
     with closing(Trainer(few, new_run("", few, settings, few.test.take(slice(5))))) as trainer:
         places = []
         for _ in range(6):
@@ -44,7 +44,7 @@ def test_a_remade_batch_is_the_very_one_that_was_trained_on(few, monkeypatch):
 
 
 def steps_of(data, count, **settings):
-    with closing(Trainer(data, new_run("", data, Settings(**settings)))) as trainer:
+    with closing(Trainer(data, new_run("", data, Settings.of(**settings)))) as trainer:
         for _ in range(count):
             before = trainer.run().latest
             trainer.advance()
@@ -77,7 +77,7 @@ def scored(stripes, losses, training, validation, **settings):
         for i, (loss, held) in enumerate(zip(losses[1:], validation, strict=True))
     )
     curve = np.array([(i, i, loss, training / 100, 0) for i, loss in enumerate(losses)], POINT)
-    return replace(new_run("", stripes, Settings(**settings)), epochs=epochs, curve=curve)
+    return replace(new_run("", stripes, Settings.of(**settings)), epochs=epochs, curve=curve)
 
 
 @pytest.mark.parametrize(
@@ -172,7 +172,7 @@ def test_a_sweep_of_validation_keeps_its_values(mnist):
         ("validation 0 0.1", "above 0"),
         ("seed 1 2 --seeds 2", "varies the seed"),
         ("batch_size 1 2 --batch-size 3", "leave the flag out"),
-        ("conv 4 8,8,8", "Convolution 3"),
+        ("conv 4 8,8,8", "after layer 2"),
         ("shuffle maybe", "maybe"),
     ],
 )

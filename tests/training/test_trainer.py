@@ -1,5 +1,6 @@
 from contextlib import closing
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -21,13 +22,13 @@ from cneural.training.threads import WorkerPool
 from cneural.training.trainer import Trainer
 
 RECIPES = {
-    "one image": Settings(hidden=8, batch_size=1, epochs=1, learning_rate=0.02),
-    "plain": Settings(hidden=(12, 8), batch_size=50, epochs=2, weight_decay=0.01),
-    "momentum": Settings(hidden=8, optimizer="momentum", learning_rate=0.02, epochs=2, warp=1),
-    "adam": Settings(
+    "one image": Settings.of(hidden=8, batch_size=1, epochs=1, learning_rate=0.02),
+    "plain": Settings.of(hidden=(12, 8), batch_size=50, epochs=2, weight_decay=0.01),
+    "momentum": Settings.of(hidden=8, optimizer="momentum", learning_rate=0.02, epochs=2, warp=1),
+    "adam": Settings.of(
         hidden=8, optimizer="adam", learning_rate=0.01, epochs=2, validation=0.1, pen_styles=0.2
     ),
-    "convolution": Settings(
+    "convolution": Settings.of(
         conv=(8, 8),
         hidden=16,
         batch_size=90,
@@ -102,11 +103,11 @@ def test_a_fork_with_the_same_settings_repeats_its_parent(few, recipe):
     other = replace(parent.settings, optimizer="adam", learning_rate=0.01, batch_size=7, epochs=3)
     assert cneural.resume(fork("child", parent, snapshots[3], other), few).test_accuracy > 0.6
     with pytest.raises(cneural.CNeuralError, match="hidden size"):
-        fork("child", parent, snapshots[3], replace(other, hidden=(3,)))
+        fork("child", parent, snapshots[3], other.changing(hidden=(3,)))
 
 
 def test_rate_decays_evenly_and_afresh_for_more_epochs(few):
-    settings = Settings(hidden=4, epochs=2, learning_rate=0.4, batch_size=1250)
+    settings = Settings.of(hidden=4, epochs=2, learning_rate=0.4, batch_size=1250)
     with closing(Trainer(few, new_run("run", few, settings))) as trainer:
         trainer.advance()
         assert trainer.run().latest.rate == pytest.approx(0.3)
@@ -134,7 +135,7 @@ def test_a_diverging_run_stops_at_its_last_good_state(few):
 
 
 def test_validation_images_are_held_back_and_never_varied(few):
-    settings = Settings(hidden=8, epochs=1, validation=0.2, warp=2, train_images=300)
+    settings = Settings.of(hidden=8, epochs=1, validation=0.2, warp=2, train_images=300)
     training, validation, _ = divide(few, settings).positions.values()
     assert len(training) == 300 and not set(training) & set(validation)
     run = cneural.resume(new_run("run", few, settings), few)
@@ -148,13 +149,13 @@ def test_validation_images_are_held_back_and_never_varied(few):
     [
         ({"hidden": 10**6}, "4,096"),
         ({"hidden": (4096, 4096, 4096)}, "25,000,000"),
-        ({"hidden": (8,) * 13}, "1 to 12"),
+        ({"hidden": (8,) * 101}, "1 to 100"),
         ({"learning_rate": float("nan")}, "1,000"),
         ({"learning_rate": 0}, "0.000001"),
         ({"epochs": 1.5}, "whole number"),
         ({"activation": "swish"}, "relu, leaky-relu, sigmoid, tanh"),
         ({"hidden": 4096, "batch_size": 60_000}, "batch size is 20,449"),
-        ({"conv": (4, 4), "kernel": 11}, "Convolution 2 gets 9 x 9"),
+        ({"conv": (4, 4), "kernel": 11}, "after layer 1: it gets 9 x 9"),
         ({"colour": 1}, "no setting"),
     ],
 )
@@ -199,7 +200,7 @@ def test_the_default_rate_suits_the_other_settings(few, changes):
 
 
 def test_history_keeps_to_its_budget_and_stays_dense_early(few):
-    start = new_run("run", few, Settings(hidden=4, epochs=50)).start
+    start = new_run("run", few, Settings.of(hidden=4, epochs=50)).start
     history = History(budget=40 * start.bytes, most=100)
     for run in "ab":
         for seen in range(25, 50 * 2500, 100):
@@ -220,7 +221,10 @@ def test_predict_takes_images_in_the_usual_forms(quick_run, mnist):
 
 @pytest.mark.parametrize(
     "settings",
-    [RECIPES["convolution"], Settings(hidden=512, optimizer="adam", learning_rate=0.002, epochs=1)],
+    [
+        RECIPES["convolution"],
+        Settings.of(hidden=512, optimizer="adam", learning_rate=0.002, epochs=1),
+    ],
 )
 def test_the_bits_depend_on_neither_the_cores_nor_the_callers_blas(few, monkeypatch, settings):
     assert count_parts(settings, few.info) == 2
@@ -233,7 +237,7 @@ def test_the_bits_depend_on_neither_the_cores_nor_the_callers_blas(few, monkeypa
     assert_same(runs[0], runs[2])
 
 
-def test_a_crew_keeps_results_in_order(monkeypatch):
+def test_a_worker_pool_keeps_results_in_order(monkeypatch):
     monkeypatch.setattr(threads, "count_cores", lambda: 3)
     with closing(WorkerPool()) as workers:
         assert workers.map(str, range(8)) == list("01234567")
@@ -241,10 +245,15 @@ def test_a_crew_keeps_results_in_order(monkeypatch):
 
 @pytest.mark.parametrize("layers", [{"hidden": 600}, {"conv": (16, 16), "hidden": 8}])
 def test_a_step_in_parts_is_the_step_of_the_whole_batch(few, layers):
-    settings = Settings(batch_size=75, weight_decay=0.5, **layers)
+    settings = Settings.of(batch_size=75, weight_decay=0.5, **layers)
     start, batch = new_run("run", few, settings).start, few.train.take(slice(75))
     biases = [b + 0.1 for b in start.network.biases]  # which must not decay
-    start = replace(start, network=start.network.with_parameters(start.network.weights, biases))
+    start = replace(
+        start,
+        network=start.network.with_parameters(
+            chain(*zip(start.network.weights, biases, strict=True))
+        ),
+    )
     network, y = start.network, start.network.targets(batch.labels)
     whole = network.copy(np.float64).backprop(as_inputs(batch.images).astype(float), y)
     with closing(WorkerPool()) as workers:
@@ -261,7 +270,7 @@ def test_a_step_in_parts_is_the_step_of_the_whole_batch(few, layers):
 
 
 def test_dropout_draws_afresh_for_every_step_and_part(few):
-    settings = Settings(hidden=600, dropout=0.5, batch_size=64)
+    settings = Settings.of(hidden=600, dropout=0.5, batch_size=64)
     start, same = new_run("run", few, settings).start, few.train.take(np.zeros(64, int))
     with closing(WorkerPool()) as workers:
         descent, y = Descent(start, few.info, workers), start.network.targets(same.labels)
@@ -271,7 +280,7 @@ def test_dropout_draws_afresh_for_every_step_and_part(few):
 
 @pytest.mark.parametrize("rule", ["momentum", "adam"])
 def test_the_state_of_blank_pixels_never_becomes_subnormal(stripes, rule):
-    start = new_run("run", stripes, Settings(hidden=2, optimizer=rule, activation="tanh")).start
+    start = new_run("run", stripes, Settings.of(hidden=2, optimizer=rule, activation="tanh")).start
     image, y = stripes.train.images[:1], start.network.targets(np.array([0]))
     with closing(WorkerPool()) as workers:
         descent = Descent(start, stripes.info, workers)
@@ -310,7 +319,7 @@ def test_warm_up_by_hand(few):
 
 
 def test_weights_that_explode_between_two_points_are_never_handed_out(few):
-    settings = Settings(hidden=(8, 8, 8), batch_size=1, learning_rate=0.01, schedule="constant")
+    settings = Settings.of(hidden=(8, 8, 8), batch_size=1, learning_rate=0.01, schedule="constant")
     with closing(Trainer(few, new_run("run", few, settings))) as trainer:
         trainer.advance()
         trainer._descent.network.weights[1][0, 0] = np.inf
@@ -319,7 +328,7 @@ def test_weights_that_explode_between_two_points_are_never_handed_out(few):
 
 
 def test_early_stopping_waits_its_patience_after_the_lowest_validation_loss(few, tmp_path):
-    settings = Settings(
+    settings = Settings.of(
         hidden=32, train_images=100, validation=0.2, epochs=500, early_stopping=3, batch_size=10
     )
     run = cneural.resume(new_run("run", few, settings), few)
@@ -350,7 +359,7 @@ def test_each_epoch_counts_its_own_images(few):
 
 
 def test_a_run_that_blows_up_late_keeps_most_of_what_it_learned(few):
-    with closing(Trainer(few, new_run("run", few, Settings(hidden=16, epochs=9)))) as trainer:
+    with closing(Trainer(few, new_run("run", few, Settings.of(hidden=16, epochs=9)))) as trainer:
         trainer.advance(lambda: trainer.seen < 5 * 2500)
         trainer._descent.network.weights[1][...] *= -1000
         trainer.advance(lambda: True)
@@ -373,3 +382,12 @@ def test_a_rewound_run_has_none_of_its_future(few):
     earlier = run.until(next(each for each in run.timeline if each.epoch == 1))
     assert (len(earlier.epochs), earlier.changes, earlier.test) == (1, (), None)
     assert earlier.curve["epoch"][-1] == 1 > earlier.timeline[-1].epoch
+
+
+def test_momentum_of_0_is_plain_descent(stripes):
+    def weights(**changes):
+        run = cneural.train(stripes, "quick", hidden=4, epochs=2, learning_rate=0.05, **changes)
+        return run.network.weights[0]
+
+    np.testing.assert_allclose(weights(momentum=0), weights(optimizer="sgd"), atol=1e-6)
+    assert not np.allclose(weights(momentum=0.5), weights(momentum=0), atol=1e-4)

@@ -5,8 +5,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from cneural.arrays import Floats
-from cneural.kinds import ACTIVATION_KINDS
-from cneural.study.quantities import Cell
+from cneural.explain.quantities import Cell
+from cneural.explain.step import Curve
 from cneural.study.worked_example import WorkedExample
 
 from ...theme import theme
@@ -31,18 +31,14 @@ class ActivationCurve(Drawn):
         self.setMinimumSize(150, 64)
         self.setMaximumSize(420, 240)
 
-    def show_cell(self, example: WorkedExample, cell: Cell, with_slope: bool) -> None:
-        layer = cell.quantity.layer
-        sigma, kind = next(
-            each for each in ACTIVATION_KINDS.items() if each[1] is example.activation_of(layer)
-        )
-        sums = example.values(example.argument_of(layer))
+    def show_cell(self, example: WorkedExample, curve: Curve, cell: Cell) -> None:
+        self._title, sigma, argument, slopes = curve
+        sums = example.values(argument)
         reach = round_up(max(LEAST_REACH, 1.2 * float(np.abs(sums).max())))
         line, some = np.linspace(-reach, reach, 201), sums.flat[:: -(-sums.size // MOST_DOTS)]
         self._curve, self._dots = (np.stack([z, sigma(z)]) for z in (line, some))
         self._chosen = float(sums[cell.at]), float(sigma(sums)[cell.at])
-        self._slope = example.value(Cell(example.slopes_of(layer), cell.at)) if with_slope else None
-        self._title = kind.title
+        self._slope = example.value(slopes.at(*cell.at)) if slopes else None
         self.update()
 
     def place(self, z: float, a: float) -> QPointF:

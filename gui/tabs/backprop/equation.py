@@ -1,14 +1,15 @@
 """An equation with each of its arrays drawn in place, as a heat map."""
 
+import re
+
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from cneural.arrays import Floats
+from cneural.explain.quantities import INPUT, LOSS, Cell, Region
+from cneural.explain.step import Step
 from cneural.study.excerpt import Excerpt
-from cneural.study.quantities import Cell, Kind
-from cneural.study.steps import Step
-from cneural.study.wiring import as_region, operands
 from cneural.study.worked_example import WorkedExample
 
 from ...theme import theme
@@ -17,6 +18,7 @@ from ...widgets.heatmap import HeatMap
 from ...widgets.rich_text import Maths
 
 MOST_ARRAYS = 5
+LONGEST_SIGN = 22  # characters
 WIDEST = 230  # pixels for one array, unless the room is high
 FEW_PIXELS = 16  # so few are plainer as a column than as a picture
 
@@ -49,21 +51,21 @@ class ArrayEquation(QWidget):
             self._slots[i].setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def show_step(self, step: Step, example: WorkedExample, excerpts: list[Excerpt]) -> None:
-        self.excerpts, parts = excerpts, (*step.parts, "")
+        self.excerpts = excerpts
         for i, slot in enumerate(self._slots):
             slot.setVisible(i < len(excerpts))
             self._signs[i].setVisible(i < len(excerpts))
         for i, excerpt in enumerate(excerpts):
             quantity, values = excerpt.quantity, _as_table(excerpt.values)
             picture, names = _picture_shape(example, excerpt), []
-            if quantity.axis_layers[:1] == (example.layers,) and not picture:
-                names = [example.class_names[each] for each in excerpt.axes[0]]
+            if (axes := example.axes(quantity)) and axes[0].names and not picture:
+                names = [axes[0].names[each] for each in excerpt.axes[0]]
             across = excerpt.values.shape[1] if excerpt.values.ndim == 4 else 0
             is_grid = across > 1 and len(values) > 1  # a row for each filter, a column for each map
             self.maps[i].show_values(values, picture, across * is_grid, names)
             self.titles[i].show_html(f"{quantity.symbol()} {_size(excerpt)}")
             self.maps[i].setAccessibleName(f"Array {self.titles[i].text()}")
-            self._signs[i].show_html(str(parts[parts.index(quantity) + 1]))
+            self._signs[i].show_html(_brief(step.signs[i]))
             self._signs[i].fit_width()
             share = 8 if values.shape[1] > 1 else 5 if len(values) > FEW_PIXELS else 4
             self._row.setStretchFactor(self._slots[i], share)
@@ -73,10 +75,9 @@ class ArrayEquation(QWidget):
         for heat in self.maps:
             heat.clear()
 
-    def mark(self, example: WorkedExample, cell: Cell) -> None:
-        sources = operands(example, cell)
+    def mark(self, cell: Cell, sources: list[Region]) -> None:
         for excerpt, heat in zip(self.excerpts, self.maps, strict=False):
-            own = np.flatnonzero(excerpt.covered_by([as_region(cell)])).tolist()
+            own = np.flatnonzero(excerpt.covered_by([cell.region])).tolist()
             heat.mark(
                 divmod(own[0], heat.values.shape[1]) if own else None, excerpt.covered_by(sources)
             )
@@ -97,6 +98,11 @@ class ArrayEquation(QWidget):
             self.chosen.emit(self.excerpts[i].cell(row * self.maps[i].values.shape[1] + column))
 
 
+def _brief(sign: str) -> str:
+    """What stands between two arrays. A whole term of the equation would leave them no room."""
+    return sign if len(re.sub("<[^>]*>", "", sign)) <= LONGEST_SIGN else "…"
+
+
 def _as_table(array: np.ndarray) -> Floats:
     return array.reshape(*array.shape[:1] or (1,), -1)
 
@@ -105,12 +111,12 @@ def _picture_shape(example: WorkedExample, excerpt: Excerpt) -> tuple[int, int] 
     """Maps and filters are pictures, and so is whatever runs over the input's pixels."""
     if len(excerpt.shape) > 2:
         return excerpt.shape[-2], excerpt.shape[-1]
-    is_over_pixels = 0 in excerpt.quantity.axis_layers and example.image.size > FEW_PIXELS
-    return example.image.shape if is_over_pixels else None
+    is_over_pixels = example.axes(INPUT)[0] in example.axes(excerpt.quantity)
+    return example.image.shape[:2] if is_over_pixels and example.image.size > FEW_PIXELS else None
 
 
 def _size(excerpt: Excerpt) -> str:
-    if excerpt.quantity.kind is Kind.LOSS:
+    if excerpt.quantity == LOSS:
         return ""
     shape = "×".join(map(str, excerpt.shape))
     if not excerpt.is_whole:

@@ -3,17 +3,16 @@
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QCheckBox
 
 from cneural.arrays import Floats, as_matrix
-from cneural.nn.network import Network
 from cneural.study.gradient_check import Comparison, GradientCheck, Parameter
 from cneural.study.worked_example import WorkedExample
 
 from ...panels.panel import Panel
 from ...state import Entry, State
 from ...theme import theme
-from ...widgets.basics import STRETCH, button, column, describe, label, number_box, row, scrolled
+from ...widgets.basics import STRETCH, button, column, label, number_box, row, scrolled
+from ...widgets.choosers import Choice
 from ...widgets.legend import Key, Legend
 from ...widgets.plot import Plot, Series
 
@@ -39,16 +38,17 @@ class GradientView(Panel):
         tips = {
             "Layer": "The layer, from 1.",
             "Neuron": "The neuron or filter that the weight belongs to, from 0.",
-            "Input": "The pixel, neuron or place in a filter that the weight reads, from 0.",
+            "Input": "The pixel, neuron, patch or place in a filter that it reads, from 0.",
         }
         self.boxes = [number_box(name, tip) for name, tip in tips.items()]
         choosers = []
         for box, name in zip(self.boxes, tips, strict=True):
             box.valueChanged.connect(self._read_boxes)
             choosers += [label(name, "muted"), box]
-        self.bias = QCheckBox("Bias")
-        describe(self.bias, "Bias", "Check the neuron's bias, not one of its weights.")
-        self.bias.clicked.connect(self._read_boxes)
+        self.array = Choice("Kind of parameter", "Which of the layer's parameters to check.")
+        self.array.setFixedWidth(96)
+        self.array.activated.connect(self._read_boxes)
+        self._names: list[str] = []  # of the arrays on offer
         tip = "Check a random sample of the weights and biases of every layer."
         self.check_all = button("Check every layer", tip, self._check_all)
         tip = "The loss on this image as one parameter moves and all the others stay."
@@ -59,7 +59,7 @@ class GradientView(Panel):
         right = column(self.numbers, self.check_all, (scrolled(self.report), 1))
         left = column((self.plot, 1), self._legend, spacing=0)
         self.setLayout(
-            column(row(STRETCH, *choosers, self.bias, STRETCH), (row((left, 3), (right, 2)), 1))
+            column(row(STRETCH, *choosers, self.array, STRETCH), (row((left, 3), (right, 2)), 1))
         )
         state.focus.changed.connect(self.report.clear)
         state.runs.changed.connect(self.report.clear)
@@ -82,7 +82,7 @@ class GradientView(Panel):
             parameter = check.nearest(chosen) if chosen else check.steepest()
             return check.compare(parameter), *check.losses_along(parameter)
 
-        self.compute((example, chosen), work, lambda result: self._show(network, *result))
+        self.compute((example, chosen), work, lambda result: self._show(example, *result))
 
     def forget(self) -> None:
         self._example = None
@@ -90,22 +90,21 @@ class GradientView(Panel):
         self.numbers.clear()
 
     def _show(
-        self, network: Network, comparison: Comparison, offsets: Floats, losses: Floats
+        self, example: WorkedExample, comparison: Comparison, offsets: Floats, losses: Floats
     ) -> None:
-        layer, neuron, source = comparison.parameter
-        outputs, inputs = as_matrix(network.weights[layer]).shape
-        spans = (
-            (1, len(network.weights), layer + 1),
-            (0, outputs - 1, neuron),
-            (0, inputs - 1, source or 0),
-        )
+        layer, name, neuron, source = comparison.parameter
+        own = {n: q for each in example.stages_of(layer) for n, q in each.parameters.items()}
+        outputs, inputs = as_matrix(example.values(own[name])).shape
+        spans = ((1, example.layers, layer), (0, outputs - 1, neuron), (0, inputs - 1, source))
         for box, (low, high, value) in zip(self.boxes, spans, strict=True):
             if (box.minimum(), box.maximum(), box.value()) != (low, high, value):
                 with QSignalBlocker(box):
                     box.setRange(low, high)
                     box.setValue(value)
-        self.bias.setChecked(source is None)
-        self.boxes[2].setEnabled(source is not None)
+        self._names, noun = list(own), own[name].role.noun
+        self.array.offer([each.role.noun for each in own.values()])
+        self.array.place(noun)
+        self.boxes[2].setEnabled(inputs > 1)
         self.numbers.setText(
             f"Backprop says<br><big><b>{comparison.analytic:.6g}</b></big><p>"
             f"The nudge says<br><big><b>{comparison.numeric:.6g}</b></big><p>"
@@ -128,14 +127,15 @@ class GradientView(Panel):
         )
         self.plot.keys = [loss, slope]
         self._legend.show_keys(self.plot.keys)
-        self.plot.label_axes("this bias" if source is None else "this weight", "loss on this image")
+        self.plot.label_axes(f"this {noun}", "loss on this image")
         low, high = min(losses.min(), tangent.min()), max(losses.max(), tangent.max())
         margin = 0.05 * (high - low) if high - low > 1e-9 else 0.5
         self.plot.set_home((x[0], x[-1]), (low - margin, high + margin))
 
     def _read_boxes(self) -> None:
         layer, neuron, source = (box.value() for box in self.boxes)
-        self.choose(Parameter(layer - 1, neuron, None if self.bias.isChecked() else source))
+        name = self._names[self.array.currentIndex()] if self._names else "w"
+        self.choose(Parameter(layer, name, neuron, source))
 
     def _check_all(self) -> None:
         if not (example := self._example):
@@ -144,7 +144,7 @@ class GradientView(Panel):
 
         def work(_: object) -> list[list[Comparison]]:
             check, rng = GradientCheck(network, example.x, example.y), np.random.default_rng()
-            return [check.sample(layer, rng) for layer in range(len(network.weights))]
+            return [check.sample(layer + 1, rng) for layer in range(check.layers)]
 
         def report(layers: list[list[Comparison]]) -> None:
             if entry is self.state.runs.selected:

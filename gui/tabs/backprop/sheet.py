@@ -7,12 +7,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from cneural.runs.prediction import ceiling
-from cneural.study.arithmetic import explain
-from cneural.study.excerpt import Excerpt, shown_units
-from cneural.study.quantities import Cell, Kind
-from cneural.study.steps import Step
-from cneural.study.wiring import as_region
+from cneural.explain.quantities import TARGET, Cell, Form
+from cneural.explain.step import Step
+from cneural.runs.prediction import ceiling, is_smoothed
+from cneural.study.excerpt import Excerpt, excerpts_of
 from cneural.study.worked_example import WorkedExample
 
 from ...theme import theme
@@ -25,13 +23,6 @@ from .working import Working
 
 WIDE = 900  # pixels; in a wide and low sheet, the arithmetic goes beside the arrays
 ROOM_FOR_WORKING = {"Loss": 3, "BP1": 2, "Update": 1}  # against 5 for the arrays
-GIVEN = {
-    Kind.TARGET: "Given: 1 for the right class, 0 for the rest.",
-    Kind.WEIGHTS: "A weight: learned, not worked out.",
-    Kind.TRANSPOSED: "A weight of the next layer, read backwards.",
-    Kind.BIASES: "A bias: learned, not worked out.",
-    Kind.GAINS: "Drawn at random for this step.",
-}
 
 
 class StepSheet(Figure):
@@ -68,23 +59,17 @@ class StepSheet(Figure):
                 for line in step.source
             )
         )
-        shown = shown_units(example)
-        excerpts = [Excerpt.of(example, quantity, shown) for quantity in step.quantities]
+        excerpts = excerpts_of(example, step)
         self.arrays.show_step(step, example, excerpts)
-        is_shown = wanted and any(each.covered_by([as_region(wanted)]).any() for each in excerpts)
+        is_shown = wanted and any(each.covered_by([wanted.region]).any() for each in excerpts)
         self.cell = cell = wanted if wanted and is_shown else _telling_cell(step, excerpts)
-        self.arrays.mark(example, cell)
-        remark = GIVEN.get(cell.quantity.kind, "")
-        if cell.quantity.kind is Kind.TARGET and example.network.smoothing:
-            right = ceiling(example.network)
-            remark = f"Given, and smoothed: {right:.4g} for the right class, not 1."
-        self.working.show_lines(explain(example, cell), remark)
+        pen = example.work_out(cell)
+        self.arrays.mark(cell, pen.operands)
+        self.working.show_lines(pen.lines, _remark(example, cell))
         self._sums.setStretchFactor(self._worked, ROOM_FOR_WORKING.get(step.phase, 4))
-        with_slope = step.phase == "BP1" and example.slopes_of(step.layer) in step.quantities
-        is_curved = step.result.kind is Kind.ACTIVATIONS and example.activation_of(step.layer)
-        self.curve.setVisible(bool(with_slope or is_curved) and not example.has_overflowed)
-        if not self.curve.isHidden():
-            self.curve.show_cell(example, cell, with_slope)
+        self.curve.setVisible(bool(step.curve) and not example.has_overflowed)
+        if step.curve and not self.curve.isHidden():
+            self.curve.show_cell(example, step.curve, cell)
 
     def show_check(self, equation: str, sentence: str) -> None:
         self._show_heading(equation, sentence, is_check=True)
@@ -114,6 +99,16 @@ class StepSheet(Figure):
         for part in (self.working, self.source):
             part.setVisible(not is_check)
         self._check_view.setVisible(is_check)
+
+
+def _remark(example: WorkedExample, cell: Cell) -> str:
+    """Where a cell comes from, if it is not worked out."""
+    role, _, form = cell.quantity
+    if role == TARGET and is_smoothed(example.network):
+        return f"Given, and smoothed: {ceiling(example.network):.4g} for the right class, not 1."
+    if form is Form.TRANSPOSED:
+        return "A weight of the next layer, read backwards."
+    return "" if cell.quantity in example.rules else role.given
 
 
 def _telling_cell(step: Step, excerpts: list[Excerpt]) -> Cell:

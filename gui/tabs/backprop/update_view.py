@@ -74,7 +74,7 @@ class UpdateView(Panel):
                 stepped = example.stepped(rate, np.float32)
                 losses.append([score(stepped, Split(example.image[None], labels)).loss])
                 if others:
-                    plain = network.with_parameters(stepped.weights, stepped.biases)
+                    plain = network.with_parameters(stepped.parameters)
                     losses[-1].append(score(plain, others).loss)
             return example.after_step(), np.nan_to_num(losses, nan=1e30).clip(max=1e30).T
 
@@ -82,7 +82,7 @@ class UpdateView(Panel):
             (after, outputs), self._curves = trial[0], (subject, trial[1])
             self.summary.setText(f"η = {example.rate:g}:  loss {example.loss:.4g} → {after:.4g}")
             self.outputs.wording = example.loss_kind.show
-            self.outputs.show_values(example.class_names, outputs, example.a[-1][:, 0])
+            self.outputs.show_values(example.class_names, outputs, example.trace.outputs[:, 0])
             self.plot.show_notes([Note("", float(np.log10(example.rate)), colour=theme().text)])
             self._plot(trial[1])
 

@@ -1,15 +1,16 @@
 """Backpropagation on one image, a step at a time, with the diagram as its map."""
 
+import math
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
 
+from cneural.explain.quantities import Cell
+from cneural.explain.step import PHASES, Step
 from cneural.study.forward_pass import is_quick_to_study
 from cneural.study.gradient_check import Parameter
-from cneural.study.quantities import LIKE_BIASES, LIKE_WEIGHTS, Cell
-from cneural.study.steps import PHASES, Step, steps_of
 from cneural.study.worked_example import WorkedExample
 
 from ...diagram.diagram import Diagram
@@ -96,6 +97,7 @@ class BackpropPanel(Panel):
 
         def work() -> WorkedExample:
             example = WorkedExample(studied, sample.image, names, sample.label, rate)
+            _ = example.rules  # a deep network has hundreds of steps, best made on this thread
             if phase == "Update":
                 example.after_step()
             return example
@@ -111,7 +113,7 @@ class BackpropPanel(Panel):
         self._show_step()
 
     def _take(self, example: WorkedExample) -> None:
-        self.example, self.steps = example, steps_of(example)
+        self.example, self.steps = example, example.steps
         self.phases.buttons["BP2"].setEnabled(example.layers > 1)
         self.moment.tell(example.is_learned)
         self.update_view.study(example)
@@ -149,17 +151,19 @@ class BackpropPanel(Panel):
     def _inspected(self, step: Step) -> Cell | None:
         """The neuron that is open in the Network tab, if the step gives it one number."""
         neuron, example = self.state.focus.neuron, self.example
-        if not (neuron and example and neuron.layer + 1 == step.layer):
+        if not (neuron and example and neuron.layer == step.layer):
             return None
-        is_column = example.values(step.result).ndim == 1
-        return Cell(step.result, (neuron.position,)) if is_column else None
+        is_column = example.shape(step.result) == (example.units(step.layer).count,)
+        return step.result.at(neuron.position) if is_column else None
 
     def _choose_cell(self, cell: Cell) -> None:
-        self._cell, ((kind, layer), (neuron, *rest)) = cell, (cell.quantity, cell.at or (0,))
-        if self.example and kind in LIKE_WEIGHTS + LIKE_BIASES:
-            inputs = self.example.values(cell.quantity).shape[1:]
-            source = int(np.ravel_multi_index(rest, inputs)) if rest else None
-            self.gradient_view.choose(Parameter(layer - 1, neuron, source))
+        self._cell, layer = cell, cell.quantity.layer
+        for stage in self.example.stages_of(layer) if self.example else ():
+            for name, parameter in stage.parameters.items():
+                if cell.quantity in (parameter, parameter.gradient, parameter.new):
+                    shape = stage.arrays.shape(parameter)
+                    place = divmod(int(np.ravel_multi_index(cell.at, shape)), math.prod(shape[1:]))
+                    self.gradient_view.choose(Parameter(layer, name, *place))
         self._show_step()
 
     def _go_to_layer(self, cell: Cell) -> None:
@@ -172,7 +176,7 @@ class BackpropPanel(Panel):
         own = [step for step in self.steps if step.layer == layer and stage(step) == stage(now)]
         if self.example and is_numbered(self.example):  # a number was clicked, not a layer
             own = [now, *self.steps]
-        step = next((each for each in own if each.result == cell.quantity), own[0])
+        step = next((each for each in own if each.result == cell.quantity), (own or [now])[0])
         self.index, self._cell = self.steps.index(step), cell
         self._show_step()
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSize
 
-from cneural.study.calculator import Line, written
+from cneural.explain.calculator import Line, written
 
 from ...theme import theme
 from ...widgets.rich_text import Maths

@@ -8,9 +8,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from cneural.arrays import Floats
+from cneural.explain.quantities import Cell, Region
+from cneural.kinds.convolution import ConvolutionKind
+from cneural.kinds.pooling import PoolingKind
 from cneural.study.forward_pass import ForwardPass
-from cneural.study.quantities import Cell, Kind, Region
-from cneural.study.wiring import as_region, pooled_square, sum_factors, winner
 
 from ...theme import theme
 from ...widgets.figure import RIGHT, write
@@ -76,17 +77,35 @@ class Unfolded:
         write(painter, foot, self.conclusion, theme().text)
 
 
+def is_pooled(image: ForwardPass, cell: Cell) -> bool:
+    return image.shape(cell.quantity) != image.shape(image.weighted(cell.quantity.layer).output)
+
+
+def _and_then(image: ForwardPass, made: Cell, shown: Cell) -> str:
+    """What becomes of a number on its way to the array that is shown."""
+    told, stages = "", iter(image.stages_of(made.quantity.layer))
+    quantity = next(each.output for each in stages if each.output == made.quantity)
+    while quantity != shown.quantity:
+        quantity = (stage := next(stages)).output
+        told += f", and {stage.title} makes that {brief(image.value(quantity.at(*made.at)))}"
+    return told
+
+
 def unfold_sum(image: ForwardPass, cell: Cell, room: QRectF) -> Unfolded:
     """Each input map has a kernel of its own. Their products, and the bias, make one sum."""
-    weights, under = sum_factors(image, cell)
+    stage = image.weighted(cell.quantity.layer)
+    assert isinstance(stage, ConvolutionKind)
+    shown, cell = cell, stage.output.at(*cell.at)
+    weights, under = stage.factors(*cell.at)
     maps, kernels = image.values(under.quantity), image.values(weights.quantity)[cell.at[0]]
-    patches = maps[under.mesh]
+    patches = np.zeros_like(kernels)  # where the filter hangs over the edge, it reads 0
+    patches[np.ix_(*weights.ranges[1:])] = maps[under.mesh]
     products, window = kernels * patches, under.ranges[1:]
     limits = [float(np.abs(each).max()) for each in (maps, kernels)]
     limits.append(float(np.abs(products).max()))
-    bias = image.value(Cell(cell.of(Kind.BIASES).quantity, cell.at[:1]))
+    bias = image.value(stage.parameters["b"].at(cell.at[0]))
     total = f"{brief(float(products.sum()))}; with the bias, {brief(bias)}, that is "
-    total += brief(image.value(cell))
+    total += brief(image.value(cell)) + _and_then(image, cell, shown)
     if len(maps) == 1:
         arrays = (maps[0], patches[0], kernels[0], products[0])
         steps = zip(arrays, (limits[0], *limits), (window, (), (), ()), strict=True)
@@ -95,21 +114,22 @@ def unfold_sum(image: ForwardPass, cell: Cell, room: QRectF) -> Unfolded:
     else:
         side = min(room.height() - 3 * LINE, room.width() / 6)
         box = QRectF(room.right() - side, LINE, side, side)
-        unfolded = Unfolded(_map_tile(image, as_region(cell), box), room=room)
+        unfolded = Unfolded(_map_tile(image, cell.region, box), room=room)
         unfolded.say(QRectF(box.left() - 9, 0, side + 18, LINE), "its map of sums")
         table = QRectF(62, 0, box.left() - 62 - SIGN, room.height() - 2 * LINE)
-        shown = image.most_active(cell.quantity.layer - 1, max(1, int(table.width() / NARROWEST)))
+        active = image.most_active(stage.input_units, max(1, int(table.width() / NARROWEST)))
         _in_columns(
-            unfolded, table, [each[shown] for each in (maps, kernels, products)], limits, window
+            unfolded, table, [each[active] for each in (maps, kernels, products)], limits, window
         )
-        if len(shown) < len(maps):
-            total += f". Shown: the {len(shown)} most active of {len(maps)} inputs"
+        if len(active) < len(maps):
+            total += f". Shown: the {len(active)} most active of {len(maps)} inputs"
     unfolded.conclusion = f"The {products.size:,} products add up to {total}"
     return unfolded
 
 
 def unfold_pooling(image: ForwardPass, cell: Cell, room: QRectF) -> Unfolded:
-    square, pooled, best = pooled_square(cell), cell.of(Kind.POOLED), winner(image, cell)
+    stage = next(s for s in image.stages_of(cell.quantity.layer) if isinstance(s, PoolingKind))
+    square, pooled, best = stage.square(*cell.at), stage.output.at(*cell.at), stage.winner(*cell.at)
     sums = image.values(square.quantity)[cell.at[0]]
     limit, four = float(np.abs(sums).max()), sums[square.mesh[1][0], square.mesh[2][0]]
     won = tuple(range(at % 2, at % 2 + 1) for at in best.at[1:])
@@ -117,16 +137,18 @@ def unfold_pooling(image: ForwardPass, cell: Cell, room: QRectF) -> Unfolded:
     steps = [
         (sums, limit, square.ranges[1:]),
         (four, limit, won),
-        (largest, limit, as_region(cell).ranges[1:]),
+        (largest, limit, cell.region.ranges[1:]),
     ]
-    function = image.activation_of(cell.quantity.layer)
-    assert function
-    names = ("its map of sums", "the largest wins", "pooled", f"after {function.title}")
-    unfolded = _in_a_row(image, cell, room, steps, names, "→→→")
-    unfolded.conclusion = (
-        f"The largest of the four is {brief(image.value(pooled))}, "
-        f"and {function.title} makes that {brief(image.value(cell))}"
+    last = image.maker_of(cell.quantity) or stage
+    names = (
+        f"its map of {stage.input.role.plural}",
+        "the largest wins",
+        "pooled",
+        f"after {last.title}",
     )
+    unfolded = _in_a_row(image, cell, room, steps, names, "→→→")
+    unfolded.conclusion = f"The largest of the four is {brief(image.value(pooled))}"
+    unfolded.conclusion += _and_then(image, pooled, cell)
     return unfolded
 
 
@@ -159,7 +181,7 @@ def _in_a_row(
     left = (room.width() - len(names) * side - len(signs) * SIGN) / 2
     top = LINE + (room.height() - 2 * LINE - side) / 2
     boxes = [QRectF(left + i * (side + SIGN), top, side, side) for i in range(len(names))]
-    unfolded = Unfolded(_map_tile(image, as_region(cell), boxes[-1]), room=room)
+    unfolded = Unfolded(_map_tile(image, cell.region, boxes[-1]), room=room)
     for (values, limit, window), box, sign in zip(steps, boxes, signs, strict=False):
         unfolded.tiles.append(Tile(values, limit, _shaped(box, values), window))
         unfolded.say(QRectF(box.right(), top, SIGN, side), sign)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cneural.kinds import hidden_kinds
+from cneural.kinds.activation import hidden_function
 from cneural.runs.describing import epoch_text
 from cneural.runs.snapshot import Snapshot
 from cneural.study.health import Health, check_health
@@ -83,8 +83,10 @@ class HealthPanel(Panel):
         names = [f"layer {i}" for i in range(1, len(sizes))] + ["output"]
         keys = [Key(name, theme().of_series(i)) for i, name in enumerate(names)]
         self._legend.show_keys(keys)
-        kinds = hidden_kinds(now.network)
-        self.stuck.label_axes("epochs", f"{kinds[0].stuck} (%)" if kinds else "no hidden neurons")
+        function = hidden_function(now.network)
+        self.stuck.label_axes(
+            "epochs", f"{function.stuck} (%)" if function else "no hidden neurons"
+        )
         xs, dot = x_range([entry.run], "epoch"), "o" if len(epochs) < 3 else None
         for plot, lines in ((self.gradients, sizes), (self.stuck, stuck)):
             plot.keys = keys[: len(lines)]
@@ -98,7 +100,7 @@ class HealthPanel(Panel):
             plot.show_notes(here if self.state.runs.rewound else [])
         smallest = sizes[sizes > 0].min(initial=1)
         self.gradients.set_home(xs, (round_down(smallest / 1.2), round_up(max(sizes.max(), 1))))
-        self.stuck.set_home(xs, (0, min(100, round_up(stuck.max(initial=10)))))
+        self.stuck.set_home(xs, (0, min(100, round_up(np.nanmax(stuck, initial=10)))))
         self._layer.offer(names)
         self._show_histograms({seen: h for seen, h in healths.items() if seen <= now.seen}, now)
 

@@ -4,13 +4,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLabel
 
 from cneural.arrays import Pixels
+from cneural.explain.quantities import Cell
 from cneural.kinds import loss_kind
 from cneural.nn.network import Network
+from cneural.runs.accuracy import percent
 from cneural.runs.prediction import predict
+from cneural.runs.tiles import tile_shape
 from cneural.study.forward_pass import ForwardPass
 from cneural.study.neurons import Neuron, NeuronProfile, ablate, profile_neuron
-from cneural.study.quantities import Cell, Kind
-from cneural.study.wiring import sum_factors
 from cneural.training.scoring import score
 
 from ...panels.panel import Panel
@@ -21,6 +22,7 @@ from ...widgets.figure import CENTRE
 from ...widgets.gallery import Gallery
 from ...widgets.heatmap import HeatMap
 from ...widgets.imaging import brief
+from .cell_picture import is_pooled
 from .map_walkthrough import Unfolding
 
 SEARCHED, SEARCHED_WHILE_TRAINING = 3000, 500  # held-out images, for a neuron's favourites
@@ -71,13 +73,13 @@ class Inspector(Panel):
 
     def show_cell(self, image: ForwardPass, cell: Cell) -> None:
         layer, unit = cell.quantity.layer, cell.at[0]
-        self.switch.setText("Switch on" if Neuron(layer - 1, unit) in self._off else "Switch off")
+        self.switch.setText("Switch on" if Neuron(layer, unit) in self._off else "Switch off")
         for of_hidden_ones in (self.switch, self._voting):
             of_hidden_ones.setVisible(layer < image.layers)
         self._dense.setVisible(not image.is_convolutional(layer))
         self.unfolding.setVisible(image.is_convolutional(layer))
         if image.is_convolutional(layer):
-            part = "its sums" if cell.quantity.kind is Kind.SUMS else "pooling"
+            part = "pooling" if is_pooled(image, cell) else "its sums"
             self.title.setText(f"Layer {layer}, filter {unit}: {part}")
             self.unfolding.unfold(image, cell)
         else:
@@ -101,18 +103,17 @@ class Inspector(Panel):
         off, part = frozenset(self._off), entry.splits.held_out
         searched = SEARCHED_WHILE_TRAINING if self.state.player.playing else SEARCHED
 
-        def work() -> tuple[NeuronProfile, list[float]]:
+        def work() -> tuple[NeuronProfile, list[str]]:
             split = entry.held_out
-            accuracies = [
-                score(each, split).accuracy for each in (whole, ablate(whole, off)) if off
-            ]
+            scores = (score(each, split) for each in (whole, ablate(whole, off)) if off)
+            accuracies = [percent(each.accuracy, each.images) for each in scores]
             return profile_neuron(whole, neuron, split.images[:searched], FAVOURITES), accuracies
 
-        def show(studied: tuple[NeuronProfile, list[float]]) -> None:
+        def show(studied: tuple[NeuronProfile, list[str]]) -> None:
             self._profile, accuracies = studied
             self.top_images.show_images(self._profile.patches)
             self.votes.show_values(entry.run.data.class_names, self._profile.votes)
-            change = " → ".join(f"{accuracy:.2%}" for accuracy in accuracies)
+            change = " → ".join(accuracies)
             self._accuracies = f";  {part} accuracy {change}" if change else ""
             self._show_effect()
 
@@ -126,21 +127,29 @@ class Inspector(Panel):
         self.votes.show_values((), None)
 
     def _show_neuron(self, image: ForwardPass, cell: Cell) -> None:
-        layer, (unit,) = cell.quantity.layer, cell.at
-        own = self.state.runs.snapshot.network.weights[layer - 1][unit]
-        w, inputs = (
-            image.values(r.quantity)[r.mesh] for r in sum_factors(image, cell.of(Kind.SUMS))
+        layer, unit = cell.quantity.layer, cell.at[0]
+        stage = image.weighted(layer)
+        if len(cell.at) < len(image.shape(stage.output)):  # a mean of patches: take the strongest
+            cell = image.strongest_cell(stage.output, unit)
+        patch = cell.at[1:]
+        weights, biases = stage.parameters.values()
+        w, inputs = image.values(weights)[unit], image.values(stage.input)
+        inputs = inputs[:, patch[0]] if patch else inputs
+        picture = inputs.shape[1:] or (
+            tile_shape(image.network, image.image.shape) if layer == 1 else None
         )
-        picture = inputs.shape[1:] or (image.image.shape if layer == 1 else None)
-        self.weights.show_values(own.reshape(-1, 1), picture)
-        self.products.show_values((w.ravel() * inputs.ravel()).reshape(-1, 1), picture)
-        who = f"Layer {layer}, neuron {unit}"
+        self.weights.show_values(w.reshape(-1, 1), picture)
+        self.products.show_values((w * inputs.ravel()).reshape(-1, 1), picture)
+        who = f"Layer {layer}, {stage.place_name(cell)}"
+        told = [f"bias {brief(image.value(biases.at(unit)))}"]
+        later = image.stages_of(layer)[image.stages_of(layer).index(stage) :]
+        arrays = [each.output for each in later if each.is_drawn]
         if layer == image.layers:
-            who = f"Output “{image.class_names[unit]}”"
-        b, z, a = (
-            brief(image.value(cell.of(k))) for k in (Kind.BIASES, Kind.SUMS, Kind.ACTIVATIONS)
-        )
-        self.title.setText(f"{who}:   bias {b}   sum z {z}   activation {a}")
+            who, arrays = f"Output “{image.class_names[unit]}”", [*arrays, image.outputs]
+        for quantity in arrays:
+            at = cell.at[: len(image.shape(quantity))]
+            told.append(f"{quantity.role.noun} {brief(image.value(quantity.at(*at)))}")
+        self.title.setText(f"{who}:   {'   '.join(told)}")
 
     def _show_effect(self) -> None:
         entry, sample = self.state.runs.selected, self.state.focus.sample

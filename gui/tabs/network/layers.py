@@ -1,8 +1,9 @@
 """The diagram, lit by one image. A click opens whatever was clicked."""
 
+from cneural.explain.quantities import Cell, Quantity
+from cneural.kinds.dropout import GAINS
 from cneural.study.forward_pass import ForwardPass, is_quick_to_study
 from cneural.study.neurons import Neuron, ablate
-from cneural.study.quantities import Cell, Kind, Quantity
 
 from ...diagram.diagram import Diagram
 from ...panels.panel import Panel
@@ -59,27 +60,32 @@ class NetworkPanel(Panel):
         self.diagram.clear()
 
     def _show(self, image: ForwardPass) -> None:
-        self.diagram.light(image, off=frozenset(self.off))
+        neuron = self.state.focus.neuron
+        self.diagram.light(image, off=frozenset(self.off), opened=neuron.layer if neuron else 0)
         hint = "Point at anything to see what feeds it; click to open it."
-        if image.gains:
+        if any(Quantity(GAINS, layer) in image for layer in range(image.layers)):
             hint = "Grey or crossed out: silenced by dropout, for one step."
+        elif self.diagram.scene and any(frame.is_folded for frame in self.diagram.scene.frames):
+            hint = "Click a fold to open its next part. Point at anything to see what feeds it."
         elif self.diagram.scene and self.diagram.scene.is_partial:
             hint = "Of a large layer, only the most active part is shown."
         self.hint.setText(hint)
-        neuron = self.state.focus.neuron
-        self.inspector.setVisible(neuron is not None or bool(self.off))
+        has_neurons = neuron is not None and image.has_neurons(neuron.layer)
+        self.inspector.setVisible(has_neurons or (bool(self.off) and neuron is None))
         if neuron is None and self.off:  # it tells what they cost, and can switch them on again
             self.state.focus.pick_neuron(neuron := min(self.off))
-        if neuron is None:
+        if neuron is None or not image.has_neurons(neuron.layer):
             self.diagram.mark(None)
             return
-        layer, cell = neuron.layer + 1, self._cell
+        layer, cell = neuron.layer, self._cell
         if not cell or (cell.quantity.layer, cell.at[0]) != (layer, neuron.position):
-            kind = Kind.SUMS if image.is_convolutional(layer) else Kind.ACTIVATIONS
-            cell = image.strongest_cell(Quantity(kind, layer), neuron.position)
+            shown = image.units(layer).activity
+            if image.is_convolutional(layer):
+                shown = image.weighted(layer).output
+            cell = image.strongest_cell(shown, neuron.position)
         self.inspector.show_cell(image, cell)
 
     def _choose(self, cell: Cell) -> None:
         if layer := cell.quantity.layer:
-            self._cell = cell if cell.quantity.kind in (Kind.SUMS, Kind.ACTIVATIONS) else None
-            self.state.focus.pick_neuron(Neuron(layer - 1, cell.at[0]))
+            self._cell = cell
+            self.state.focus.pick_neuron(Neuron(layer, cell.at[0]))

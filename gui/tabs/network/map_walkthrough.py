@@ -5,12 +5,12 @@ import math
 from PySide6.QtCore import QEvent, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter
 
+from cneural.explain.quantities import Cell
 from cneural.study.forward_pass import ForwardPass
-from cneural.study.quantities import Cell, Kind
 
 from ...widgets.figure import Figure
 from ...widgets.grid import Grid
-from .cell_picture import Unfolded, unfold_pooling, unfold_sum
+from .cell_picture import Unfolded, is_pooled, unfold_pooling, unfold_sum
 
 SLIDE_MS = 350
 
@@ -53,7 +53,7 @@ class Unfolding(Figure):
     def unfolded(self) -> Unfolded | None:
         if not (self._image and self.cell):
             return None
-        unfold = unfold_sum if self.cell.quantity.kind is Kind.SUMS else unfold_pooling
+        unfold = unfold_pooling if is_pooled(self._image, self.cell) else unfold_sum
         return unfold(self._image, self.cell, QRectF(self.rect()))
 
     def draw(self, painter: QPainter) -> None:

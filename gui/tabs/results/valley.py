@@ -165,7 +165,7 @@ class ValleyPanel(Panel):
             f"on the plane it is {track.plane_losses[now]:.3g}."
         )
         network = entry.run.network
-        directions = sum(array.size for array in (*network.weights, *network.biases))
+        directions = sum(array.size for array in network.parameters)
         held = "over 99%" if track.share_held > 0.99 else f"{track.share_held:.0%}"
         text = f"These 2 of its {directions:,} directions hold {held} of its path."
         if absent := sum(e.visible and e.id not in surveyed.ids for e in self.state.runs.all):

@@ -6,13 +6,14 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
 
+from cneural.runs.tiles import tile_shape
 from cneural.study.batch import BatchStep, review_step
 
 from ...panels.panel import Panel
 from ...state import Entry, State
 from ...widgets.basics import Caption, button, card, column, describe, label, row
 from .batch_sheet import BatchSheet
-from .sheet import WeightSheet, tile_shape
+from .sheet import WeightSheet
 
 HOW_TO_READ = "Answers are before → after the step, and blue if right."
 
@@ -74,7 +75,12 @@ class BatchPanel(Panel):
         )
         self.images.show_step(step, entry.run.data.class_names)
         self.moved.setText("Change of the first layer")
-        self.change.show_tiles(step.first_layer_change.reshape(-1, *tile_shape(entry.run)), None)
+        self.change.show_tiles(
+            step.first_layer_change.reshape(
+                -1, *tile_shape(entry.run.network, entry.run.preparation.shape)
+            ),
+            None,
+        )
         moved = f"A weight moved by {step.mean_change:.2g} on average.".replace("e-0", "e−")
         self.notes.setText(" ".join([HOW_TO_READ, moved, *step.caveats]))
 

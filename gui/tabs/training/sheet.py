@@ -8,7 +8,6 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QApplication, QScrollBar
 
 from cneural.arrays import Floats
-from cneural.runs.run import Run
 
 from ...widgets.figure import Figure
 from ...widgets.grid import Grid, outline
@@ -16,11 +15,6 @@ from ...widgets.imaging import colour_limit, draw_scale, scale_ends, sheet_image
 
 SMALLEST_TILE = 26  # pixels; when tiles would be smaller, the sheet scrolls
 FOOT = 20
-
-
-def tile_shape(run: Run) -> tuple[int, int]:
-    """Of one filter or neuron of the first layer."""
-    return (run.settings.kernel,) * 2 if run.settings.conv else run.preparation.shape
 
 
 class WeightSheet(Figure):

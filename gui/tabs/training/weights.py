@@ -1,5 +1,6 @@
 """The first layer's weights as images."""
 
+from cneural.runs.tiles import tile_shape
 from cneural.study.neurons import Neuron
 
 from ...panels.panel import Panel
@@ -7,7 +8,7 @@ from ...state import Entry, State
 from ...widgets.basics import Caption, button, card, column, holder, label, row
 from ...widgets.choosers import Segments
 from ...widgets.heatmap import HeatMap
-from .sheet import WeightSheet, tile_shape
+from .sheet import WeightSheet
 
 # Seconds between redraws, which cost the trainer dearly. After an epoch the tiles barely move.
 AT_FIRST, LATER = 0.05, 0.25
@@ -45,16 +46,22 @@ class WeightsPanel(Panel):
         self.set_content(column(card(heading, (tiles, 1), spacing=4)))
 
     def refresh(self, entry: Entry) -> None:
-        data, settings = entry.run.data, entry.run.settings
+        data = entry.run.data
         self.interval = AT_FIRST if entry.run.latest.epoch < 1 else LATER
-        picture = tile_shape(entry.run)
+        picture = tile_shape(entry.run.network, entry.run.preparation.shape)
         network, start = self.state.runs.snapshot.network, entry.run.start.network
         tiles, first = (each.weights[0].reshape(-1, *picture) for each in (network, start))
         self.sheet.show_tiles(tiles, first if self.mode.current == "Change" else None)
-        if settings.conv:
-            unit, who = "Filter", "filters"
-            count = f"{len(tiles):,} of {settings.kernel} × {settings.kernel} in the first layer"
-        elif settings.hidden:
+        side = f"{picture[1]} × {picture[0]}"
+        if network.weights[0].ndim > 2:
+            unit, who, count = "Filter", "filters", f"{len(tiles):,} of {side} in the first layer"
+        elif len(network.input_shape) > 1:
+            unit, who, count = (
+                "Neuron",
+                "hidden neurons",
+                f"{len(tiles):,}, in each patch of {side}",
+            )
+        elif len(network.weights) > 1:
             unit, who, count = "Neuron", "hidden neurons", f"{len(tiles):,} in the first layer"
         else:
             unit, who, count = "Output", "outputs", "one for each class, in order"
@@ -76,9 +83,9 @@ class WeightsPanel(Panel):
         self.sheet.selected = neuron
         self._detail.setVisible(neuron is not None)
         if neuron is not None:
-            self.state.focus.pick_neuron(Neuron(0, neuron))
+            self.state.focus.pick_neuron(Neuron(1, neuron))
         self.refresh_soon()
 
     def _inspect(self) -> None:
-        self.state.focus.pick_neuron(Neuron(0, self.sheet.selected or 0))
+        self.state.focus.pick_neuron(Neuron(1, self.sheet.selected or 0))
         self.state.focus.tab_wanted.emit("Network")

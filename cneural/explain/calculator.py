@@ -27,6 +27,14 @@ class Line:
     role: Literal["term", "total", "result"] = "result"
 
 
+@dataclass(frozen=True)
+class Formula:
+    """Arithmetic with blanks for its numbers, and the same again for a calculator."""
+
+    form: str
+    work_out: Callable[..., Decimal | float]
+
+
 def rounded(value: float | Decimal, digits: int = DIGITS) -> Decimal:
     exact = value if isinstance(value, Decimal) else Decimal(float(value))
     return Context(digits, ROUND_HALF_UP).normalize(exact) + 0  # adding 0 writes 1E+2 as 100
@@ -81,7 +89,7 @@ def long_sum(
     if count == len(terms):
         largest.sort()
     rows = [write_term(k) for k in largest] + [(n, "", Decimal(value)) for n, value in always]
-    size = max(abs(total), *(float(abs(value)) / 100 for _, _, value in rows)) or 1
+    size = max([abs(total), *(float(abs(value)) / 100 for _, _, value in rows)]) or 1
     place = Decimal(1).scaleb(math.floor(math.log10(size)) - DIGITS + 1)
     lines = [
         Line(n, working, value.quantize(place, ROUND_HALF_UP) + 0, "term")
