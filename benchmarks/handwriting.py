@@ -2,7 +2,7 @@
 
     python -m benchmarks.handwriting DATA [--presets standard conv best] [--seeds 3]
 
-DATA holds `strokes/pendigits.jsonl`, `pictures/` and `pages/`; docs/handwriting.md describes them.
+DATA holds strokes and real pictures; docs/handwriting.md describes them.
 """
 
 import argparse
@@ -96,15 +96,43 @@ def digits_in(source: Source) -> Rows:
         return []
 
 
-def read(run: cneural.Run, rows: Rows) -> str:
-    return "".join(run.predict(digit.image)[0].label for row in rows for digit in row)
+def read(run: cneural.Run, path: Path) -> str:
+    try:
+        return run.predict_picture(path).label.replace(" ", "")
+    except cneural.CNeuralError:
+        return ""
 
 
-def digits_read(run: cneural.Run, rows: Rows, written: str) -> int:
-    """How many of the digits are read in order, less any that were made up."""
-    answer = read(run, rows)
+def digits_read(run: cneural.Run, path: Path, written: str) -> int:
+    """How many of the digits are read in order, less any characters that were made up."""
+    answer = read(run, path)
     matches = SequenceMatcher(None, answer, written, autojunk=False).get_matching_blocks()
-    return sum(match.size for match in matches) - max(0, len(answer) - len(written))
+    return max(0, sum(match.size for match in matches) - max(0, len(answer) - len(written)))
+
+
+def halves(folder: Path) -> dict[str, list[Path]]:
+    """Every other file, by name, was studied while the code was written; the rest are scored."""
+    paths = sorted(folder.glob("[0-9]*"))
+    return {"studied": paths[::2], "other": paths[1::2]}
+
+
+def as_numbers(samples: list[Sample]) -> list[list[Floats]]:
+    """The strokes of each three samples in a row, at one height and a quarter of that apart."""
+    numbers = []
+    for start in range(0, len(samples) - 2, 3):
+        strokes, left = [], 0.5
+        for sample in samples[start : start + 3]:
+            points = np.concatenate(sample.strokes)
+            width, height = np.ptp(points, axis=0)
+            corner = np.array([left, 0.5])
+            strokes += [(each - points.min(axis=0)) / height + corner for each in sample.strokes]
+            left += width / height + 0.25
+        numbers.append(strokes)
+    return numbers
+
+
+def sign_share(found: list[Rows]) -> float:
+    return 100 * float(np.mean([bool(each.sign) for rows in found for row in rows for each in row]))
 
 
 def split_share(found: list[Rows]) -> float:
@@ -126,7 +154,14 @@ def measure_finding(samples: list[Sample], mnist: cneural.Dataset) -> dict[str, 
     ten = [stroke.tolist() for stroke in in_tens(samples[:10], cell=0.1)]
     single, page = as_picture(samples[0]), inked(in_tens(samples[:100], cell=130), A4, pen=5)
     grey = np.asarray(enlarged[0].resize((32, 32)))
+    numbers = as_numbers(samples)
     return {
+        "pendigits in numbers taken for signs on the pad, %": sign_share(
+            [strokes_to_digits([(s / 6).tolist() for s in each], MNIST) for each in numbers]
+        ),
+        "pendigits in numbers taken for signs in pictures, %": sign_share(
+            [digits_in(inked([60 * s for s in each], (360, 120), pen=4)) for each in numbers]
+        ),
         "pendigits split on the pad, %": split_share(
             [strokes_to_digits(on_pad(sample, 1, False), MNIST) for sample in samples]
         ),
@@ -155,19 +190,30 @@ def measure(run: cneural.Run, samples: list[Sample], data: Path) -> dict[str, fl
         "other seven writers, %": scores[~studied].mean(),
         "a third of the size, %": reads_strokes(run, samples, size=1 / 3).mean(),
         "in a corner, %": reads_strokes(run, samples, in_corner=True).mean(),
-        f"pictures, of {len(pictures)}": sum(
-            read(run, digits_in(path)) == path.name[0] for path in pictures
-        ),
+        f"pictures, of {len(pictures)}": sum(read(run, path) == path.name[0] for path in pictures),
         f"digits on pages, of {sum(map(len, pages.values()))}": sum(
-            digits_read(run, digits_in(path), written) for path, written in pages.items()
+            digits_read(run, path, written) for path, written in pages.items()
         ),
+        **measure_halves(run, data),
         "training, s": run.latest.seconds,
     }
 
 
+def measure_halves(run: cneural.Run, data: Path) -> dict[str, float]:
+    figures: dict[str, float] = {}
+    for half, paths in halves(data / "cells").items():
+        right = sum(read(run, path) == path.name[0] for path in paths)
+        figures[f"{half} cells, of {len(paths)}"] = right
+    for half, paths in halves(data / "numbers").items():
+        numbers = {path: path.name.partition("-")[0] for path in paths}
+        right = sum(digits_read(run, path, written) for path, written in numbers.items())
+        figures[f"digits of {half} numbers, of {sum(map(len, numbers.values()))}"] = right
+    return figures
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", type=Path, help="the folder that holds strokes/, pictures/, pages/")
+    parser.add_argument("data", type=Path, help="the folder of strokes and pictures")
     parser.add_argument("--presets", nargs="+", default=list(USUAL_SEEDS))
     parser.add_argument(
         "--seeds", type=int, help="runs to average (standard and conv: 3, others: 1)"

@@ -19,6 +19,9 @@ SMALLEST_DIGIT = 0.008  # of the picture's longer side
 SMALLEST_BLOT = 0.025  # of the same: below this, only a stroke counts and a spot does not
 FAINTEST_INK = 8  # grey levels between ink and paper
 SHOW_THROUGH = 0.45  # of the pen's darkness: paler marks are on the back of the sheet, or dirt
+RIM, WIDEST_RIM = 0.05, 6  # of the picture's shorter side; pixels
+CLEAR_STROKE = 0.3  # of the pen's darkness: where a stroke fades below this, it ends
+FAINT_STROKE = 0.15  # the same on clean paper, where a gap would make two digits of one
 MOST_MARKS = 2000
 NO_INK = "No ink was found in the picture: it is blank, or the writing is too faint or too small."
 TOO_BUSY = (
@@ -31,6 +34,7 @@ TOO_BUSY = (
 class Ink:
     darkness: Floats  # of each pixel: 0 for paper, and about 1 for the pen
     marks: list[Mark]  # the connected components of the writing, in pixels
+    pen_width: float  # in pixels
     origin: float  # where the picture starts, if a margin was added to it
 
 
@@ -47,7 +51,7 @@ class _Look:
     boldest: Mask  # the components that are most like a pen's
 
 
-def find_ink(picture: Image.Image) -> Ink:
+def find_ink(picture: Image.Image, follow_faint_strokes: bool = False) -> Ink:
     """The writing in a picture. Raises CNeuralError if there is none, or far too much."""
     whole, margin = as_dark_on_light(picture)
     glance = whole.reduce(-(-max(whole.size) // GLANCE_SIDE))
@@ -64,14 +68,20 @@ def find_ink(picture: Image.Image) -> Ink:
     ):
         reach = round(reach * whole.width / glance.width)
         levels = _without_grain(whole)
-    look = _look(levels, reach, faintest=0.3 * full_ink)
+    look = _look(levels, reach, (FAINT_STROKE if follow_faint_strokes else CLEAR_STROKE) * full_ink)
+    is_pale = look.peaks < SHOW_THROUGH * full_ink
+    has_pale_marks = look.sizes[is_pale & look.eligible].sum() > look.sizes[~is_pale].sum()
+    if follow_faint_strokes and has_pale_marks:  # they would join the strokes that touch them
+        look = _look(levels, reach, CLEAR_STROKE * full_ink)
 
     full_ink = float(np.median(look.peaks[look.boldest]))
-    written = np.flatnonzero(look.eligible & (look.peaks > SHOW_THROUGH * full_ink))
+    pen_width *= levels.shape[1] / glance.width
+    is_dark = look.peaks > SHOW_THROUGH * full_ink
+    written = np.flatnonzero(is_dark & (look.eligible | _ones_along_frame(look, pen_width)))
     if len(written) > MOST_MARKS:
         raise CNeuralError(TOO_BUSY)
     marks = [_mark(look, number) for number in written.tolist()]
-    return Ink(look.contrast / full_ink, marks, margin * levels.shape[1] / whole.width)
+    return Ink(look.contrast / full_ink, marks, pen_width, margin * levels.shape[1] / whole.width)
 
 
 def _without_grain(grey: Image.Image) -> Floats:
@@ -98,12 +108,15 @@ def _look(levels: Floats, reach: int, faintest: float) -> _Look:
     sizes = np.array([0] + [max(y.stop - y.start, x.stop - x.start) for y, x in places], float)
     owners = labels[marked]
 
-    def totals(values: Floats) -> Floats:
+    def totals(values: Floats | Mask) -> Floats:
         return np.bincount(owners, values, minlength=count + 1).astype(float)
 
     peaks = np.zeros(count + 1, np.float32)
     np.maximum.at(peaks, owners, contrast[marked])
     eligible = totals(clear_of_frame[marked]) > 0.25 * totals(contrast[marked])  # unlike a table
+    inland = totals(_is_inland(marked)) > 0.2 * np.bincount(owners, minlength=count + 1)
+    if (eligible & inland).any():
+        eligible &= inland
     side = max(levels.shape)
     slender = sizes**2 > 2 * np.bincount(owners, minlength=count + 1)
     large = sizes >= np.maximum(4, np.where(slender, SMALLEST_DIGIT, SMALLEST_BLOT) * side)
@@ -113,6 +126,25 @@ def _look(levels: Floats, reach: int, faintest: float) -> _Look:
     # A pen leaves long, sharp edges: a speck's are short, and a shadow's are soft.
     edges = totals(_steepness(clear_of_frame, marked)) * (eligible & large)
     return _Look(contrast, labels, places, sizes, peaks, eligible, edges >= 0.3 * edges.max())
+
+
+def _ones_along_frame(look: _Look, pen_width: float) -> Mask:
+    """Which components are upright strokes of a number that was cropped to fit, and no box's."""
+    height, width = look.labels.shape
+    spans = [(0, 0)] + [(y.stop - y.start, x.stop - x.start) for y, x in look.places]
+    heights, widths = np.array(spans).T
+    is_cropped_to_fit = heights[look.boldest].max() > 0.75 * height and width > 0.7 * height
+    is_like_pen = (widths > 0.6 * pen_width) & (widths < 3 * pen_width)
+    ones: Mask = is_cropped_to_fit & is_like_pen & (heights > 0.6 * height)
+    return ones
+
+
+def _is_inland(marked: Mask) -> Mask:
+    """For each marked pixel, whether it is clear of the rim, where slivers of a form's box lie."""
+    rim = min(round(RIM * min(marked.shape)), WIDEST_RIM)
+    inland = np.zeros_like(marked)
+    inland[rim : len(marked) - rim, rim : marked.shape[1] - rim] = True
+    return inland[marked]
 
 
 def _steepness(image: Floats, where: Mask) -> Floats:

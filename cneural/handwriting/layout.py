@@ -12,7 +12,9 @@ WIDE_GAP = 0.3  # between a digit and its bar or foot
 
 ABREAST = 0.7  # marks that share this much of their height stand as neighbouring digits do
 FRAGMENT = 0.4  # of a digit's height: anything lower is not a digit by itself
-FLATTEST = 3  # the width of a digit, in heights
+DOT = 0.24  # of the same: anything smaller is a dot
+BASELINE = 0.75  # of the way down a digit: a dot below this is a point
+LONGEST_BAR = 1.5  # of the same: a longer line is an underline
 SLANTS = np.array([0, 0.2, 0.4])  # of handwriting, which leans to the right
 STEEPEST_ROW = 0.5
 
@@ -70,12 +72,38 @@ def _belong_together(first: Mark, second: Mark, gap: float) -> bool:
     width = max(first.right, second.right) - min(first.left, second.left)
     shared_height = min(first.bottom, second.bottom) - max(first.top, second.top)
     if min(first.height, second.height) <= FRAGMENT * height:
-        return gap <= WIDE_GAP * height
+        piece, body = sorted((first, second), key=lambda mark: mark.height)
+        return _completes(piece, body, gap / height if height else gap)
     if shared_height < ABREAST * height:
-        return gap <= NARROW_GAP * height and width < 1.3 * height
+        are_side_by_side = width > first.width + second.width  # as a digit and a × are
+        return gap <= NARROW_GAP * height and width < (0.95 if are_side_by_side else 1.3) * height
     if gap <= TOUCHING * height and width < 0.8 * height:
         return True
     return gap <= NARROW_GAP * height and _overlap(first, second) > 0.5
+
+
+def _completes(piece: Mark, body: Mark, gap: float) -> bool:
+    """Whether a low piece is part of a digit, as a bar or a foot is, and not a sign beside it."""
+    if piece.y > body.y and piece.width > max(LONGEST_BAR * body.height, 2 * body.width):
+        return False
+    if gap <= TOUCHING:
+        return True
+    level = level_beside(piece, body)
+    is_round = piece.size < 0.1 * body.height or not piece.is_straight
+    if piece.size < DOT * body.height and is_round:
+        is_broken_off = piece.top > body.bottom and body.left <= piece.x <= body.right
+        return gap <= NARROW_GAP and (level < BASELINE or is_broken_off)  # otherwise, a point
+    if piece.height > piece.width and level > 0.9 and not body.left < piece.x < body.right:
+        return False  # a comma
+    shared_width = min(piece.right, body.right) - max(piece.left, body.left)
+    if (level < 0.25 and piece.x > body.left) or shared_width > 0.6 * min(piece.width, body.width):
+        return gap <= WIDE_GAP
+    return gap <= NARROW_GAP and not (piece.width > 2 * piece.height and level < BASELINE)
+
+
+def level_beside(mark: Mark, digit: Mark) -> float:
+    """How far down a digit the middle of a mark is: 0 at its top, and 1 at its foot."""
+    return (mark.y - digit.top) / digit.height if digit.height else 0
 
 
 def _overlap(first: Mark, second: Mark) -> float:
@@ -85,15 +113,6 @@ def _overlap(first: Mark, second: Mark) -> float:
     pen = 0.05 * first.height  # a straight 1 would have no width at all
     shared = rights.min(axis=0) - lefts.max(axis=0) + pen
     return float((shared / ((rights - lefts).min(axis=0) + pen)).min())
-
-
-def without_strays(marks: list[Mark]) -> list[Mark]:
-    """The marks that can be digits: not dots, dashes or underlines, unless there is no other."""
-    upright = [mark for mark in marks if mark.width < FLATTEST * mark.height]
-    if not upright:
-        return [max(marks, key=lambda mark: mark.size)]
-    usual = usual_height(upright)
-    return [mark for mark in upright if mark.height > FRAGMENT * usual]
 
 
 def in_rows(digits: list[Mark]) -> list[list[Mark]]:

@@ -43,6 +43,27 @@ class Mark:
         return max(self.width, self.height)
 
     @property
+    def x(self) -> float:
+        """The middle of its box, from the left."""
+        return (self.left + self.right) / 2
+
+    @property
+    def y(self) -> float:
+        """The middle of its box, from the top."""
+        return (self.top + self.bottom) / 2
+
+    @property
+    def is_straight(self) -> bool:
+        """Whether the ink spreads at least three times as far one way as the other."""
+        across, along = np.linalg.eigvalsh(np.cov(self.sample.T, bias=True))
+        return bool(along > 3**2 * across)
+
+    @property
+    def is_solid(self) -> bool:
+        """Whether it is a blot, whose pixels fill most of its box."""
+        return self.size > 1 and len(self.points) > 0.6 * (self.width + 1) * (self.height + 1)
+
+    @property
     def sample(self) -> Floats:
         return self.points[:: -(-len(self.points) // SAMPLE)]
 

@@ -5,16 +5,19 @@ from PIL import Image, ImageChops, ImageOps
 from scipy import ndimage
 
 from ..arrays import Floats
+from .desk import without_desk
 from .shapes import Mask, closing, connected_components, holes, with_margin
 
 WIDEST_STROKE = 0.3  # of the picture's longer side; wider dark areas are shadows or furniture
 THICKEST_JUNCTION = 0.38  # of the same, where the strokes of a bold digit meet
+MOST_INK = 0.6  # of a picture that is cropped to one digit, unless that is a 1
 PAGE_GLIMPSE = 75  # pixels: the reduced copy of a picture that could be a page is larger
 DARK_INK_ODDS = 1.5  # when in doubt, the ink is dark and the ground light
 
 
 def as_dark_on_light(picture: Image.Image) -> tuple[Image.Image, int]:
     """The picture as dark grey ink with paper around it, and the width of any margin added."""
+    picture = without_desk(picture)
     grey = picture.convert("L")
     side = max(grey.size)
     small = np.asarray(grey.reduce(round(np.sqrt(side) / 5) if side > 90 else 1))  # for speed
@@ -39,6 +42,8 @@ def _is_tight_crop(ink: Mask) -> bool:
     """Whether this is one digit-like shape that all but reaches every side."""
     rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
     if not len(rows) or ink[[0, 0, -1, -1], [0, -1, 0, -1]].all():
+        return False
+    if ink.mean() > MOST_INK and ink.shape[1] > ink.shape[0] / 3:
         return False
     cropped = ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
     if np.subtract(ink.shape, cropped.shape).max() > max(3, 0.08 * max(ink.shape)):

@@ -37,7 +37,11 @@ class DigitPool:
 
 def write_digits(label: int, count: int, rng: np.random.Generator) -> Pixels:
     """`count` different images of one digit, grouped by style."""
-    styles = load_skeletons()[label]
+    return write_in_styles(load_skeletons()[label], count, rng)
+
+
+def write_in_styles(styles: list[Skeleton], count: int, rng: np.random.Generator) -> Pixels:
+    """`count` different images, with each style as often as it is written."""
     weights = np.array([style.weight for style in styles])
     counts = rng.multinomial(count, weights / weights.sum())
     points = np.concatenate([_follow(*wanted, rng) for wanted in zip(styles, counts, strict=True)])

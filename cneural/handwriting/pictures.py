@@ -1,6 +1,6 @@
 """A photo, scan or drawing, as network input."""
 
-from functools import reduce
+from functools import cache, partial, reduce
 from operator import or_
 
 import numpy as np
@@ -12,36 +12,47 @@ from ..errors import CNeuralError
 from .boxes import is_framed, without_boxes
 from .digits import Digit, Rows
 from .ink import Ink, find_ink
-from .layout import group_into_digits, in_rows, without_strays
+from .layout import FRAGMENT, group_into_digits
 from .marks import Mark, usual_height
 from .normaliser import is_normalised, redraw
 from .preparation import Preparation
 from .shapes import points_of
+from .signs import characters_in_rows
 from .touching import cut_apart
 from .tracing import centre_line
 
 PAGE_SIDE = 1600  # larger pictures are shrunk to this, which leaves 5 pixels to a millimetre of A4
 MOST_DIGITS = 500
 SPECK, DOT = 0.08, 0.25  # of the writing's height
+SCRAP = 0.6  # of the same: a lower mark that the frame cuts through is not a digit
 
 
 def picture_to_digits(source: Source, preparation: Preparation) -> Rows:
-    """Each digit in the picture, in reading order. Raises CNeuralError if there is none."""
+    """Each digit and sign, in reading order. Raises CNeuralError if the picture has none."""
     picture = read_picture(source, PAGE_SIDE)
     if (bright_ink := _already_normalised(picture, preparation)) is not None:
         box = _box(Mark.of(points_of(bright_ink > 0)), bright_ink.shape)
         return [[Digit(_as_trained(bright_ink, preparation), box)]]
 
-    ink = find_ink(picture)
-    marks = _without_specks(without_boxes(ink.marks))
-    digits = without_strays(group_into_digits(marks))
-    digits = cut_apart(_without_intruders(digits, ink.darkness.shape))
-    if len(digits) > MOST_DIGITS:
+    ink = find_ink(picture, follow_faint_strokes=True)
+    marks = without_boxes(ink.marks)
+    strokes = _without_specks(marks)
+    dots = [mark for mark in marks if mark not in strokes and _is_pen_dot(mark, ink)]
+    grouped = _without_intruders(group_into_digits(strokes), ink.darkness.shape)
+    if len(grouped) > MOST_DIGITS:
         raise CNeuralError(
             f"The picture has more than {MOST_DIGITS} marks that could be digits. "
             "Crop it to a part of the page."
         )
-    return [[_digit(ink, mark, preparation) for mark in row] for row in in_rows(digits)]
+    line_of = cache(partial(centre_line, ink.darkness))
+    separate = [part for mark in grouped for part in cut_apart(mark, line_of(mark))]
+
+    def digit(mark: Mark, sign: str) -> Digit:
+        box = _box(mark, ink.darkness.shape, ink.origin)
+        return Digit(redraw(line_of(mark), preparation), box, sign)
+
+    rows = characters_in_rows(separate + dots, line_of)
+    return [[digit(mark, sign) for mark, sign in row] for row in rows]
 
 
 def picture_to_input(source: Source, preparation: Preparation) -> Pixels:
@@ -77,18 +88,27 @@ def _without_specks(marks: list[Mark]) -> list[Mark]:
     return list(filter(is_writing, marks))
 
 
-def _without_intruders(digits: list[Mark], shape: tuple[int, ...]) -> list[Mark]:
-    """Leave out what the frame cuts through, if it is not the size of the digits within."""
+def _is_pen_dot(mark: Mark, ink: Ink) -> bool:
+    """Whether a speck is as wide and as dark as the pen would have made it."""
+    x, y = mark.points.astype(np.intp).T
+    return bool(mark.size + 1 >= 0.8 * ink.pen_width and ink.darkness[y, x].max() > 0.6)
+
+
+def _without_intruders(marks: list[Mark], shape: tuple[int, ...]) -> list[Mark]:
+    """Leave out the scraps of other writing that the frame cuts through."""
     height, width = shape
-    within = [
-        mark
-        for mark in digits
-        if min(mark.left, mark.top, width - 1 - mark.right, height - 1 - mark.bottom) > 0
-    ]
-    if not within or (len(within) < 3 and usual_height(within) < 0.35 * height):
-        return digits
-    usual = usual_height(within)
-    return [mark for mark in digits if mark in within or 0.7 * usual < mark.height < 1.35 * usual]
+    usual = usual_height(marks)
+    is_cropped_to_fit = usual > 0.75 * height  # then the writing itself must touch the frame
+    lowest = FRAGMENT if is_cropped_to_fit else SCRAP
+    digits = [mark for mark in marks if mark.height >= lowest * usual]
+    left, right = min(mark.left for mark in digits), max(mark.right for mark in digits)
+
+    def is_intruder(mark: Mark) -> bool:
+        is_cut = min(mark.left, mark.top, width - 1 - mark.right, height - 1 - mark.bottom) <= 0
+        may_be_sign = left < mark.x < right or mark.width > 2 * mark.height
+        return is_cut and mark not in digits and not (is_cropped_to_fit and may_be_sign)
+
+    return [mark for mark in marks if not is_intruder(mark)]
 
 
 def _already_normalised(picture: Image.Image, preparation: Preparation) -> Pixels | None:
@@ -99,11 +119,6 @@ def _already_normalised(picture: Image.Image, preparation: Preparation) -> Pixel
 
 def _as_trained(bright_ink: Pixels, preparation: Preparation) -> Pixels:
     return ~bright_ink if preparation.light_background else bright_ink
-
-
-def _digit(ink: Ink, mark: Mark, preparation: Preparation) -> Digit:
-    image = redraw(centre_line(ink.darkness, mark), preparation)
-    return Digit(image, _box(mark, ink.darkness.shape, ink.origin))
 
 
 def _box(

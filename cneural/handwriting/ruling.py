@@ -9,6 +9,7 @@ SEARCH_SIDE = 480  # lines are looked for at no more than this size
 STEEPEST = 0.25  # the slope of the lines in a carelessly held photo
 STATIONS = 32  # places along a line at which it is looked for
 UNEVENNESS = 1.6  # how much stronger than usual a line may be in places
+WIDEST_LINE = 0.08  # of the picture: anything wider is a stroke in a tight crop
 PALE = 0.6  # of the strongest mark: a line that is fainter than this is not the pen's
 
 
@@ -58,6 +59,8 @@ def _lines_across(contrast: Floats, faintest: float) -> Floats:
     separate_lines = np.count_nonzero(np.diff(taken, prepend=-height) > 3)
     if separate_lines < 3 or len(taken) > height / 2:
         found &= strengths < PALE * contrast.max()
+    if len(taken) > WIDEST_LINE * height * separate_lines:
+        return np.zeros_like(contrast)
 
     lines = np.zeros_like(surrounded)
     columns = np.arange(width)

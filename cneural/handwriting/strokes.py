@@ -1,16 +1,18 @@
 """What was drawn on the pad, as network input."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import chain
 
 import numpy as np
 
 from ..arrays import Floats, Pixels
 from .digits import Digit, Rows
-from .layout import group_into_digits, in_rows, without_strays
+from .layout import group_into_digits
 from .marks import Mark
 from .normaliser import draw, redraw, to_pixels
 from .preparation import Preparation
+from .signs import characters_in_rows
 
 Stroke = Sequence[tuple[float, float]]
 
@@ -23,23 +25,32 @@ def strokes_to_input(strokes: Sequence[Stroke], preparation: Preparation) -> Pix
     paths = _paths(strokes)
     if not paths:
         return None
-    return (_fitted if preparation.fit_and_centre else _as_placed)(paths, preparation)
+    if preparation.fit_and_centre:
+        return redraw(_centre_line(paths), preparation)
+    return _as_placed(paths, preparation)
 
 
 def strokes_to_digits(strokes: Sequence[Stroke], preparation: Preparation) -> Rows:
-    """Each digit that the strokes make, in reading order."""
+    """Each digit and sign that the strokes make, in reading order."""
     paths = _paths(strokes)
     if not paths:
         return []
     marks = [Mark.of(_resample(path, _extent(path) / 30), part) for part, path in enumerate(paths)]
 
-    def digit(mark: Mark) -> Digit:
-        own = [paths[part] for part in sorted(mark.parts)]
-        left, top, right, bottom = np.clip(Mark.of(np.concatenate(own)).box, 0, 1).tolist()
-        return Digit(_fitted(own, preparation), (left, top, right, bottom))
+    def own_paths(mark: Mark) -> list[Floats]:
+        return [paths[part] for part in sorted(mark.parts)]
 
-    digits = without_strays(group_into_digits(marks))
-    return [[digit(mark) for mark in row] for row in in_rows(digits)]
+    @cache
+    def line_of(mark: Mark) -> Floats:
+        return _centre_line(own_paths(mark))
+
+    def digit(mark: Mark, sign: str) -> Digit:
+        whole = Mark.of(np.concatenate(own_paths(mark)))
+        left, top, right, bottom = np.clip(whole.box, 0, 1).tolist()
+        return Digit(redraw(line_of(mark), preparation), (left, top, right, bottom), sign)
+
+    rows = characters_in_rows(group_into_digits(marks), line_of)
+    return [[digit(mark, sign) for mark, sign in row] for row in rows]
 
 
 def _paths(strokes: Sequence[Stroke]) -> list[Floats]:
@@ -55,10 +66,9 @@ def _extent(points: Floats) -> float:
     return float(max(x.max() - x.min(), y.max() - y.min(), TWITCH))
 
 
-def _fitted(paths: list[Floats], preparation: Preparation) -> Pixels:
+def _centre_line(paths: list[Floats]) -> Floats:
     extent = _extent(np.concatenate(paths))
-    points = _trace(paths, extent / STEPS_ACROSS) if extent > TWITCH else paths[0][:1]
-    return redraw(points, preparation)
+    return _trace(paths, extent / STEPS_ACROSS) if extent > TWITCH else paths[0][:1]
 
 
 def _as_placed(paths: list[Floats], preparation: Preparation) -> Pixels:

@@ -18,6 +18,7 @@ from .shapes import (
 )
 
 TRACING_SIDE = 64  # the digit is brought to this size first
+MARGIN = 2  # pixels around it
 MOST_LOOPS = 2  # an 8's; a digit with more holes was drawn in chalk or crayon
 
 
@@ -30,6 +31,13 @@ def centre_line(darkness: Floats, mark: Mark) -> Floats:
     strokes = smooth & ~_loops(rough, ink)
     skeleton = thin(strokes, layers=int(0.75 * stroke_width(strokes)))  # a blot keeps its core
     return points_of(skeleton | _filled_loops(strokes, skeleton))
+
+
+def laid_over(line: Floats, mark: Mark) -> Floats:
+    """A mark's centre line in the pixels of its picture, to within one."""
+    zoom = TRACING_SIDE / (mark.size + 3)  # it was cut out with a pixel to spare on each side
+    placed: Floats = (line - MARGIN + 0.5) / zoom + np.array(mark.box[:2], np.float32) - 1.5
+    return placed
 
 
 def _filled_loops(strokes: Mask, skeleton: Mask) -> Mask:
@@ -51,7 +59,7 @@ def _cut_out(darkness: Floats, mark: Mark) -> Floats:
     ink = Image.fromarray(np.minimum(around * dilation(own, 1), 0.9).astype(np.float32))
     zoom = TRACING_SIDE / max(ink.size)
     width, height = (max(1, round(side * zoom)) for side in ink.size)
-    return with_margin(np.asarray(ink.resize((width, height), Image.Resampling.BICUBIC)), 2)
+    return with_margin(np.asarray(ink.resize((width, height), Image.Resampling.BICUBIC)), MARGIN)
 
 
 def _dark_enough(ink: Floats) -> Mask:

@@ -48,6 +48,7 @@ class PadPanel(Panel):
         reading = ReadingPanel(state)
         reading.marked.connect(self.canvas.show_marks)
         self._way: Way | None = None
+        self._has_templates = False
         self._found_in: tuple[object, Way | None] = ((), None)  # what the digits in focus are of
         self._undo = button(
             "Undo", "Take back the last stroke (Ctrl+Z).", self.canvas.undo, "quiet"
@@ -118,6 +119,15 @@ class PadPanel(Panel):
     def _show_image(self, image: Pixels) -> None:
         self.canvas.put(Picture(grey_image(image), image))
 
+    def _load_templates(self) -> None:
+        """Start on them at the first stroke, so that a second digit need not wait for them."""
+        if not self._has_templates:
+            from cneural.handwriting.templates import load_templates  # launch is quicker without
+
+            self._has_templates = True
+            report = self.state.notices.report
+            self.state.jobs.start(lambda _: load_templates(), lambda _: None, report)
+
     def _read(self) -> None:
         content, way = self.canvas.content, self._way
         self._undo.setEnabled(self.canvas.can_undo)
@@ -127,6 +137,8 @@ class PadPanel(Panel):
         is_new_drawing = content != self._found_in[0]  # and not the same, read in another way
         self._found_in, rows = (content, way), []
         if not isinstance(content, Picture):
+            if content and way.as_number:
+                self._load_templates()
             rows = find_on_pad(content, *way)
             self.state.focus.draw(rows, is_new_drawing, chosen=_under_the_pen(rows, content))
             return

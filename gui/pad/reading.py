@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 
+from cneural.handwriting.digits import MINUS, OTHER_SIGN, POINT
 from cneural.kinds import LossKind, loss_kind
 from cneural.nn.network import Network
 from cneural.runs.prediction import Prediction, ceiling, is_smoothed, predict
-from cneural.runs.reading import read_together
+from cneural.runs.reading import numerals, read_number
 
 from ..panels.panel import Panel
 from ..state import Entry, State
@@ -25,6 +26,11 @@ from .likeness import LikenessPanel
 
 TYPE_SIZES = {3: 56, 5: 36, 9: 22, 25: 16}  # pixels, for answers shorter than so many characters
 SMALLEST_TYPE = 10
+SIGN_VERDICTS = {
+    MINUS: "minus, by its shape",
+    POINT: "point, by its shape",
+    OTHER_SIGN: "?: not a digit's shape",
+}
 
 
 class ReadingPanel(Panel):
@@ -44,8 +50,8 @@ class ReadingPanel(Panel):
         self.prediction.setMinimumWidth(100)
         self.verdict, self._size = Caption(align=CENTRE), Caption()
         tip = (
-            "How strongly the network votes for each class. With label smoothing, a tick marks "
-            "the output that it is trained to give the right one."
+            "How strongly the network votes for each class. With label smoothing, choose what "
+            "this was, and a tick marks the output that it is trained to give that class."
         )
         self.outputs = Bars("Outputs", tip)
         self.likeness = LikenessPanel(state)
@@ -55,7 +61,7 @@ class ReadingPanel(Panel):
         self.why.setAccessibleName("Why this answer?")
         self.truth = Choice("What it was", "The right answer for what is on the pad.")
         self.truth.setPlaceholderText("?")
-        self.truth.currentIndexChanged.connect(self._offer_teaching)
+        self.truth.currentIndexChanged.connect(self._follow_truth)
         tip = "Keep this drawing, and make a copy of the run that has learned it."
         self.teach = button("Teach", tip, self._teach)
         kept = button(
@@ -84,6 +90,7 @@ class ReadingPanel(Panel):
         parts = (self._answer, 1), (self.examples, 1), foot, self._undoing
         self.setLayout(column(*parts, spacing=4))
         self._make_way(for_examples=True)
+        self._answer_shown: Prediction | None = None
         state.focus.changed.connect(self._follow_pen)
 
     def refresh(self, entry: Entry) -> None:
@@ -95,24 +102,23 @@ class ReadingPanel(Panel):
         answers = self._read_all(network, data.class_names) if image is not None else []
         if image is None:
             self.likeness.look_at(None, 0)
-        else:
+        elif not focus.digits[focus.chosen].sign:  # the network has no say about a sign
             answer = answers[focus.chosen]
         self.input.show_input(image)
         self.why.setEnabled(answer is not None)
-        kind, ticks = loss_kind(network), None
+        kind = loss_kind(network)
         caption = f"{shape[1]} × {shape[0]} input"
         if answer and is_smoothed(network):
-            ticks = np.where(answer.outputs == answer.outputs.max(), ceiling(network), np.nan)
             caption = f"smoothed target: {kind.show(ceiling(network))}"
         self.outputs.wording = kind.show
-        self.outputs.show_values(data.class_names, answer.outputs if answer else None, ticks)
-        self._show_answers(answers, kind)
+        self._answer_shown = answer
+        self._show_answers(answers, data.class_names, kind)
         self._size.setText(caption)
         # What one drawing was says nothing of the next, so each needs a choice of its own.
         if self.is_new((image is not None and image.tobytes(), data.class_names)):
             self.truth.offer(data.class_names, current=-1)
         self.truth.setEnabled(answer is not None)
-        self._offer_teaching()
+        self._follow_truth()
         taught = self.state.fine_tuner.undoable
         self._undoing.setVisible(taught is not None)
         self._taught.setText(f"Taught as {data.class_names[taught.label]}" if taught else "")
@@ -147,15 +153,24 @@ class ReadingPanel(Panel):
         )
         return [replace(answer, unfamiliar=is_far) for answer, is_far in judged]
 
-    def _show_answers(self, answers: list[Prediction], kind: LossKind) -> None:
+    def _show_answers(
+        self, answers: list[Prediction], class_names: tuple[str, ...], kind: LossKind
+    ) -> None:
         focus, marks = self.state.focus, []
         if len(answers) > 1:
+            numeral = numerals(class_names)
             marks = [
-                Mark(digit.box, answer.label, answer.unsure or answer.unfamiliar)
+                Mark(digit.box, digit.sign, digit.sign == OTHER_SIGN)
+                if digit.sign
+                else Mark(
+                    digit.box,
+                    numeral.get(answer.label, answer.label),
+                    answer.unsure or answer.unfamiliar,
+                )
                 for digit, answer in zip(focus.digits, answers, strict=True)
             ]
         self.marked.emit(marks, focus.chosen)
-        text = read_together(answers, list(map(len, focus.rows))).label if answers else ""
+        text = read_number(focus.rows, answers, class_names).label if answers else ""
         size = next((px for most, px in TYPE_SIZES.items() if len(text) < most), SMALLEST_TYPE)
         style = f"font-size: {size}px"
         if not marks and answers and answers[0].unfamiliar:
@@ -163,11 +178,27 @@ class ReadingPanel(Panel):
         self.prediction.setText(text)
         if style != self.prediction.styleSheet():
             self.prediction.setStyleSheet(style)
-        verdict = _verdict(answers[focus.chosen], kind) if answers else "nothing to read yet"
-        self.verdict.setText(f"{answers[focus.chosen].label}: {verdict}" if marks else verdict)
+        if not answers:
+            verdict = "nothing to read yet"
+        elif sign := focus.digits[focus.chosen].sign:
+            verdict = SIGN_VERDICTS[sign]
+        else:
+            verdict = _verdict(answers[focus.chosen], kind)
+            verdict = f"{marks[focus.chosen].answer}: {verdict}" if marks else verdict
+        self.verdict.setText(verdict)
 
-    def _offer_teaching(self) -> None:
-        self.teach.setEnabled(self.truth.isEnabled() and self.truth.currentIndex() >= 0)
+    def _follow_truth(self) -> None:
+        """Offer teaching, and mark the smoothed target, once the user has named the right class."""
+        if not (entry := self.state.runs.selected):
+            return
+        names, network = entry.run.data.class_names, self.state.runs.snapshot.network
+        answer, truth, ticks = self._answer_shown, self.truth.currentIndex(), None
+        self.teach.setEnabled(answer is not None and truth >= 0)
+        if answer and len(answer.outputs) != len(names):
+            return  # the panel has yet to catch up with a change of data
+        if answer and is_smoothed(network):
+            ticks = np.where(np.arange(len(names)) == truth, ceiling(network), np.nan)
+        self.outputs.show_values(names, answer.outputs if answer else None, ticks)
 
     def _teach(self) -> None:
         if (image := self.state.focus.drawing) is not None:

@@ -38,6 +38,17 @@ def test_a_number_is_boxed_and_a_click_chooses_the_digit_to_study(launch):
     assert len(pad.content) == 3 and len(pad.boxes()) == 2 and focus.chosen == 0
 
 
+def test_the_pad_reads_a_minus_sign_which_cannot_be_taught(launch):
+    user = launch()
+    user.settle()
+    user.draw(ZERO, [(0.25, 0.5), (0.48, 0.5)])
+    reading = user.see(ReadingPanel)
+    assert user.named("prediction").text() == "-0" and len(user.named("pad").boxes()) == 2
+    assert reading.verdict.text() == "minus, by its shape"
+    assert not reading.truth.isEnabled() and not reading.why.isEnabled()
+    assert all(value is None for _, value in reading.outputs.rows)
+
+
 def test_the_most_like_images_are_training_images_of_that_digit(trained):
     splits = trained.runs.selected.splits
     image = splits.take("training").images[0]

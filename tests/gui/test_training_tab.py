@@ -41,7 +41,9 @@ def test_a_convolutional_network_trains_as_in_the_api_and_every_tab_follows(laun
     user.settle()
     reading = user.see(ReadingPanel)
     assert user.named("prediction").text() == "7"
-    assert reading.outputs.ticks == {7: pytest.approx(0.91)}
+    assert not reading.outputs.ticks  # the network's own answer is no target
+    reading.truth.setCurrentIndex(1)
+    assert reading.outputs.ticks == {1: pytest.approx(0.91)}
     visit_everything(user)
 
 

@@ -36,6 +36,19 @@ SHAPES = {
 }
 
 
+SIGNS = {
+    "-": [[(0, 0.55), (0.5, 0.53)]],
+    ".": [[(0, 0.94), (0.04, 0.97)]],
+    "+": [[(0, 0.5), (0.6, 0.52)], [(0.31, 0.2), (0.3, 0.8)]],
+    "x": [[(0, 0.25), (0.5, 0.8)], [(0.5, 0.25), (0, 0.8)]],
+    "=": [[(0, 0.42), (0.5, 0.42)], [(0, 0.64), (0.5, 0.64)]],
+    ":": [[(0, 0.35), (0.04, 0.38)], [(0, 0.8), (0.04, 0.83)]],
+    ",": [[(0.1, 0.88), (0, 1.22)]],
+    "/": [[(0.6, -0.15), (0, 1.15)]],
+    "<": [[(0.7, 0.2), (0, 0.5), (0.7, 0.8)]],
+}
+
+
 def written(rows, height, gap=0.3, slope=0.0):
     """The strokes of each digit, row by row."""
     page = []
@@ -44,8 +57,9 @@ def written(rows, height, gap=0.3, slope=0.0):
         x = 0.6
         for name in row:
             corner = (x, 1 + 1.7 * number + slope * x)
-            page[-1].append([(np.array(stroke) + corner) * height for stroke in SHAPES[name]])
-            x += np.concatenate(SHAPES[name])[:, 0].max() + gap
+            strokes = (SHAPES | SIGNS)[name]
+            page[-1].append([(np.array(stroke) + corner) * height for stroke in strokes])
+            x += np.concatenate(strokes)[:, 0].max() + gap
     return page
 
 
@@ -99,6 +113,67 @@ def test_digits_in_a_picture(rows):
     assert likeness(found[-1][-1].image, rows[-1][-1]) > 0.85
 
 
+def signs_of(rows):
+    """The rows as text, with d for a digit."""
+    return " ".join("".join(each.sign or "d" for each in row) for row in rows)
+
+
+def cropped_to_fit(picture):
+    return picture.crop(picture.point(lambda level: level < 128).getbbox())
+
+
+WITH_SIGNS = {"-3.75": "-d.dd", "52-7": "dd-d", ".5": ".d", "7.1": "d.d", "-1": "-d"} | {
+    f"12{sign}7": "dd?d" for sign in "+x=:,/<"
+}
+
+
+@pytest.mark.parametrize("text", WITH_SIGNS)
+def test_signs_are_neither_lost_nor_taken_for_digits(text):
+    on_pad = strokes_to_digits(all_strokes(written([text], height=0.15, gap=0.2)), MNIST)
+    picture = inked(all_strokes(written([text], height=70, gap=0.25)), (420, 220))
+    assert signs_of(on_pad) == signs_of(picture_to_digits(picture, MNIST)) == WITH_SIGNS[text]
+
+
+def test_signs_stay_in_their_own_rows():
+    picture = inked(all_strokes(written(["2.5", "-30", "7+2"], height=60)), (300, 400))
+    assert signs_of(picture_to_digits(picture, MNIST)) == "d.d -dd d?d"
+
+
+def test_an_underline_is_no_sign_and_no_part_of_a_digit():
+    page = written(["237"], height=70)
+    picture = inked([*all_strokes(page), [(35, 155), (230, 157)]], (300, 220))
+    assert_found(picture_to_digits(picture, MNIST), page, (300, 220), within=5)
+
+
+@pytest.mark.parametrize(("text", "signs"), [("20", "dd"), ("12", "dd"), ("-3.7", "-d.d")])
+def test_a_number_that_is_cropped_to_fit_loses_nothing(text, signs):
+    picture = cropped_to_fit(inked(all_strokes(written([text], height=80)), (420, 220), pen=5))
+    assert signs_of(picture_to_digits(picture, MNIST)) == signs
+
+
+def test_digits_of_uneven_height():
+    small_seven = [np.array(stroke) * 36 + (150, 140) for stroke in SHAPES["7"][:1]]
+    picture = inked(all_strokes(written(["3"], height=100)) + small_seven, (260, 240))
+    assert signs_of(picture_to_digits(picture, MNIST)) == "dd"
+
+
+@pytest.mark.parametrize("turn", [0, 10])
+def test_a_small_sheet_on_a_dark_desk(turn):
+    desk = Image.new("L", (600, 700), 35)
+    desk.paste(inked(all_strokes(written(["207", "38"], height=36)), (160, 180), pen=3), (150, 300))
+    rows = picture_to_digits(desk.rotate(turn, Image.Resampling.BILINEAR, fillcolor=35), MNIST)
+    assert signs_of(rows) == "ddd dd" and likeness(rows[0][0].image, "2") > 0.7
+
+
+@pytest.mark.parametrize("ink", [40, 170])
+def test_slivers_of_a_forms_box_are_left_out(ink):
+    page = written(["2"], height=45)
+    levels = np.maximum(np.asarray(inked(all_strokes(page), (90, 140), pen=3)), ink)
+    levels[30:100, -2:] = levels[10:40, :1] = levels[:5, -4:] = levels[-4:, :3] = 50
+    assert_found(picture_to_digits(Image.fromarray(levels), MNIST), page, (90, 140), within=4)
+    assert likeness(grey_to_input(levels, MNIST), "2") > 0.85
+
+
 def test_an_empty_pad_a_click_and_a_stray_dot():
     assert strokes_to_digits([[]], MNIST) == []
     assert_found(strokes_to_digits([[(0.5, 0.5)]], MNIST), [[[[(0.5, 0.5)]]]])
@@ -135,10 +210,14 @@ def test_a_block_of_small_writing_is_not_taken_for_the_paper(light_ink):
     assert_found(picture_to_digits(as_file(picture), MNIST), page, A4, within=6)
 
 
-def test_touching_digits_are_cut_apart():
-    page = written(["00"], height=80, gap=0.02)
-    found = picture_to_digits(as_file(inked(all_strokes(page), (220, 220))), MNIST)
-    assert_found(found, page, (220, 220), within=8)
+@pytest.mark.parametrize("text", ["00", "30", "208"])
+def test_touching_digits_are_cut_apart(text):
+    page = written([text], height=80, gap=0.02)
+    found = picture_to_digits(as_file(inked(all_strokes(page), (260, 220))), MNIST)
+    assert_found(found, page, (260, 220), within=12)  # a cut may miss by a few pen widths
+    assert all(
+        likeness(digit.image, name) > 0.6 for digit, name in zip(found[0], text, strict=True)
+    )
 
 
 AROUND = {
@@ -178,7 +257,7 @@ def test_a_bold_eight_keeps_its_holes():
 @pytest.mark.parametrize("name", ["1", "2", "7", "8"])
 def test_a_bold_digit_with_no_margin(name, light_ink):
     picture = inked(all_strokes(written([name], height=80)), (220, 220), pen=13)
-    picture = picture.crop(picture.point(lambda level: level < 128).getbbox())
+    picture = cropped_to_fit(picture)
     picture = ImageOps.invert(picture) if light_ink else picture
     [[digit]] = picture_to_digits(as_file(picture), MNIST)
     assert digit.box == pytest.approx((0, 0, 1, 1), abs=0.05)

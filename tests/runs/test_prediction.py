@@ -9,13 +9,20 @@ import pytest
 from PIL import Image, ImageDraw
 
 import cneural
+from cneural.handwriting.digits import Digit
 from cneural.runs.familiarity import References, directions_of, in_bytes
 from cneural.runs.prediction import Prediction
-from cneural.runs.reading import read_together
+from cneural.runs.reading import numerals, read_number
 
 SHAPES = {
     "7": lambda pen, x, y: pen.line([(x, y), (x + 50, y), (x + 18, y + 80)], "black", 6),
     "0": lambda pen, x, y: pen.ellipse([x, y, x + 50, y + 80], None, "black", 6),
+    "-": lambda pen, x, y: pen.line([(x + 5, y + 42), (x + 45, y + 42)], "black", 6),
+    ".": lambda pen, x, y: pen.circle((x + 25, y + 76), 4, "black"),
+    "+": lambda pen, x, y: [
+        pen.line([(x, y + 40), (x + 50, y + 40)], "black", 6),
+        pen.line([(x + 25, y + 15), (x + 25, y + 65)], "black", 6),
+    ],
 }
 
 
@@ -39,6 +46,30 @@ def test_a_page_is_read_row_by_row_with_a_box_for_each_digit(command, quick_run)
     assert (answer.label, [digit.label for digit in answer.digits]) == ("0", ["0"])
 
 
+def test_signs_are_in_the_label_and_digits_holds_only_digits(quick_run):
+    answer = quick_run.predict_picture(page("-0.7", "7+0"))
+    assert answer.label == "-0.7 7?0" and answer.unfamiliar
+    assert [digit.label for digit in answer.digits] == list("0770")
+    weakest = min(answer.digits, key=lambda digit: digit.confidence)
+    assert answer.confidence == weakest.confidence and answer.outputs is weakest.outputs
+
+
+def test_the_ten_digits_under_other_names_read_numbers(quick_run):
+    names = tuple(f"class_{digit}" for digit in range(10))
+    run = replace(quick_run, data=replace(quick_run.data, class_names=names))
+    answer = run.predict_picture(page("70"))
+    assert answer.label == "70" and answer.digits[0].label == "class_7"
+    assert run.predict_picture(page("7")).label == "class_7"
+
+
+def test_which_class_names_are_digits():
+    words = ["Eight", "Five", "Four", "Nine", "One", "Seven", "Six", "Three", "Two", "Zero"]
+    assert "".join(numerals(words).values()) == "8549176320"
+    assert numerals([f"{digit:02}" for digit in range(10)])["07"] == "7"
+    assert not numerals([f"class_{number}" for number in range(1, 11)])
+    assert not numerals([*"0123456789", "plus"])
+
+
 def test_a_run_on_other_classes_never_takes_a_picture_apart(quick_run):
     doodles = replace(quick_run, data=replace(quick_run.data, class_names=tuple("abcdefghij")))
     assert len(doodles.predict_picture(page("70")).digits) == 1
@@ -49,7 +80,8 @@ def test_a_number_is_as_sure_as_its_least_sure_digit():
         Prediction(label, confidence, "9", confidence < 0.6, np.zeros(1), label == "3")
         for label, confidence in (("1", 0.9), ("2", 0.5), ("3", 0.8))
     ]
-    whole = read_together(answers, [2, 1])
+    digit = Digit(np.zeros((28, 28), np.uint8), (0, 0, 1, 1))
+    whole = read_number([[digit, digit], [digit]], answers, "0123456789")
     assert (whole.label, whole.confidence, whole.runner_up) == ("12 3", 0.5, "19 3")
     assert whole.unsure and whole.unfamiliar
 
