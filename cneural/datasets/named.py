@@ -6,7 +6,7 @@ from pathlib import Path
 from ..folders import DATA
 from .dataset import MNIST_FINGERPRINT
 
-# All three sets use these names, so each needs a folder of its own.
+# MNIST and its kin all use these names, so each set needs a folder of its own.
 FILE_NAMES = (
     "train-images-idx3-ubyte.gz",
     "train-labels-idx1-ubyte.gz",
@@ -20,8 +20,10 @@ class NamedSet:
     title: str
     class_names: tuple[str, ...]
     url: str = ""  # none for the set that ships with CNeural
-    md5_sums: tuple[str, ...] = ()  # in the order of FILE_NAMES
+    md5_sums: tuple[str, ...] = ()  # in the order of `file_names`
     fingerprint: str = ""  # by which a copy that the user brings is known
+    file_names: tuple[str, ...] = FILE_NAMES
+    shares: tuple[int, ...] = (860, 1, 140, 1)  # roughly how its bytes divide among those files
 
     @property
     def folder(self) -> Path:
@@ -37,7 +39,7 @@ class NamedSet:
         return next(filter(Path.is_file, candidates), None)
 
     def missing_files(self) -> list[str]:
-        return [name for name in FILE_NAMES if not self.find(name)]
+        return [name for name in self.file_names if not self.find(name)]
 
     def how_to_supply(self) -> str:
         origin = f" from {self.url}" if self.url else ""
