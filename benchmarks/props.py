@@ -18,6 +18,13 @@ SOLUTION = Path(__file__).parents[1] / "tests" / "workshop_solution.txt"
 SETTINGS = {
     "hidden": ["1", "7", "64", "400", "20,12", "9,9,9,9", "0", "lots", "none"],
     "conv": ["none", "none", "4", "3,5", "2,2,2"],
+    "layers": [
+        "dense(9), batchnorm, 3*residual(dense, batchnorm, dense)",
+        "conv(3, size=3, stride=2, padding=1), batchnorm, residual(conv(size=1)), pool",
+        "patches, dense(8), positions, 2*residual(layernorm, attention(2), dense)",
+        "16*dense(5)",
+        "dense(4), pool",
+    ],
     "kernel": ["1", "3", "5", "14"],
     "dropout": ["0", "0.3"],
     "label_smoothing": ["0", "0.1"],

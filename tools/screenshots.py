@@ -144,6 +144,13 @@ def convolutional() -> None:
         photograph(window, "bp4")
 
 
+def attention() -> None:
+    with studio(preset="attention", epochs=3) as window:
+        window.tabs.go_to("Network")
+        draw(window, three())
+        photograph(window, "attention")
+
+
 def comparisons() -> None:
     with studio("dark", preset="quick", hidden=(30,), paused=True) as window:
         window.tabs.go_to("Experiments")
@@ -169,6 +176,6 @@ def lesson() -> None:
 
 if __name__ == "__main__":
     with application():
-        for part in (tour, dense, convolutional, comparisons, lesson):
+        for part in (tour, dense, convolutional, attention, comparisons, lesson):
             if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 part()

@@ -80,11 +80,11 @@ class AttentionKind(Kind[Attention]):
         return [self.attention]
 
     def captions(self, quantity: Quantity) -> list[str]:
-        if quantity == self.attention:
-            return [f"attention of {self.layer.heads} heads", "attention", "α"][
-                self.layer.heads == 1 :
-            ]
-        return ["gathered", "o"]
+        return {
+            self.input: ["queries, keys and values", "q, k and v", "q k v"],
+            self.attention: ["attention, for each head", "attention", "α"],
+            self.output: ["gathered", "o"],
+        }.get(quantity, [])
 
     def place_name(self, cell: Cell) -> str:
         if cell.quantity.role == SHARES:

@@ -164,7 +164,7 @@ class Kind(Generic[Maths]):
         return []
 
     def captions(self, quantity: Quantity) -> list[str]:
-        """Words for this array's column, the longest first; none if its size says enough."""
+        """Words for a column of its layer, the longest first; none if it has nothing to add."""
         return []
 
     def place_name(self, cell: Cell) -> str:

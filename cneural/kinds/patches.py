@@ -151,7 +151,7 @@ class MeanKind(Kind[MeanOfPatches]):
         return graph.add("ReduceMean", signal, axes=[1], keepdims=0)
 
     def captions(self, quantity: Quantity) -> list[str]:
-        return ["mean of the patches", "mean"]
+        return ["mean of the patches", "mean"] if quantity == self.output else []
 
     def forward_steps(self) -> Iterator[Step]:
         def rule(pen: Pen, feature: int) -> Decimal:

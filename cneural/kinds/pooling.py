@@ -41,6 +41,8 @@ class PoolingKind(Kind[MaxPool]):
         return True  # wherever two cells tie
 
     def captions(self, quantity: Quantity) -> list[str]:
+        if quantity != self.output:
+            return []
         size = "{2}×{1}".format(*self.arrays.shape(quantity))
         return [f"pooled to {size}", "pooled", size]
 

@@ -32,6 +32,7 @@ class Plan:
     values: int = 0  # that backprop holds
     start: Start | None = None  # draws the arrays that do not begin as their blanks
     gain: float = 1.0  # by which its first parameter then shrinks
+    inputs: int = 0  # that each of its neurons weighs
 
 
 def blank(shape: Shape, value: float = 0) -> Floats:
@@ -77,6 +78,7 @@ class Stack:
             shape,
             multiplications=prod(weights) * prod(shape[1:]),
             values=prod(shape) + held,
+            inputs=prod(weights[1:]),
             start=start,
         )
         self.owes_activation = True

@@ -70,10 +70,10 @@ def _sizes(scene: Scene, column: Column) -> list[str]:
         many = f"{frame.blocks} block" if frame.blocks else f"{len(frame.layers)} layer"
         many += "s" * (frame.blocks != 1)
         return [f"after {many}", many, f"×{frame.blocks or len(frame.layers)}"]
-    if (maker := scene.image.maker_of(column.arrays[0])) and (
-        own := maker.captions(column.arrays[0])
-    ):
-        return own
+    if count == units or column is not scene.of_layer(column.layer)[0]:  # the first says "part"
+        for stage in scene.image.stages_of(column.layer):
+            if own := stage.captions(column.arrays[0]):
+                return own
     if len(sides) == 1 and count == units:
         return [f"{units} neurons × {size} patches", f"{units} × {size}", str(units)]
     noun = "map" if column.form is Form.MAPS else "neuron"

@@ -1,20 +1,44 @@
 """The network as a stack of layers, which is also its editor."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtWidgets import QMenu
+
 from cneural.datasets import DataInfo
-from cneural.runs.architecture import count_parameters, plan_layers, preparation_for
-from cneural.runs.settings import MAX_LAYERS, SPECS, Settings
+from cneural.runs.architecture import count_parameters, plan_layers
+from cneural.runs.layer_list import Layers
+from cneural.runs.settings import Settings, differences
 
 from ..state import Entry, State
-from ..widgets.basics import STRETCH, button, column, describe, holder, label, row, scrolled
-from ..widgets.fields import SIZES, Editable
-from .layer_row import HEIGHT, LayerRow, Tier
+from ..widgets.basics import (
+    STRETCH,
+    add_action,
+    button,
+    column,
+    describe,
+    holder,
+    label,
+    row,
+    scrolled,
+)
+from ..widgets.fields import Editable
+from .layer_row import HEIGHT, LayerRow
 from .panel import Panel
+from .tiers import tiers_of, with_attention_block, with_residual_block
 
 MOST_IN_VIEW = 6.5  # rows; the half shows that there are more
 FIRST_SIZE = {"conv": 8, "hidden": 32}
+
+Edit = Callable[[Settings, DataInfo], Layers]
+BLOCKS: dict[str, tuple[Edit, str]] = {
+    "Residual": (with_residual_block, "Two layers whose output is added to their own input."),
+    "Attention": (
+        lambda settings, _: with_attention_block(settings),
+        "Lets each patch of the image gather from the others. A network that does not cut the "
+        "image into patches is replaced by one that does.",
+    ),
+}
 
 
 class LayersPanel(Panel):
@@ -31,15 +55,20 @@ class LayersPanel(Panel):
             "conv": "Add a layer of filters, which find small patterns anywhere in the image.",
             "hidden": "Add a layer of neurons, each connected to all of the layer before.",
         }
-        self._add = {
-            name: button(text, tips[name], partial(self._add_layer, name))
+        adding = [
+            button(text, tips[name], partial(self._add, partial(_with_one_more, name)))
             for name, text in (("conv", "+ Convolution"), ("hidden", "+ Dense"))
-        }
+        ]
+        adding.append(button("+ Block", "Add a residual block, or one with attention.", None))
+        self.blocks = QMenu(self, toolTipsVisible=True)
+        adding[-1].setMenu(self.blocks)
+        for title, (edit, tip) in BLOCKS.items():
+            add_action(self.blocks, title, partial(self._add, edit)).setToolTip(f"<p>{tip}</p>")
+        for each in adding:
+            each.setStyleSheet("QPushButton { padding: 4px 2px } ::menu-indicator { width: 0 }")
         self.frame = Editable()
         heading = row(self.title, STRETCH, self.count, spacing=0)
-        self.frame.setLayout(
-            column(heading, self._area, row(*self._add.values(), spacing=6), spacing=3)
-        )
+        self.frame.setLayout(column(heading, self._area, row(*adding, spacing=3), spacing=3))
         self.setLayout(column(self.frame))
 
     def refresh(self, entry: Entry) -> None:
@@ -52,7 +81,7 @@ class LayersPanel(Panel):
         self.title.setText("Next run" if is_pending else "Layers")
         self.count.setText(f"{count_parameters(plan_layers(settings, data)):,} parameters")
         while len(self.rows) < len(tiers):  # rows are reused, so a button keeps the focus
-            self.rows.append(LayerRow(self._resize))
+            self.rows.append(LayerRow(self._propose))
             self._stack.addWidget(self.rows[-1])
         around = [None, *tiers, None]
         for i, each in enumerate(self.rows):
@@ -60,62 +89,28 @@ class LayersPanel(Panel):
             if i < len(tiers):
                 each.show_tier(around[i], tiers[i], around[i + 2])
         self._area.setFixedHeight(round(HEIGHT * min(len(tiers), MOST_IN_VIEW)))
-        for name, add in self._add.items():
-            add.setEnabled(len(getattr(settings, name)) < MAX_LAYERS)
 
-    def _add_layer(self, name: str) -> None:
+    def _add(self, edit: Edit) -> None:
         if entry := self.state.runs.selected:
-            sizes = getattr(entry.next_settings, name)
-            self._propose(entry, name, (*sizes, sizes[-1] if sizes else FIRST_SIZE[name]))
+            with self.state.notices.refusals():
+                self._propose(edit(entry.next_settings, entry.run.data))
 
-    def _resize(self, tier: Tier, direction: int) -> None:
-        """To the next larger or smaller usual size; with no direction, remove the layer."""
+    def _propose(self, layers: Layers) -> None:
+        """Where only sizes change, the run is named after those and not after the whole list."""
         if not (entry := self.state.runs.selected):
             return
-        sizes = list(getattr(entry.next_settings, tier.setting))
-        if tier.place >= len(sizes):  # a second click came before the stack was redrawn
-            return
-        size = sizes.pop(tier.place)
-        if direction:
-            beyond = (stop for stop in SIZES[::direction] if (stop - size) * direction > 0)
-            sizes.insert(tier.place, min(next(beyond, size), SPECS[tier.setting].limits[1]))
-        self._propose(entry, tier.setting, tuple(sizes))
-
-    def _propose(self, entry: Entry, name: str, sizes: tuple[int, ...]) -> None:
-        draft = entry.next_recipe
-        if name == "conv":  # a preset's filters may have shrunk to fit the images
-            draft = draft.changing(kernel=entry.next_settings.kernel)
-        self.state.controller.propose(draft.changing(**{name: sizes}))
+        with self.state.notices.refusals():
+            now, recipe = entry.next_settings, entry.next_recipe
+            wanted = now.changing(layers=layers)
+            draft = recipe.changing(**{n: getattr(wanted, n) for n in differences(now, wanted)})
+            drafted = draft.settings(entry.run.data)
+            if (drafted.layers, drafted.kernel) != (wanted.layers, wanted.kernel):
+                # A preset's filters may have shrunk to fit the images.
+                draft = recipe.changing(kernel=now.kernel).changing(layers=wanted.layers)
+            self.state.controller.propose(draft)
+        self._refresh()  # at once, or a second click would edit the list as it was before
 
 
-def tiers_of(settings: Settings, data: DataInfo) -> list[Tier]:
-    image, tiers = preparation_for(settings, data), []
-    tip = "The input: one number for each pixel."
-    tiers.append(Tier(1, True, "Input", f"{image.width} × {image.height} pixels", tip))
-    inputs, plans = image.height * image.width, plan_layers(settings, data)
-    shapes = {plan.item: plan.shape for plan in plans if len(plan.shape) == 3}
-    plans = [plan for plan in plans if "w" in plan.layer.learns]
-    for i, plan in enumerate(plans):
-        size, parameters = plan.shape[0], f"{count_parameters([plan]):,} weights and biases"
-        if len(plan.shape) == 3:
-            _, height, width = shapes.get(plan.item + 1, plan.shape)
-            tip = (
-                f"Convolution with filters of {settings.kernel} × {settings.kernel}, then pooling, "
-                f"makes {_some(size, 'map')} of {width} × {height}. It has {parameters}."
-            )
-            shape = f"{size} × {width} × {height}"
-            tiers.append(Tier(size, True, _some(size, "filter"), shape, tip, "conv", i))
-            inputs = size * height * width
-            continue
-        tip = f"Each neuron weighs all {inputs:,} numbers before it. The layer has {parameters}."
-        dense = Tier(size, False, _some(size, "output"), f"{inputs} → {size}", tip)
-        if i < len(plans) - 1:
-            place = i - len(settings.conv)
-            dense = replace(dense, title=_some(size, "neuron"), setting="hidden", place=place)
-        tiers.append(dense)
-        inputs = size
-    return tiers
-
-
-def _some(count: int, thing: str) -> str:
-    return f"1 {thing}" if count == 1 else f"{count} {thing}s"
+def _with_one_more(name: str, settings: Settings, data: DataInfo) -> Layers:
+    sizes = getattr(settings, name)
+    return settings.changing(**{name: (*sizes, sizes[-1] if sizes else FIRST_SIZE[name])}).layers

@@ -1,8 +1,9 @@
 """How the next run will differ from the selected one: by edits, or by leaving a sweep's values."""
 
 import html
+import re
 
-from cneural.runs.settings import SPECS, differences, show
+from cneural.runs.settings import LAYERS, SPECS, differences, show
 
 from ..state import Entry, State
 from ..widgets.basics import button, card, column, describe, label, row
@@ -44,7 +45,7 @@ class PendingPanel(Panel):
         describe(self.box, "Waiting edits", "<br>".join(map(html.escape, lines)))
         if len(lines) > MOST_LISTED:
             lines = [*lines[: MOST_LISTED - 1], f"and {len(lines) - MOST_LISTED + 1} more"]
-        self.edits.setText("\n".join(lines).replace(",", ", "))  # so that many layers can wrap
+        self.edits.setText(re.sub(", ?", ", ", "\n".join(lines)))  # so that many layers can wrap
 
 
 def _edits(entry: Entry) -> list[str]:
@@ -60,4 +61,11 @@ def _edits(entry: Entry) -> list[str]:
         ("My drawings", own_drawings, drawings),
         *((SPECS[name].label, getattr(own, name), getattr(drafted, name)) for name in names),
     ]
-    return [f"{title}: {show(old)} → {show(new)}" for title, old, new in rows if old != new]
+    return [
+        # Two whole lists would fill the card, and the stack shows the new one already.
+        f"{title}: as in the stack"
+        if title == LAYERS.label
+        else f"{title}: {show(old)} → {show(new)}"
+        for title, old, new in rows
+        if old != new
+    ]

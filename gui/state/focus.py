@@ -46,6 +46,7 @@ class Focus(QObject):
     sent_to_pad = Signal(object)
     tab_wanted = Signal(str)
     step_wanted = Signal(int)  # of Backprop, by its number on screen
+    cell_wanted = Signal(object)  # whose arithmetic Backprop should show
 
     def __init__(self, runs: Runs) -> None:
         super().__init__()

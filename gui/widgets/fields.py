@@ -61,7 +61,11 @@ class Field(Editable):
         describe(self.editor, self.spec.label, self.spec.help)
         self.setToolTip(self.editor.toolTip())
         title = [] if self.spec.kind is bool else [label(self.spec.label), STRETCH]
-        self._lines = column(row(*title, self.editor, spacing=2), spacing=3)
+        is_long = self.spec.kind is list  # the list of layers needs a line of its own
+        lines = (
+            [row(*title), row(self.editor)] if is_long else [row(*title, self.editor, spacing=2)]
+        )
+        self._lines = column(*lines, spacing=3)
         self.setLayout(self._lines)
 
     def show_value(self, value: Any) -> None:
@@ -85,7 +89,10 @@ class Field(Editable):
             box.clicked.connect(lambda: self._commit(box.isChecked()))
             return box
         line = QLineEdit(alignment=Qt.AlignmentFlag.AlignRight)
-        line.setFixedWidth(116 if self.spec.kind is tuple else 84)
+        if self.spec.kind is list:
+            line.setAlignment(Qt.AlignmentFlag.AlignLeft)
+        else:
+            line.setFixedWidth(116 if self.spec.kind is tuple else 84)
         line.editingFinished.connect(lambda: self._read(line))
         return line
 

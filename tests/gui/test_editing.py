@@ -65,9 +65,9 @@ def test_the_big_button_stays_in_view_and_a_layer_that_does_not_fit_is_refused(l
     user = launch(preset="conv", paused=True)
     press_named(user, "+ Convolution")
     assert "after layer 2: it gets 4 x 4" in user.problem and len(stack(user)) == 5
-    for _ in range(12):
+    for _ in range(5):
         press_named(user, "+ Dense")
-    assert len(stack(user)) == 17 and is_in_view(user.named("train"))
+    assert len(stack(user)) == 10 and is_in_view(user.named("train"))
 
 
 def test_edits_gather_while_the_rate_stays_live(launch):

@@ -42,6 +42,7 @@ class BackpropPanel(Panel):
         self.steps: list[Step] = []
         self.example: WorkedExample | None = None
         self._cell: Cell | None = None
+        self._seeks_cell = False  # its step is still to be found
         tips = {phase: f"Go to the first {phase} step." for phase in PHASES}
         self.phases = Segments(tips | {CHECK: "Check a gradient by nudging a weight."}, self._jump)
         self._play = toggle("Play", "Go through the steps automatically.", self._toggle_play)
@@ -74,6 +75,7 @@ class BackpropPanel(Panel):
         self.set_content(column(card((self._parts, 1))))
         state.focus.changed.connect(self.refresh_soon)
         state.focus.step_wanted.connect(self.go_to)
+        state.focus.cell_wanted.connect(self._go_to_cell)
 
     @property
     def _phase(self) -> str:
@@ -112,8 +114,16 @@ class BackpropPanel(Panel):
     def resizeEvent(self, event: object) -> None:
         self._show_step()
 
+    def _go_to_cell(self, cell: Cell) -> None:
+        self.go_to(1)
+        self._cell, self._seeks_cell = cell, True
+
     def _take(self, example: WorkedExample) -> None:
         self.example, self.steps = example, example.steps
+        if self._seeks_cell and self._cell:
+            results = [step.result for step in self.steps]
+            self.index = results.index(self._cell.quantity) if self._cell.quantity in results else 0
+        self._seeks_cell = False
         self.phases.buttons["BP2"].setEnabled(example.layers > 1)
         self.moment.tell(example.is_learned)
         self.update_view.study(example)

@@ -15,6 +15,8 @@ SUGGESTED = {
     "learning_rate": "0.003 0.03 0.1 0.3",
     "hidden": "8 32 128",
     "conv": "none 8 8,16",
+    "layers": "8*dense(64); 8*(dense(64), batchnorm)",
+    "momentum": "0 0.5 0.9 0.99",
     "kernel": "3 5 7",
     "epochs": "1 3 10",
     "batch_size": "16 64 256",
@@ -44,7 +46,11 @@ class SweepPanel(Panel):
         self.setting.setFixedWidth(134)
         self.setting.setMaxVisibleItems(len(SPECS))
         self.values = QLineEdit()
-        describe(self.values, "Swept values", "The values to try, apart by spaces.")
+        describe(
+            self.values,
+            "Swept values",
+            "The values to try, apart by spaces, or by semicolons if they are lists of layers.",
+        )
         tip = (
             "Train each value this many times with other random choices, to tell luck from effect."
         )

@@ -1,6 +1,8 @@
-"""Each layer's gradient size, weights and stuck neurons, over the whole run."""
+"""Each layer's gradient size, spread, weights and stuck neurons, over the whole run."""
 
 import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
 
 from cneural.kinds.activation import hidden_function
 from cneural.runs.describing import epoch_text
@@ -13,13 +15,15 @@ from ...panels.run_curves import x_range
 from ...state import Entry, State
 from ...theme import theme
 from ...widgets.axis import round_down, round_up
-from ...widgets.basics import STRETCH, card, column, label, row
+from ...widgets.basics import STRETCH, Caption, card, column, label, row
 from ...widgets.choosers import Choice
 from ...widgets.legend import Key, Legend
 from ...widgets.plot import Note, Plot, Series
 
 MOST_SNAPSHOTS = 40
 HISTOGRAMS = 5
+MOST_LINES = 10  # each with a colour of its own
+FAINTEST = 1e-12  # on a logarithmic axis
 
 
 class HealthPanel(Panel):
@@ -35,6 +39,14 @@ class HealthPanel(Panel):
         )
         self.gradients.set_logarithmic(y=True)
         self.gradients.label_axes("epochs", "mean ‖δ‖, logarithmic")
+        self.spreads = Plot(
+            "Spread of activations",
+            "How much a layer's outputs differ from image to image, as a standard deviation. Near "
+            "0, the layer says the same whatever it is shown.",
+            lambda x, y: f"{y:.3g} at epoch {x:.2f}",
+        )
+        self.spreads.set_logarithmic(y=True)
+        self.spreads.label_axes("epochs", "spread, logarithmic")
         self.stuck = Plot(
             "Stuck neurons",
             "ReLU neurons that never fire, or others that sit where their slope is nearly 0.",
@@ -43,12 +55,17 @@ class HealthPanel(Panel):
         tip = "How one layer's weights are spread: faint at the start, strong now."
         self.histogram = Plot("Weight histogram", tip, lambda x, y: f"weights near {x:.3g}")
         self.histogram.label_axes("weight", "relative count")
-        self._layer = Choice("Layer", "The layer whose weights are counted.")
+        self._layer = Choice("Layer", "The layer whose weights are counted. It always has a line.")
         self._layer.setFixedWidth(90)
         self._layer.activated.connect(self.refresh_soon)
         self._legend, self._ages = Legend(), Legend(1)
+        self._keys: dict[int, Key] = {}  # of the layers that have a line, from 0
         self.healths: dict[int, Health] = {}  # by images seen
-        top = card(label("Gradient size", "title"), (self.gradients, 1), self._legend, spacing=0)
+        self._some = Caption(align=Qt.AlignmentFlag.AlignRight)
+        gradients = column(label("Gradient size", "title"), (self.gradients, 1), spacing=0)
+        titled = row(label("Spread of activations", "title"), (self._some, 1))
+        spreads = column(titled, (self.spreads, 1), spacing=0)
+        top = card((row((gradients, 1), (spreads, 1)), 1), self._legend, spacing=0)
         heading = row(label("Weights", "title"), STRETCH, self._layer)
         left = card(heading, (self.histogram, 1), self._ages, spacing=0)
         right = card(label("Stuck neurons", "title"), (self.stuck, 1), spacing=0)
@@ -72,36 +89,44 @@ class HealthPanel(Panel):
 
     def forget(self) -> None:
         self.healths = {}
-        for plot in (self.gradients, self.stuck, self.histogram):
+        for plot in (self.gradients, self.spreads, self.stuck, self.histogram):
             plot.show_series({})
 
     def _show(self, entry: Entry, now: Snapshot, healths: dict[int, Health]) -> None:
         self.healths = healths
         epochs = np.array(list(healths)) / now.epoch_size
-        sizes = np.nan_to_num([each.layers.gradient_sizes for each in healths.values()], posinf=0).T
-        stuck = 100 * np.array([each.layers.stuck_shares for each in healths.values()]).T
+        measured = [each.layers for each in healths.values()]
+        sizes = np.nan_to_num([each.gradient_sizes for each in measured], posinf=0).T
+        spreads = np.nan_to_num([each.spreads for each in measured], posinf=0).T
+        stuck = 100 * np.array([each.stuck_shares for each in measured]).T
         names = [f"layer {i}" for i in range(1, len(sizes))] + ["output"]
-        keys = [Key(name, theme().of_series(i)) for i, name in enumerate(names)]
-        self._legend.show_keys(keys)
+        self._layer.offer(names)
+        lines = _some_layers(len(names), self._layer.currentIndex())
+        self._keys = {i: Key(names[i], theme().of_series(n)) for n, i in enumerate(lines)}
+        self._legend.show_keys(list(self._keys.values()))
+        self._some.setText(
+            f"{len(lines)} of {len(names)} layers" if len(lines) < len(names) else ""
+        )
         function = hidden_function(now.network)
         self.stuck.label_axes(
             "epochs", f"{function.stuck} (%)" if function else "no hidden neurons"
         )
         xs, dot = x_range([entry.run], "epoch"), "o" if len(epochs) < 3 else None
-        for plot, lines in ((self.gradients, sizes), (self.stuck, stuck)):
-            plot.keys = keys[: len(lines)]
+        for plot, rows in ((self.gradients, sizes), (self.spreads, spreads), (self.stuck, stuck)):
+            # The outputs have no spread here, and a layer without an activation cannot be stuck.
+            keys = {
+                i: k for i, k in self._keys.items() if i < len(rows) and not np.isnan(rows[i][0])
+            }
+            plot.keys = list(keys.values())
             plot.show_series(
-                {
-                    i: Series(names[i], epochs, y, keys[i].colour, symbol=dot)
-                    for i, y in enumerate(lines)
-                }
+                {i: Series(k.name, epochs, rows[i], k.colour, symbol=dot) for i, k in keys.items()}
             )
             here = [Note("", now.epoch, colour=theme().text)]
             plot.show_notes(here if self.state.runs.rewound else [])
-        smallest = sizes[sizes > 0].min(initial=1)
-        self.gradients.set_home(xs, (round_down(smallest / 1.2), round_up(max(sizes.max(), 1))))
+        for plot, rows in ((self.gradients, sizes), (self.spreads, spreads)):
+            smallest, largest = max(rows[rows > 0].min(initial=0.5), FAINTEST), rows.max(initial=1)
+            plot.set_home(xs, (round_down(smallest / 1.2), round_up(largest)))
         self.stuck.set_home(xs, (0, min(100, round_up(np.nanmax(stuck, initial=10)))))
-        self._layer.offer(names)
         self._show_histograms({seen: h for seen, h in healths.items() if seen <= now.seen}, now)
 
     def _show_histograms(self, healths: dict[int, Health], now: Snapshot) -> None:
@@ -109,7 +134,8 @@ class HealthPanel(Panel):
         picks = np.unique(np.linspace(0, len(order) - 1, HISTOGRAMS).round().astype(int))
         series = {}
         for rank, pick in enumerate(picks.tolist(), start=1):
-            colour = theme().of_series(layer, round(60 + 195 * (rank / len(picks)) ** 1.5))
+            colour = QColor(self._keys[layer].colour)
+            colour.setAlpha(round(60 + 195 * (rank / len(picks)) ** 1.5))
             name = epoch_text(order[pick] / now.epoch_size)
             series[rank] = Series(name, *healths[order[pick]].histograms[layer], colour)
         reach = round_up(max(float(each.x[-1]) for each in series.values()))
@@ -117,3 +143,10 @@ class HealthPanel(Panel):
         self.histogram.set_home((-reach, reach), (0, 1.05))
         self.histogram.keys = [Key(each.name, each.colour) for each in series.values()]
         self._ages.show_keys(self.histogram.keys[:: max(1, len(series) - 1)])
+
+
+def _some_layers(count: int, chosen: int) -> list[int]:
+    """All of them or, of a deep network, some from end to end. `chosen` replaces its nearest."""
+    lines = np.linspace(0, count - 1, min(count, MOST_LINES)).round().astype(int)
+    lines[np.abs(lines - chosen).argmin()] = chosen
+    return [int(each) for each in lines]

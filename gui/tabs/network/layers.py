@@ -9,9 +9,12 @@ from ...diagram.diagram import Diagram
 from ...panels.panel import Panel
 from ...panels.sample_picker import SamplePicker
 from ...state import Entry, State
-from ...widgets.basics import Caption, card, column, row
+from ...widgets.basics import STRETCH, Caption, card, column, label, row
 from ...widgets.imaging import ColourKey
+from .attention import AttentionView, heads_of
 from .inspector import Inspector
+
+POINT = "Point at one to see what it attends to; click to work it out."
 
 
 class NetworkPanel(Panel):
@@ -33,6 +36,12 @@ class NetworkPanel(Panel):
         self.inspector.moved.connect(self.diagram.mark)
         self.inspector.hide()
         self.diagram.pointed.connect(self.inspector.follow)
+        self.attention = AttentionView()
+        self.attention.opened.connect(self._work_out)
+        self.diagram.pointed.connect(self.attention.follow)
+        heading = row(label("Where a patch looks", "title"), label(POINT, "muted"), STRETCH)
+        self._attending = card(heading, (self.attention, 1), spacing=2)
+        self._attending.hide()
         self.hint = Caption()
         picture = card(
             SamplePicker(state, offers_dropout=True),
@@ -40,7 +49,7 @@ class NetworkPanel(Panel):
             row((self.hint, 1), ColourKey("each column to its own scale")),
             spacing=2,
         )
-        self.set_content(column((picture, 11), (self.inspector, 9)))
+        self.set_content(column((picture, 11), (self.inspector, 9), (self._attending, 8)))
         state.focus.changed.connect(self.refresh_soon)
 
     def refresh(self, entry: Entry) -> None:
@@ -58,6 +67,7 @@ class NetworkPanel(Panel):
         self._cell = None
         self.off.clear()
         self.diagram.clear()
+        self.attention.clear()
 
     def _show(self, image: ForwardPass) -> None:
         neuron = self.state.focus.neuron
@@ -66,12 +76,15 @@ class NetworkPanel(Panel):
         if any(Quantity(GAINS, layer) in image for layer in range(image.layers)):
             hint = "Grey or crossed out: silenced by dropout, for one step."
         elif self.diagram.scene and any(frame.is_folded for frame in self.diagram.scene.frames):
-            hint = "Click a fold to open its next part. Point at anything to see what feeds it."
+            hint = "Click anything to open it, a folded pack too."
         elif self.diagram.scene and self.diagram.scene.is_partial:
             hint = "Of a large layer, only the most active part is shown."
         self.hint.setText(hint)
         has_neurons = neuron is not None and image.has_neurons(neuron.layer)
         self.inspector.setVisible(has_neurons or (bool(self.off) and neuron is None))
+        self._attending.setVisible(bool(heads_of(image)) and self.inspector.isHidden())
+        if not self._attending.isHidden():
+            self.attention.show_image(image, neuron.layer if neuron else 0)
         if neuron is None and self.off:  # it tells what they cost, and can switch them on again
             self.state.focus.pick_neuron(neuron := min(self.off))
         if neuron is None or not image.has_neurons(neuron.layer):
@@ -84,6 +97,10 @@ class NetworkPanel(Panel):
                 shown = image.weighted(layer).output
             cell = image.strongest_cell(shown, neuron.position)
         self.inspector.show_cell(image, cell)
+
+    def _work_out(self, cell: Cell) -> None:
+        self.state.focus.tab_wanted.emit("Backprop")
+        self.state.focus.cell_wanted.emit(cell)
 
     def _choose(self, cell: Cell) -> None:
         if layer := cell.quantity.layer:
