@@ -20,8 +20,8 @@ from PIL import Image, ImageDraw
 import cneural
 from cneural.arrays import Floats
 from cneural.datasets.picture_files import Source
-from cneural.handwriting.digits import Rows
-from cneural.handwriting.pictures import grey_to_input, picture_to_digits
+from cneural.handwriting.characters.digits import Rows
+from cneural.handwriting.pictures.reading import grey_to_input, picture_to_digits
 from cneural.handwriting.preparation import Preparation
 from cneural.handwriting.strokes import strokes_to_digits, strokes_to_input
 

@@ -16,7 +16,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 import cneural
-from cneural.handwriting.pictures import picture_to_input
+from cneural.handwriting.pictures.reading import picture_to_input
 from cneural.handwriting.preparation import Preparation
 from cneural.handwriting.strokes import strokes_to_input
 

@@ -14,8 +14,8 @@ from ..datasets.dataset import SEPARATED
 from ..errors import CNeuralError
 from ..files import make_folder, replacing
 from ..folders import user_folder
+from .data_images import prepare_drawing
 from .preparation import Preparation
-from .preparing import prepare_drawing
 
 OWNER = "data.json"
 

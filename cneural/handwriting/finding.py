@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from .digits import Digit, Rows
+from .characters.digits import Digit, Rows
+from .data_images import prepare_alike
 from .preparation import Preparation
-from .preparing import prepare_alike
 
 if TYPE_CHECKING:
     from ..datasets.picture_files import Source
@@ -17,7 +17,10 @@ WHOLE = (0.0, 0.0, 1.0, 1.0)
 
 def find_in_picture(source: "Source", preparation: Preparation, as_number: bool) -> Rows:
     """Unless it is read `as_number`, the whole picture is one mark."""
-    from .pictures import picture_to_digits, picture_to_input  # Pillow and scipy are slow to import
+    from .pictures.reading import (  # Pillow and scipy are slow to import
+        picture_to_digits,
+        picture_to_input,
+    )
 
     if as_number:
         return picture_to_digits(source, preparation)

@@ -7,12 +7,12 @@ from itertools import chain
 import numpy as np
 
 from ..arrays import Floats, Pixels
-from .digits import Digit, Rows
-from .layout import group_into_digits
-from .marks import Mark
+from .characters.digits import Digit, Rows
+from .characters.layout import group_into_digits
+from .characters.marks import Mark
+from .characters.signs import characters_in_rows
 from .normaliser import draw, redraw, to_pixels
 from .preparation import Preparation
-from .signs import characters_in_rows
 
 Stroke = Sequence[tuple[float, float]]
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..handwriting.digits import OTHER_SIGN, Rows
+from ..handwriting.characters.digits import OTHER_SIGN, Rows
 from ..handwriting.finding import find_in_picture, in_pixels
 from .prediction import Prediction, predict
 from .record import Record

@@ -13,7 +13,7 @@ from ..datasets import Dataset, load_data
 from ..datasets.parts import some_of
 from ..datasets.progress import Progress, unwatched
 from ..errors import CNeuralError
-from ..handwriting.preparing import prepare_alike
+from ..handwriting.data_images import prepare_alike
 from .prediction import Prediction, as_images, predict
 from .reading import read_picture
 from .record import Record

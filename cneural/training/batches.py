@@ -30,7 +30,9 @@ class DataLoader:
         self._block_size = size * max(1, BLOCK_PIXELS // (image.height * image.width) // size)
         self._augmenter = None
         if settings.augments:
-            from ..handwriting.augmentation import Augmenter  # plain runs start sooner without it
+            from ..handwriting.augmentation.augmenter import (
+                Augmenter,  # plain runs start sooner without it
+            )
 
             self._augmenter = Augmenter(
                 warp=settings.warp,

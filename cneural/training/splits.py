@@ -11,8 +11,8 @@ from ..arrays import Digests, Indices
 from ..datasets import Dataset, Split, stratified_split
 from ..datasets.dataset import split_with_copies
 from ..datasets.progress import Progress, stages, unwatched
+from ..handwriting.data_images import prepare_own
 from ..handwriting.preparation import Preparation
-from ..handwriting.preparing import prepare_own
 from ..runs.architecture import preparation_for
 from ..runs.run import Run, validation_suffices
 from ..runs.settings import Settings

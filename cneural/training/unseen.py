@@ -9,7 +9,7 @@ from ..arrays import Digests, Indices
 from ..datasets import Dataset, Split
 from ..datasets.progress import Progress, stages, unwatched
 from ..errors import CNeuralError
-from ..handwriting.preparing import prepare_other
+from ..handwriting.data_images import prepare_other
 from ..runs.run import Run
 from .copies import group_copies
 from .rereading import may_have_learned, reads_differently, relabelled

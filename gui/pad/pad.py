@@ -13,10 +13,10 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from cneural.arrays import Pixels
 from cneural.datasets import PICTURE_SUFFIXES
 from cneural.errors import CNeuralError
-from cneural.handwriting.digits import Digit, Rows
+from cneural.handwriting.characters.digits import Digit, Rows
+from cneural.handwriting.data_images import prepare_drawing
 from cneural.handwriting.finding import WHOLE, find_in_picture, find_on_pad
 from cneural.handwriting.preparation import Preparation
-from cneural.handwriting.preparing import prepare_drawing
 from cneural.runs.reading import reads_numbers
 
 from ..panels.panel import Panel
@@ -122,7 +122,9 @@ class PadPanel(Panel):
     def _load_templates(self) -> None:
         """Start on them at the first stroke, so that a second digit need not wait for them."""
         if not self._has_templates:
-            from cneural.handwriting.templates import load_templates  # launch is quicker without
+            from cneural.handwriting.characters.templates import (
+                load_templates,  # launch is quicker without
+            )
 
             self._has_templates = True
             report = self.state.notices.report

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 
-from cneural.handwriting.digits import MINUS, OTHER_SIGN, POINT
+from cneural.handwriting.characters.digits import MINUS, OTHER_SIGN, POINT
 from cneural.kinds import LossKind, loss_kind
 from cneural.nn.network import Network
 from cneural.runs.prediction import Prediction, ceiling, is_smoothed, predict

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from cneural.arrays import Pixels
 from cneural.datasets import NAMED_SETS, Dataset
-from cneural.handwriting.preparing import prepare_own
+from cneural.handwriting.data_images import prepare_own
 from cneural.runs.architecture import preparation_for
 from cneural.runs.describing import how_prepared
 from cneural.runs.settings import PREPARATION

@@ -11,7 +11,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from cneural.arrays import Pixels
-from cneural.handwriting.digits import Digit, Rows
+from cneural.handwriting.characters.digits import Digit, Rows
 from cneural.kinds.dropout import with_dropout_drawn
 from cneural.nn.network import Network
 from cneural.runs.prediction import outputs

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from cneural.datasets import load_data
-from cneural.handwriting.augmentation import Augmenter, sample, thicken
+from cneural.handwriting.augmentation.augmenter import Augmenter, sample, thicken
+from cneural.handwriting.generated.pen_styles import write_digits
+from cneural.handwriting.generated.skeletons import parse_skeleton
 from cneural.handwriting.normaliser import centres_of_mass
-from cneural.handwriting.pen_styles import write_digits
-from cneural.handwriting.skeletons import parse_skeleton
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageOps
 from scipy import ndimage
 
 from cneural.errors import CNeuralError
-from cneural.handwriting.pictures import grey_to_input, picture_to_digits, picture_to_input
+from cneural.handwriting.pictures.reading import grey_to_input, picture_to_digits, picture_to_input
 from cneural.handwriting.preparation import Preparation
 from cneural.handwriting.strokes import strokes_to_digits, strokes_to_input
 
@@ -284,7 +284,7 @@ def test_too_many_marks_are_refused(spacing, limit):
 
 def test_strokes_and_training_do_without_scipy():
     script = (
-        "import sys, cneural.handwriting.strokes, cneural.handwriting.augmentation;"
+        "import sys, cneural.handwriting.strokes, cneural.handwriting.augmentation.augmenter;"
         "sys.exit('scipy' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from cneural.datasets import load_data
 from cneural.datasets.picture_files import read_grey
 from cneural.errors import CNeuralError
-from cneural.handwriting.pictures import picture_to_input
+from cneural.handwriting.pictures.reading import picture_to_input
 from cneural.handwriting.preparation import Preparation
 from cneural.handwriting.strokes import strokes_to_input
 

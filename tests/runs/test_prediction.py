@@ -9,7 +9,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 import cneural
-from cneural.handwriting.digits import Digit
+from cneural.handwriting.characters.digits import Digit
 from cneural.runs.familiarity import References, directions_of, in_bytes
 from cneural.runs.prediction import Prediction
 from cneural.runs.reading import numerals, read_number

@@ -4,9 +4,9 @@ import numpy as np
 from PIL import Image, ImageChops, ImageOps
 from scipy import ndimage
 
-from ..arrays import Floats
+from ...arrays import Floats
 from .desk import without_desk
-from .shapes import Mask, closing, connected_components, holes, with_margin
+from .morphology import Mask, closing, connected_components, holes, with_margin
 
 WIDEST_STROKE = 0.3  # of the picture's longer side; wider dark areas are shadows or furniture
 THICKEST_JUNCTION = 0.38  # of the same, where the strokes of a bold digit meet

@@ -79,7 +79,7 @@ def _on_the_networks_ground(images: Pixels, preparation: Preparation) -> Pixels:
 
 
 def _traced(images: Pixels, preparation: Preparation, progress: Progress = unwatched) -> Pixels:
-    from .pictures import grey_to_input  # Pillow and scipy are slow to import
+    from .pictures.reading import grey_to_input  # Pillow and scipy are slow to import
 
     shape = (len(images), *preparation.shape)
     traced = np.full(shape, 255 if preparation.light_background else 0, np.uint8)

@@ -6,8 +6,8 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import Floats, Indices
-from ..folders import RESOURCES
+from ...arrays import Floats, Indices
+from ...folders import RESOURCES
 
 POINTS = 80  # along a whole digit, which leaves under a pixel between them
 

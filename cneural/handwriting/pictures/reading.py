@@ -6,18 +6,18 @@ from operator import or_
 import numpy as np
 from PIL import Image
 
-from ..arrays import Pixels
-from ..datasets.picture_files import Source, read_grey, read_picture
-from ..errors import CNeuralError
+from ...arrays import Pixels
+from ...datasets.picture_files import Source, read_grey, read_picture
+from ...errors import CNeuralError
+from ..characters.digits import Digit, Rows
+from ..characters.layout import FRAGMENT, group_into_digits
+from ..characters.marks import Mark, usual_height
+from ..characters.signs import characters_in_rows
+from ..normaliser import is_normalised, redraw
+from ..preparation import Preparation
 from .boxes import is_framed, without_boxes
-from .digits import Digit, Rows
 from .ink import Ink, find_ink
-from .layout import FRAGMENT, group_into_digits
-from .marks import Mark, usual_height
-from .normaliser import is_normalised, redraw
-from .preparation import Preparation
-from .shapes import points_of
-from .signs import characters_in_rows
+from .morphology import points_of
 from .touching import cut_apart
 from .tracing import centre_line
 

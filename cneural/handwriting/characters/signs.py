@@ -6,7 +6,7 @@ from operator import or_
 
 import numpy as np
 
-from ..arrays import Floats
+from ...arrays import Floats
 from .digits import MINUS, OTHER_SIGN, POINT
 from .layout import BASELINE, DOT, FRAGMENT, in_rows, level_beside
 from .marks import Mark, usual_height

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ...arrays import Floats
 
 SAMPLE = 120  # so many of a mark's points show its shape well enough to measure it
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Floats, Indices
-from .shapes import dilation
+from ...arrays import Floats, Indices
+from .morphology import dilation
 
 SEARCH_SIDE = 480  # lines are looked for at no more than this size
 STEEPEST = 0.25  # the slope of the lines in a carelessly held photo

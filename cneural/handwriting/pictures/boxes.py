@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import ndimage
 
-from ..arrays import Floats, Indices
-from .marks import Mark
-from .shapes import Mask, connected_components, holes, points_of, stroke_width
+from ...arrays import Floats, Indices
+from ..characters.marks import Mark
+from .morphology import Mask, connected_components, holes, points_of, stroke_width
 
 TILTS = np.radians(np.arange(-8, 8.1, 0.5))
 FULL_SIDE = 0.85  # of a box's width or height: a line this long is one of its walls

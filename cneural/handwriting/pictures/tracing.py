@@ -4,9 +4,9 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from ..arrays import Floats
-from .marks import Mark
-from .shapes import (
+from ...arrays import Floats
+from ..characters.marks import Mark
+from .morphology import (
     Mask,
     connected_components,
     dilation,

@@ -6,12 +6,12 @@ import numpy as np
 from PIL import Image, ImageFilter
 from scipy import ndimage
 
-from ..arrays import Floats, Indices
-from ..errors import CNeuralError
-from .marks import Mark
+from ...arrays import Floats, Indices
+from ...errors import CNeuralError
+from ..characters.marks import Mark
+from .morphology import Mask, closing, connected_components, points_of, stroke_width
 from .paper import as_dark_on_light, open_paper, widest_reach
 from .ruling import find_ruling
-from .shapes import Mask, closing, connected_components, points_of, stroke_width
 
 GLANCE_SIDE = 480  # the first look at a larger picture is at this size
 CLEAR_DIGIT = 50  # pixels: writing that is smaller at a glance gets a look at full size

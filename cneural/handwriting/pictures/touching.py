@@ -4,10 +4,10 @@ from itertools import combinations
 
 import numpy as np
 
-from ..arrays import Floats, Indices
-from .marks import Mark
-from .shapes import connected_components, dilation
-from .templates import distances_to_templates
+from ...arrays import Floats, Indices
+from ..characters.marks import Mark
+from ..characters.templates import distances_to_templates
+from .morphology import connected_components, dilation
 from .tracing import laid_over
 
 # Lengths, in heights of the whole mark.

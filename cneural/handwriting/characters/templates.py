@@ -9,12 +9,12 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import Floats, Pixels
-from ..folders import RESOURCES
-from .normaliser import normalise
-from .pen_styles import write_in_styles
-from .preparation import PEN_WIDTH, Preparation
-from .skeletons import load_skeletons, parse_skeleton
+from ...arrays import Floats, Pixels
+from ...folders import RESOURCES
+from ..generated.pen_styles import write_in_styles
+from ..generated.skeletons import load_skeletons, parse_skeleton
+from ..normaliser import normalise
+from ..preparation import PEN_WIDTH, Preparation
 
 TEMPLATES_OF_DIGIT, TEMPLATES_OF_SIGNS = 100, 250
 POINTS = 150  # of a centre line are enough to draw it

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Floats, Indices, Pixels
-from .normaliser import normalise
-from .preparation import Preparation
+from ...arrays import Floats, Indices, Pixels
+from ..normaliser import normalise
+from ..preparation import Preparation
 from .skeletons import Skeleton, load_skeletons
 
 PIECES = 10

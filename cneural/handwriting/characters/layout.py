@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats
+from ...arrays import Floats
 from .marks import Mark, usual_height
 
 # Gaps, as shares of the height of the digit that two marks would make.

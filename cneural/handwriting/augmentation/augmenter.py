@@ -8,8 +8,8 @@ pixel fetches it for the whole group.
 
 import numpy as np
 
-from ..arrays import Floats, Indices, Pixels
-from .pen_styles import DigitPool
+from ...arrays import Floats, Indices, Pixels
+from ..generated.pen_styles import DigitPool
 from .warps import random_warps
 
 PART_PIXELS = 600_000  # distorted at a time, so that the work stays in the cache

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats
+from ...arrays import Floats
 
 # Standard deviations at strength 1.
 TURN = 0.11  # radians

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..arrays import Pixels
+from ...arrays import Pixels
 
 MINUS, POINT, OTHER_SIGN = "-", ".", "?"
 

@@ -4,8 +4,8 @@ import numpy as np
 from PIL import Image, ImageStat
 from scipy import ndimage
 
-from ..arrays import Pixels
-from .shapes import Mask, connected_components, holes, points_of
+from ...arrays import Pixels
+from .morphology import Mask, connected_components, holes, points_of
 
 SEARCH_SIDE = 320  # the sheet is looked for at no more than this size
 SMALLEST_SHEET = 24  # pixels across, at that size

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from ..arrays import Floats, Indices
+from ...arrays import Floats, Indices
 
 Mask = NDArray[np.bool_]
 Levels = TypeVar("Levels", bound=NDArray[Any])

@@ -1,0 +1,1 @@
+"""Varying the training images afresh in every epoch."""

@@ -1,0 +1,1 @@
+"""Digits and signs that are drawn from skeletons, in many styles."""

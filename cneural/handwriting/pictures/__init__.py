@@ -1,0 +1,1 @@
+"""Finding the writing in a photo or scan. Start with `reading.py`."""
