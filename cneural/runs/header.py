@@ -50,6 +50,7 @@ class Header(Struct):
     diverged: bool
     unfamiliar_past: Amount | None = None
     made_by: Annotated[str, Meta(max_length=200)] = ""
+    edited: bool = False
 
     def __post_init__(self) -> None:
         data = self.data

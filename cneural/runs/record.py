@@ -60,6 +60,7 @@ class Record:
     guessing: bool = False  # it ended without telling the classes apart
     drawings: Split | None = None  # the user's own, which it has learned from
     taught: bool = False
+    edited: bool = False  # by hand: some of the weights that it began with were set by the user
     made_by: str = ""  # such as "your code", if CNeural's own trainer did not make these weights
     diverged: bool = False  # then `latest` is its last good state
 
@@ -80,7 +81,7 @@ class Record:
         if self.made_by:
             raise CNeuralError(
                 f"This run's weights were made by {self.made_by}, so CNeural's trainer cannot "
-                "carry it on, fork it or teach it. Start a new run."
+                "carry it on, fork it, edit it or teach it. Start a new run."
             )
 
     @property

@@ -1,7 +1,7 @@
 """Backprop against an independent answer: nudge one parameter, and see what the loss does."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
@@ -9,17 +9,11 @@ from ..arrays import Floats, as_matrix
 from ..kinds import kind_of, layer_numbers
 from ..nn.layer import Node
 from ..nn.network import Network
+from ..runs.parameters import Parameter
+
+__all__ = ["Comparison", "GradientCheck", "Parameter"]
 
 NUDGE = 1e-5
-
-
-class Parameter(NamedTuple):
-    """One number that the network learns."""
-
-    layer: int  # as on screen, from 1
-    name: str  # of its array, such as "w"
-    row: int
-    column: int = 0  # a filter's weights count in reading order
 
 
 @dataclass(frozen=True)

@@ -50,4 +50,12 @@ def fork(name: str, parent: Run, snapshot: Snapshot, settings: Settings) -> Run:
         start = start.with_fresh_optimizer()
     if changed & {"loss", "label_smoothing"}:
         start = replace(start, tally=Score(), unscored=())
-    return Run(name, parent.data, start, start, learned=parent.learned, drawings=parent.drawings)
+    return Run(
+        name,
+        parent.data,
+        start,
+        start,
+        learned=parent.learned,
+        drawings=parent.drawings,
+        edited=parent.edited,
+    )

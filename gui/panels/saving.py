@@ -20,7 +20,9 @@ def may_delete(parent: QWidget, entries: list[Entry]) -> bool:
     if not at_stake:
         return True
     first = at_stake[0]
-    why = "was taught by you" if first.run.taught else f"took {first.run.latest.seconds:,.0f} s"
+    why = f"took {first.run.latest.seconds:,.0f} s"
+    if first.run.taught or first.run.edited:
+        why = f"was {'taught' if first.run.taught else 'edited'} by you"
     which = "it" if len(entries) == 1 else f"all {len(entries)} runs"
     return _may_discard(parent, f"“{first.name}” {why}. Discard {which}?")
 

@@ -95,7 +95,7 @@ class Entry:
     @property
     def untouched(self) -> bool:
         run = self.run
-        has_history = run.latest.seen or run.taught or run.diverged or run.made_by
+        has_history = run.latest.seen or run.taught or run.edited or run.diverged or run.made_by
         return not has_history and self.saved_at is None
 
     @property
@@ -105,7 +105,7 @@ class Entry:
 
     @property
     def is_hard_to_replace(self) -> bool:
-        return self.run.taught or self.run.latest.seconds > SLOW_SECONDS
+        return self.run.taught or self.run.edited or self.run.latest.seconds > SLOW_SECONDS
 
     def drop_edits(self) -> None:
         self.draft = self.next_rate = None

@@ -23,4 +23,4 @@ def makes_redundant(new: Entry, old: Entry) -> bool:
 def _is_plain(run: Run) -> bool:
     """Whether its data and settings alone decide every step."""
     has_own_history = run.start.seen or run.changes or run.diverged or run.drawings
-    return not (has_own_history or run.taught or run.made_by)
+    return not (has_own_history or run.taught or run.edited or run.made_by)

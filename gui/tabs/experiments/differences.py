@@ -30,6 +30,7 @@ def _facts(run: Run) -> dict[str, str]:
     return facts | {
         "Drawings": str(len(run.drawings or ())),
         "Taught": "yes" if run.taught else "no",
+        "Edited by hand": "yes" if run.edited else "no",
         "From": epoch_text(run.start.epoch),
     }
 
