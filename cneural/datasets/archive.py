@@ -4,22 +4,24 @@
 """
 
 import warnings
-import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from io import BufferedIOBase, BytesIO
 from pathlib import Path
 from typing import Any, cast
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from ..errors import CNeuralError
-from .files import DEFLATE_BEST_RATIO, first_bytes, foreign_file, reading, unpacked
+from .files import first_bytes, foreign_file, reading, unpacked
 from .stored import StoredArray
 
 MAX_ARRAYS = 10_000
 MAX_HEADER_BYTES = 4096
+ENCRYPTED = 1  # a flag of a zip file's member
+BOUNDED_METHODS = (ZIP_STORED, ZIP_DEFLATED)
 HEADER_READERS = {(1, 0): npy.read_array_header_1_0, (2, 0): npy.read_array_header_2_0}
 
 
@@ -39,45 +41,39 @@ def open_arrays(path: Path) -> Iterator[dict[str, StoredArray]]:
     """The arrays of an npz file, by name, with only their headers read."""
     if not first_bytes(path).startswith(b"PK"):
         raise foreign_file(path, "an npz file")
+    with open_zip(path) as archive, ExitStack() as streams:
+        names = archive.namelist()
+        if len(names) > MAX_ARRAYS or not all(name.endswith(".npy") for name in names):
+            raise CNeuralError(f"{path} is a zip file, not an npz file. Rename it to end in .zip.")
+        arrays = {}
+        for name in names:
+            stream = cast(BufferedIOBase, streams.enter_context(archive.open(name)))
+            array = _read_header(path, name, stream)
+            if array.nbytes != archive.getinfo(name).file_size - stream.tell():
+                raise CNeuralError(f"{path} is damaged: {name!r} is not the size it claims.")
+            arrays[name.removesuffix(".npy")] = array.check_room()
+        yield arrays
+
+
+@contextmanager
+def open_zip(path: Path) -> Iterator[ZipFile]:
     try:
-        with reading(path), zipfile.ZipFile(path) as archive, ExitStack() as streams:
-            members = archive.infolist()
-            _check_members(path, members)
-            arrays = {}
-            for member in members:
-                stream = cast(BufferedIOBase, streams.enter_context(archive.open(member)))
-                array = _read_header(path, member.filename, stream)
-                if array.nbytes != member.file_size - stream.tell():
-                    raise CNeuralError(
-                        f"{path} is damaged: {member.filename!r} is not the size it claims."
-                    )
-                arrays[member.filename.removesuffix(".npy")] = array
-            yield arrays
-    except (zipfile.BadZipFile, NotImplementedError, ValueError, OverflowError):
+        with reading(path), ZipFile(path) as archive:
+            for member in archive.infolist():
+                # zipfile unpacks the other methods without bound.
+                if member.flag_bits & ENCRYPTED or member.compress_type not in BOUNDED_METHODS:
+                    raise CNeuralError(f"{path} is encrypted, or packed in a way that is not read.")
+            yield archive
+    except (BadZipFile, NotImplementedError, ValueError, OverflowError):
         raise CNeuralError(f"{path} is damaged or cut short.") from None
 
 
 @contextmanager
-def open_npy(path: Path) -> Iterator[dict[str, StoredArray]]:
+def open_npy(path: Path) -> Iterator[StoredArray]:
     if not first_bytes(path).startswith(npy.MAGIC_PREFIX):
         raise foreign_file(path, "an npy file")
     with unpacked(path) as stream:
-        yield {path.stem: _read_header(path, path.name, stream).check_room()}
-
-
-def _check_members(path: Path, members: list[zipfile.ZipInfo]) -> None:
-    if len(members) > MAX_ARRAYS or not all(each.filename.endswith(".npy") for each in members):
-        raise CNeuralError(f"{path} is a zip file, not an npz file. Rename it to end in .zip.")
-    least_room = 0.0
-    for member in members:
-        is_encrypted = member.flag_bits & 1
-        if is_encrypted or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise CNeuralError(f"{path} is encrypted, or packed in a way that numpy does not use.")
-        is_packed = member.compress_type == zipfile.ZIP_DEFLATED
-        least_room += member.file_size / (DEFLATE_BEST_RATIO if is_packed else 1)
-    overlapping = len({member.header_offset for member in members}) < len(members)
-    if overlapping or least_room > path.stat().st_size:
-        raise CNeuralError(f"{path} is damaged: it claims more than it holds.")
+        yield _read_header(path, path.name, stream).check_room()
 
 
 def _header_bytes(stream: BufferedIOBase) -> bytes:

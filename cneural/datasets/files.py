@@ -2,11 +2,10 @@
 
 import os
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BufferedIOBase
 from pathlib import Path
-from typing import Any
 from unicodedata import normalize
 
 from ..errors import CNeuralError
@@ -20,28 +19,18 @@ PICTURE_SUFFIXES = COMMON_SUFFIXES + tuple(
     ".msp .im .blp .fits .fit .pcd .pxr".split()
 )
 ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
-BY_PYTHON = "and save its images and labels with numpy.savez, or pass them to load_data."
 ADVICE = {
-    (".xlsx", ".xlsm", ".xls", ".ods", ".numbers"): "is a spreadsheet. Save it as CSV UTF-8.",
-    (".parquet",): f"is a Parquet file. Read it with pandas.read_parquet {BY_PYTHON}",
-    (".arrow", ".feather"): f"is an Arrow file. Read it with pyarrow {BY_PYTHON}",
-    (".h5", ".hdf5"): f"is an HDF5 file. Read it with h5py {BY_PYTHON}",
-    (".mat",): f"is a MATLAB file. Read it with scipy.io.loadmat {BY_PYTHON}",
-    (".pt", ".pth"): f"is a PyTorch file. Read it with torch.load {BY_PYTHON}",
-    (".ndjson", ".jsonl"): f"is JSON. Read it with pandas.read_json {BY_PYTHON}",
-    (".7z", ".rar", ".zst", ".bz2", ".xz"): "is packed in a way that is not read. Unpack it first.",
+    "xlsx xlsm xls ods numbers": "is a spreadsheet. Save it as CSV UTF-8.",
+    "parquet arrow feather h5 hdf5 mat pt pth ndjson jsonl": "is in a format that is not read. "
+    "Open it in Python, and save its images and labels with numpy.savez or pass them to load_data.",
+    "7z rar zst bz2 xz": "is packed in a way that is not read. Unpack it first.",
 }
 TWIN = "\ue000"  # added to an unpacked name that Windows or macOS would take for another
 GZIP_MAGIC = b"\x1f\x8b"
-DEFLATE_BEST_RATIO = 1032  # no gzip or zip file unpacks to more than this many times its size
 
 
 class Unlabelled(CNeuralError):
     """Images without labels, such as Kaggle's test.csv."""
-
-
-class OnlyLabels(CNeuralError):
-    """A file that may hold labels, but whose images are nowhere to be found."""
 
 
 @contextmanager
@@ -85,18 +74,13 @@ def is_picture(name: str) -> bool:
     return name.lower().endswith(PICTURE_SUFFIXES) and not is_hidden(name)
 
 
-def is_gzipped(path: Path) -> bool:
-    """Judged by content, since browsers often unpack a download and keep its .gz."""
-    with reading(path), path.open("rb") as file:
-        return file.read(2) == GZIP_MAGIC
-
-
 @contextmanager
 def unpacked(path: Path) -> Iterator[BufferedIOBase]:
-    """The bytes of a file, gzipped or not."""
-    open_file: Callable[[Path, str], Any] = open_gzip if is_gzipped(path) else open
-    with reading(path), open_file(path, "rb") as stream:
-        yield stream
+    """The bytes of a file, gzipped or not. Browsers often unpack a download and keep its .gz."""
+    with reading(path), path.open("rb") as file:
+        is_gzipped = file.peek().startswith(GZIP_MAGIC)
+        with open_gzip(file) if is_gzipped else file as stream:
+            yield stream
 
 
 def first_bytes(path: Path) -> bytes:
@@ -108,7 +92,8 @@ def advice_on(path: Path) -> str:
     """What to do with a file of a format that is not read, to follow its name; or nothing."""
     if path.name.lower().endswith(ARCHIVE_SUFFIXES):
         return ""
-    return next((text for suffixes, text in ADVICE.items() if path.suffix.lower() in suffixes), "")
+    suffix = path.suffix.lower()[1:]
+    return next((text for suffixes, text in ADVICE.items() if suffix in suffixes.split()), "")
 
 
 def foreign_file(path: Path, wanted: str, advice: str = "") -> CNeuralError:

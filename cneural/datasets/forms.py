@@ -1,4 +1,4 @@
-"""Telling what form a file or folder has. Readers that MNIST does not need are imported late."""
+"""Telling what form a file or folder has."""
 
 from dataclasses import dataclass, replace
 from glob import escape
@@ -6,12 +6,16 @@ from pathlib import Path
 
 from ..errors import CNeuralError
 from .choices import Choices
-from .files import ARCHIVE_SUFFIXES, OnlyLabels, advice_on, first_bytes, is_picture, visible
-from .formats.finding import Item, is_idx, is_table, items_in, only_set, set_of
-from .formats.sets import read_set
+from .files import ARCHIVE_SUFFIXES, advice_on, first_bytes, is_picture, visible
+from .formats.finding import Item, is_idx, items_in, only_set, set_of
+from .formats.picture_folders import list_by_name, list_classes
+from .formats.picture_lists import list_from_tables
+from .formats.pictures import read_listings
+from .formats.sets import read_set, without_images
 from .naming import home_of
 from .parts import Part, some_of
 from .progress import Progress, stages
+from .unpacking import as_folder
 
 MAX_DEPTH = 3  # of folders that only wrap the data, as unpacked archives have
 
@@ -35,15 +39,15 @@ class Reader:
         if source.is_dir():
             if parts := self._search(source, progress, MAX_DEPTH):
                 return parts
-            raise _no_data_in(source)
+            raise _no_data_in(source, items_in(source, self.left_out))
         if is_picture(source.name) and not is_idx(source):
             raise CNeuralError(f"{source} is one picture. Choose a folder of labelled pictures.")
-        items = set_of(source, self.label_column, self.left_out)
-        return self._read_items(home_of(source), items, progress)
+        items = set_of(source, self.left_out)
+        if parts := self._read_items(home_of(source), items, progress):
+            return parts
+        raise without_images(items[0])
 
     def _read_archive(self, archive: Path, progress: Progress, test: str) -> list[Part]:
-        from .unpacking import as_folder
-
         unpacking, reading = stages(progress, [1, 2])
         with as_folder(archive, unpacking) as (folder, notes):
             parts = self.read(folder, reading, test)
@@ -66,40 +70,24 @@ class Reader:
         if idx_items := [item for item in items if is_idx(item.path)]:
             parts = read_set(folder, only_set(folder, idx_items), self.label_column, progress)
             return _noting([item for item in items if item not in idx_items], "IDX files", parts)
-        from .formats.picture_folders import list_classes
-        from .formats.pictures import read_listings
-
         if listings := list_classes(folder, self.left_out, 1, progress):
             parts = read_listings(listings, self.like, progress)
             return _noting(items, "folders of pictures", parts)
-        try:
-            if items:
-                return self._read_items(folder, items, progress)
-        except OnlyLabels:  # such as a list of the classes, beside the data
-            if parts := self._search_deeper(folder, progress, depth):
-                return _noting(items, "other files", parts)
-            raise
-        return self._search_deeper(folder, progress, depth)
-
-    def _search_deeper(self, folder: Path, progress: Progress, depth: int) -> list[Part]:
-        from .formats.picture_folders import list_by_name, list_classes
-        from .formats.pictures import read_listings
-
-        wrapped = _wrapped(folder, self.left_out) if depth else None
-        if wrapped and (parts := self._search(wrapped, progress, depth - 1)):
+        if parts := self._read_items(folder, items, progress):
             return parts
-        listings = list_by_name(folder, self.left_out, progress)
-        listings = listings or list_classes(folder, self.left_out, 2, progress)
-        return read_listings(listings, self.like, progress) if listings else []
+        wrapped = _wrapped(folder, self.left_out) if depth else None
+        if not (wrapped and (parts := self._search(wrapped, progress, depth - 1))):
+            listings = list_by_name(folder, self.left_out, progress)
+            listings = listings or list_classes(folder, self.left_out, 2, progress)
+            parts = read_listings(listings, self.like, progress) if listings else []
+        return _noting(items, "other files", parts)
 
     def _read_items(self, folder: Path, items: list[Item], progress: Progress) -> list[Part]:
-        if not all(item.content == "labels" and is_table(item.path) for item in items):
+        """Nothing if they hold no images and name no pictures, as a list of the classes does."""
+        if any(item.content != "labels" for item in items):
             return read_set(folder, items, self.label_column, progress)
-        from .formats.picture_lists import list_from_tables
-        from .formats.pictures import read_listings
-
         listings = list_from_tables(folder, items, self.label_column, progress)
-        return read_listings(listings, self.like, progress)
+        return read_listings(listings, self.like, progress) if listings else []
 
 
 def _locate_test(source: Path, test: str) -> Path:
@@ -126,13 +114,15 @@ def _wrapped(folder: Path, left_out: Path | None) -> Path | None:
 
 
 def _noting(unread: list[Item], what: str, parts: list[Part]) -> list[Part]:
-    if unread:
+    if unread and parts:
         names = some_of([item.name for item in unread])
         parts[0].notes.append(f"The {what} were read, and these left out: {names}.")
     return parts
 
 
-def _no_data_in(folder: Path) -> CNeuralError:
+def _no_data_in(folder: Path, labels: list[Item]) -> CNeuralError:
+    if labels:
+        return without_images(labels[0])
     files, subfolders = visible(folder)
     for file in files + (visible(subfolders[0])[0] if len(subfolders) == 1 else []):
         if advice := advice_on(file):

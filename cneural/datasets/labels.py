@@ -67,6 +67,15 @@ def check_class_count(where: Path | str, count: int) -> None:
         raise CNeuralError(f"{where}: there are more than {MAX_CLASSES:,} classes, the limit.")
 
 
+def are_one_hot(rows: NDArray[Any], share: float = 1) -> bool:
+    """Whether at least that share of the rows have a single 1 among zeros."""
+    if rows.dtype.kind not in "biuf" or rows.shape[1] < 2:
+        return False
+    with np.errstate(all="ignore"):
+        is_hot = (rows == 1).any(axis=1) & (np.count_nonzero(rows, axis=1) == 1)
+    return bool(is_hot.sum() >= share * len(rows))
+
+
 def number_labels(path: Path, labels: NDArray[Any]) -> tuple[Indices, list[str]]:
     """Each image's label as a position in a list of class names, and that list."""
     with np.errstate(all="ignore"):  # NaN gets a message, not a warning

@@ -6,7 +6,6 @@ from pathlib import Path
 from ..errors import CNeuralError
 from .dataset import DataInfo
 from .files import first_bytes, is_picture
-from .formats.finding import content_of, set_of
 from .formats.idx import starts_as_idx
 from .loader import load_data
 from .named import NAMED_SETS
@@ -23,8 +22,8 @@ def refuse_to_overwrite_data(target: Path, *data: DataInfo) -> None:
             sources = _sources(each) if target.is_file() and each.source != TINY else []
             if any(_is_part_of(target, source, each) for source in sources):
                 raise CNeuralError(
-                    f"{target} holds the data of {each.name}, and writing it would overwrite the "
-                    "data. Choose another name."
+                    f"{target} is among the files of {each.name}, and writing it could overwrite "
+                    "the data. Choose another name."
                 )
 
 
@@ -57,8 +56,10 @@ def _is_part_of(file: Path, source: Path, data: DataInfo) -> bool:
 
 
 def _is_read_with(source: Path, file: Path) -> bool:
-    if is_picture(file.name) and content_of(source) == "labels":
-        from .formats.picture_lists import listed_pictures
+    """A list of pictures is taken to name every picture in its folder and below."""
+    from .formats.finding import set_of
 
-        return any(map(file.samefile, listed_pictures(home_of(source), source)))
-    return any(file.samefile(item.path) for item in set_of(source))
+    items = set_of(source)
+    if is_picture(file.name) and all(item.content == "labels" for item in items):
+        return file.resolve().is_relative_to(home_of(source).resolve())
+    return any(file.samefile(item.path) for item in items)

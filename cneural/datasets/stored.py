@@ -1,7 +1,6 @@
 """An array that is still in its file. IDX and npy both put a header before plain values."""
 
 import sys
-from collections.abc import Sequence
 from dataclasses import dataclass
 from io import BufferedIOBase, BytesIO
 from math import prod
@@ -12,8 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import CNeuralError
-from .files import DEFLATE_BEST_RATIO, is_gzipped, reading
+from .files import reading
 from .progress import Progress, pieces, unwatched
+
+DEFLATE_BEST_RATIO = 1032  # no gzip or zip file unpacks to more than this many times its size
 
 
 @dataclass(frozen=True)
@@ -25,21 +26,14 @@ class StoredArray:
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
     order: Literal["C", "F"] = "C"
-    notes: Sequence[str] = ()
-    had_header: bool = False  # of a table
 
     @property
     def nbytes(self) -> int:
         return prod(self.shape) * self.dtype.itemsize
 
     def check_room(self) -> Self:
-        """For an array that has a file to itself."""
-        room = self.path.stat().st_size * (DEFLATE_BEST_RATIO if is_gzipped(self.path) else 1)
-        if self.nbytes > room:
-            raise CNeuralError(
-                f"{self.path} is cut short: its header claims {self.nbytes:,} bytes, "
-                "more than it holds."
-            )
+        if self.nbytes > self.path.stat().st_size * DEFLATE_BEST_RATIO:
+            raise CNeuralError(f"{self.path} is cut short: it claims {self.nbytes:,} bytes.")
         return self
 
     def read(self, progress: Progress = unwatched) -> NDArray[Any]:
@@ -67,6 +61,6 @@ class StoredArray:
                 raise CNeuralError(f"{self.path} is damaged: it holds more than its header says.")
 
 
-def in_memory(path: Path, values: NDArray[Any], notes: Sequence[str] = ()) -> StoredArray:
+def in_memory(path: Path, values: NDArray[Any]) -> StoredArray:
     """A copy of `values`, to be checked and read as any other array is."""
-    return StoredArray(path, BytesIO(values.tobytes()), values.shape, values.dtype, notes=notes)
+    return StoredArray(path, BytesIO(values.tobytes()), values.shape, values.dtype)

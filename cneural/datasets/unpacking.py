@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
 
 from ..errors import CNeuralError
+from .archive import open_zip
 from .files import TWIN, is_hidden, original_name
 from .limits import MAX_UNPACKED_BYTES
 from .packing import open_gzip
@@ -81,22 +82,16 @@ def _unpack(archive: Path, folder: Path, progress: Progress) -> list[str]:
                             progress(done / len(members))
     except FileExistsError as error:
         raise CNeuralError(f"{error.filename} is in the archive twice.") from None
-    except (zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, ValueError, OverflowError):
+    except (tarfile.TarError, lzma.LZMAError, ValueError, OverflowError):
         raise CNeuralError(f"{archive} is damaged or cut short.") from None
-    except RuntimeError:  # how zipfile says both
-        raise CNeuralError(
-            f"{archive} is encrypted, or packed in a way that cannot be read. Unpack it first."
-        ) from None
     return [f"Links in {archive.name} were skipped: {links:,}."] if links else []
 
 
 @contextmanager
 def _zip(path: Path) -> Iterator[list[Member]]:
-    with zipfile.ZipFile(path) as archive:
+    with open_zip(path) as archive:
         members: list[Member] = []
         for each in archive.infolist():
-            if each.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise NotImplementedError  # zipfile unpacks the others without bound
             opener = None if stat.S_ISLNK(each.external_attr >> 16) else partial(archive.open, each)
             if not each.filename.endswith(("/", "\\")):
                 members.append((_zipped_name(each), each.file_size, opener))

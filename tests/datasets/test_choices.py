@@ -43,6 +43,20 @@ def test_a_label_of_0_and_1_among_such_pixels_must_be_named(tmp_path):
         load_data(path, label_column=38)
 
 
+def test_a_column_of_one_value_before_pixels_may_be_a_label_or_a_corner(tmp_path):
+    path = write(tmp_path / "d.csv", table(rows_of(IMAGES, [7] * 30)))
+    with pytest.raises(Ambiguous, match="--label-column"):
+        load_data(path)
+    with pytest.raises(CNeuralError, match="single class"):
+        load_data(path, label_column="first")
+
+
+def test_the_first_column_is_the_first_after_an_index(tmp_path):
+    rows = np.c_[np.arange(30), LABELS % 2, MARKS.reshape(30, 36)]
+    data = load_data(write(tmp_path / "d.csv", table(rows)), label_column="first")
+    assert_holds(data, MARKS * 255, LABELS % 2)
+
+
 def test_more_classes_than_greys_show_where_the_label_is(tmp_path):
     assert_holds(load_data(marks_with_labels_last(tmp_path, LABELS)), MARKS * 255, LABELS)
 
@@ -53,14 +67,15 @@ def test_a_named_column_wins_over_the_header(tmp_path):
     assert_holds(load_data(path, label_column="kind"), *TRAIN)
 
 
-def test_the_column_of_a_list_of_pictures(tmp_path):
+@pytest.mark.parametrize("name", ["sign", "class_name"])
+def test_the_column_of_a_list_of_pictures(tmp_path, name):
     write_pictures(tmp_path, IMAGES, ["all"] * 30)
     rows = [(f"{n}.png", n % 2, label) for n, label in enumerate(LABELS)]
-    write(tmp_path / "list.csv", table([("file", "writer", "sign"), *rows]))
-    with pytest.raises(Ambiguous) as refusal:
+    write(tmp_path / "list.csv", table([("file", "writer", name), *rows]))
+    with pytest.raises(Ambiguous, match="--label-column") as refusal:
         load_data(tmp_path)
-    assert refusal.value.options == ("writer", "sign")
-    assert_holds(load_data(tmp_path, label_column="sign"), *TRAIN)
+    assert refusal.value.options == ("writer", name)
+    assert_holds(load_data(tmp_path, label_column=name), *TRAIN)
 
 
 @pytest.mark.parametrize("name", ["latest", "contest.csv", "Protest", "strain", "oval", "testy"])

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cneural.datasets import load_data
-from cneural.datasets.formats import csv_lines
+from cneural.datasets.formats import csv_table
 
 from .writers import (
     PIXEL_NAMES,
@@ -58,6 +58,7 @@ SAME_DATA = {
     "title with numbers": "Digits 30 6 6 3\nImages,30\n" + table(FULL),
     "padded title": "Digits" + "," * 36 + "\n" + table(ROWS),
     "joined files": table(FULL[:11] + FULL[:1] + FULL[11:]),
+    "joined files from pandas": table([range(37), *ROWS[:10], range(37), *ROWS[10:]]),
     "label last": table([*row[1:], row[0]] for row in [["Class", *PIXEL_NAMES], *ROWS]),
     "label last, unnamed": table([*row[1:], row[0]] for row in ROWS),
     "label last after fractions": table([*row[1:], row[0]] for row in FRACTIONS),
@@ -112,7 +113,7 @@ BAD_DATA = {
     "row 3: the label is #DIV/0!": changed(FULL, 2, 0, "#DIV/0!"),
     "row 3: only this row has the label 'about 2'": changed(FULL, 2, 0, "about 2"),
     "others have 'cat'": changed(rows_of(TRAIN[0], ["cat", "dog"] * 15), 2, 0, "Cat."),
-    "single class": table(rows_of(TRAIN[0], [7] * 30)),
+    "single class": table([HEADER, *rows_of(TRAIN[0], [7] * 30)]),
     "in the first column or in the last": table([row[0] // 2, *row[2:], row[0]] for row in ROWS),
     "row 5: its label is not one-hot": changed(ONE_HOT, 4, -1, 2),
     "row 2: expected 37 values but found 38": table([HEADER, *([*row, 1] for row in ROWS)]),
@@ -149,7 +150,7 @@ def test_files_that_are_no_pair(tmp_path):
 
 @pytest.mark.parametrize(("last_pixel", "one_becomes"), [(1, 255), (0.5, 255), (200, 1)])
 def test_the_scale_may_show_only_in_the_last_row(tmp_path, monkeypatch, last_pixel, one_becomes):
-    monkeypatch.setattr(csv_lines, "BLOCK_LENGTH", 100)
+    monkeypatch.setattr(csv_table, "BLOCK_LENGTH", 100)
     marks = TRAIN[0] % 2
     data = load_data(
         write(tmp_path / "d.csv", changed(rows_of(marks, TRAIN[1]), -1, -1, last_pixel))

@@ -172,7 +172,7 @@ LISTS = {
     "numbers": ("images/{n}.png", "id,label", "{n},{label}"),
     "label first": ("a/b/{n}.png", "class\tpath", "{label}\ta\\b\\{n}.png"),
     "another computer's": ("images/{n}.png", "", "C:\\me\\images\\{n}.png,{label}"),
-    "more columns": ("{n}.png", ",writer,file,class_name", "{n},7,{n}.png,{label}"),
+    "more columns": ("{n}.png", ",writer,file,class", "{n},7,{n}.png,{label}"),
     "pandas": ("{n}.png", "0,1", "{n}.png,{label}"),
     "title": ("{n}.png", "My pictures\n\nfile,label", '"{n}.png","{label}"'),
 }
@@ -181,14 +181,13 @@ LISTS = {
 @pytest.mark.parametrize(("name", "header", "row"), LISTS.values(), ids=LISTS)
 def test_pictures_in_a_list(tmp_path, name, header, row):
     save_all(tmp_path, name)
-    stray = save(tmp_path / name.format(n=99), IMAGES[0])
+    save(tmp_path / name.format(n=99), IMAGES[0])
     rows = [row.format(n=n, label=label) for n, label in enumerate(ANIMALS)]
     listing = write(tmp_path / "list.csv", "\n".join([header, *rows]))
     for source in (tmp_path, listing):
         data = load_data(source)
         assert_holds(data, IMAGES, ANIMALS)
         assert noted(data, "1 file was skipped")
-    refuse_to_overwrite_data(stray, data.info)
     with pytest.raises(CNeuralError, match="overwrite"):
         refuse_to_overwrite_data(tmp_path / name.format(n=3), data.info)
 
@@ -381,7 +380,7 @@ def test_what_stays_refused_gets_true_advice(tmp_path):
     assert_refused(sheet.rename(tmp_path / "a.xlsx"), "spreadsheet", "CSV")
     parquet = write(tmp_path / "set" / "data" / "a.parquet", b"PAR1\x15\x04\xff\0")
     for source in (parquet, tmp_path / "set"):
-        assert_refused(source, "read_parquet")
+        assert_refused(source, "a.parquet", "numpy.savez")
 
 
 @pytest.mark.parametrize("name", ["{label}/{n}.png", "{label}_{n}.png"])

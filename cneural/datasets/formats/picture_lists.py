@@ -5,12 +5,12 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from ...errors import CNeuralError
-from ..files import OnlyLabels, Unlabelled, is_picture, original_name
+from ..files import Unlabelled, is_picture, original_name
 from ..naming import role_of, train_and_test
 from ..parts import some_of
-from ..progress import Progress, unwatched
+from ..progress import Progress
 from .csv_labels import LabelTable
-from .finding import Item
+from .finding import Item, is_table
 from .pictures import Listing, skipped_note, walk
 
 
@@ -44,14 +44,15 @@ class PictureIndex:
 def list_from_tables(
     folder: Path, items: list[Item], label_column: str, progress: Progress
 ) -> list[Listing]:
+    """Nothing, unless some of the items are tables that name pictures."""
+    paths = {item.name: item.path for item in items if is_table(item.path)}
+    if not paths:
+        return []
     index = PictureIndex(folder, progress)
-    tables = {item.name: LabelTable(item.path, lambda _: progress(0)) for item in items}
+    tables = {name: LabelTable(path, lambda _: progress(0)) for name, path in paths.items()}
     lists = {name: table for name, table in tables.items() if _name_column(table, index) >= 0}
     if not lists:
-        raise OnlyLabels(
-            f"{items[0].path} is not a set of images. If it holds labels, no file beside it has "
-            f"their images, and it names no picture in {folder} or below."
-        )
+        return []
     names, notes = train_and_test(folder, lists)
     listings = []
     for name in names:
@@ -67,27 +68,18 @@ def list_from_tables(
     return listings
 
 
-def listed_pictures(folder: Path, file: Path) -> list[str]:
-    index, table = PictureIndex(folder, unwatched), LabelTable(file, unwatched)
-    column = _name_column(table, index)
-    return [found for row in table.rows.values() for found in index.find(row[column])]
-
-
 def _name_column(table: LabelTable, index: PictureIndex) -> int:
-    """The one that names most pictures, or -1. Of equals, one with suffixes beats an index."""
-    scores = [
-        (len({cell for cell in cells if index.find(cell)}), is_picture(cells[-1]))
-        for cells in zip(*islice(table.rows.values(), 2000), strict=True)
-    ]
-    best = max(scores, default=(0, False))
-    named = [column for column, score in enumerate(scores) if score[0] and score[1]]
-    return named[0] if len(named) == 1 else scores.index(best) if best[0] else -1
+    """The one that names most pictures, or -1. Names with suffixes beat numbers that only fit."""
+    columns = zip(*islice(table.rows.values(), 2000), strict=True)
+    found = [{cell for cell in cells if index.find(cell)} for cells in columns]
+    scores = [(any(map(is_picture, names)), len(names)) for names in found]
+    return scores.index(max(scores)) if any(found) else -1
 
 
 def _list(table: LabelTable, index: PictureIndex, role: str, label_column: str) -> Listing:
-    column, path, notes = _name_column(table, index), table.layout.path, table.layout.notes
+    column, path, notes = _name_column(table, index), table.path, table.notes
     first, *rest = table.rows.values()
-    is_listed = table.layout.header or index.find(first[column]) or is_picture(first[column])
+    is_listed = table.header or index.find(first[column]) or is_picture(first[column])
     if not (is_listed or any(cell in row for row in rest for cell in first)):
         table.take_header()
     labels, class_names = table.labels(label_column, column)

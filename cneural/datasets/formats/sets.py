@@ -1,7 +1,7 @@
 """Reading the files or arrays of one set: each that holds images is paired with its labels."""
 
 import re
-from contextlib import ExitStack
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,13 +9,16 @@ import numpy as np
 
 from ...errors import CNeuralError
 from ..choices import Ambiguous
-from ..files import OnlyLabels, Unlabelled, original_name
+from ..files import Unlabelled, original_name
 from ..limits import check_size
 from ..naming import LABEL_WORD, role_of, train_and_test
-from ..pairs import are_labels, read_pair
+from ..pairs import are_labels, read_labels, read_unlabelled, with_labels
 from ..parts import Part, some_of
 from ..pixel_range import image_shape, read_images
 from ..progress import Progress, stages
+from .csv_images import read_csv
+from .csv_labels import LabelTable
+from .csv_table import Table, count_numbers
 from .finding import Item, is_idx, is_table, open_file
 
 NO_CLASS = re.compile(r"(arr|x|data|images?|imgs?|part|batch|chunk)[-_ ]?\d*", re.IGNORECASE)
@@ -24,15 +27,13 @@ QUICK_DRAW_PREFIX = re.compile(r"^full(_|%2F|-)numpy_bitmap(_|%2F|-)")
 
 def read_set(where: Path, items: list[Item], label_column: str, progress: Progress) -> list[Part]:
     """The training part and, if there is one, the test part."""
-    if is_idx(items[0].path):  # such files often lie beside their duplicates
+    if are_idx := is_idx(items[0].path):  # such files often lie beside their duplicates
         firsts = {(role_of(each.name), each.set_name, each.content): each for each in items[::-1]}
         items = list(firsts.values())
     labels = [item for item in items if item.content == "labels"]
     images = {item.name: item for item in items if item.content != "labels"}
     if not images:
-        raise OnlyLabels(
-            f"{items[0].path} may hold labels, but no file beside it has their images."
-        )
+        raise without_images(labels[0])
     if class_names := _names_of_classes(list(images.values()), labels):
         return [_read_classes(where, list(images.values()), class_names, progress)]
     names, notes = train_and_test(where, images)
@@ -42,74 +43,79 @@ def read_set(where: Path, items: list[Item], label_column: str, progress: Progre
         try:
             parts[1:] = _read_labelled(images[name], labels, label_column, steps[1])[-1:]
         except Unlabelled:
-            if is_idx(images[name].path):
+            if are_idx:
                 raise
             notes.append(f"{name} is unlabelled, so it was left out.")
-    if labels and is_idx(labels[0].path) and len(parts) == 1:
-        raise CNeuralError(
-            f"{labels[0].path} holds labels, but no file beside it has their images."
-        )
+    if labels and are_idx and len(parts) == 1:
+        raise without_images(labels[0])
     unused = [f"Left out: {some_of([item.name for item in labels])}."] if labels else []
     parts[0].notes.extend(notes + unused)
     return parts
 
 
-def _read_labelled(
-    item: Item, unused: list[Item], label_column: str, progress: Progress
-) -> list[Part]:
+def without_images(labels: Item) -> CNeuralError:
+    return CNeuralError(
+        f"{labels.path} is not a set of images. If it holds labels, no file beside it has their "
+        "images, and it names no picture in its folder or below."
+    )
+
+
+def _read_labelled(item: Item, unused: list[Item], choice: str, progress: Progress) -> list[Part]:
     """Read images, taking their labels out of `unused` if they have none of their own."""
+    if item.content == "both" and not is_table(item.path):
+        return _read_npz(item.path, progress)
+    if item.content == "both" and (part := read_csv(item.path, choice, progress)).class_names:
+        return [part]
     fitting = [other for other in unused if role_of(other.name) == role_of(item.name)]
     fitting = [other for other in fitting if LABEL_WORD.search(other.name.lower())] or fitting
     fitting = [other for other in fitting if other.set_name == item.set_name] or fitting
-    if item.content == "images" and fitting:
-        if len(fitting) > 1:
-            names = some_of([other.name for other in fitting])
-            raise CNeuralError(f"The labels of {item.path} could be any of {names}.")
-        unused.remove(labels := fitting[0])
-        part = _read_pair(item, labels, label_column, progress)
-        if item.set_name != labels.set_name:
-            part.notes.append(f"{labels.name} was taken as the labels of {item.name}.")
-        return [replace(part, published=item.path.match("kmnist-*-imgs.npz"))]
-    if is_table(item.path):
-        from .csv_rows import read_csv  # MNIST starts sooner without it
+    if not fitting or item.content == "both":
+        raise Unlabelled(f"{item.path} is unlabelled, and no file beside it has labels for it.")
+    if len(fitting) > 1:
+        names = some_of([other.name for other in fitting])
+        raise CNeuralError(f"The labels of {item.path} could be any of {names}.")
+    unused.remove(labels := fitting[0])
+    part = _read_pair(item, labels, choice, progress)
+    if item.set_name != labels.set_name:
+        part.notes.append(f"{labels.name} was taken as the labels of {item.name}.")
+    return [replace(part, published=item.path.match("kmnist-*-imgs.npz"))]
 
-        return [read_csv(item.path, label_column, progress)]
-    if item.content == "images":
-        raise Unlabelled(f"{item.path} holds images, but no file beside it has labels for them.")
-    with open_file(item.path) as arrays:
+
+def _read_npz(path: Path, progress: Progress) -> list[Part]:
+    with open_file(path) as arrays, suppress(Ambiguous):
         inside = [
-            Item(name, item.path, "labels" if are_labels(name, array) else "images", array)
+            Item(name, path, "labels" if are_labels(name, array) else "images", array)
             for name, array in arrays.items()
             if array.shape
         ]
-        if all(each.content == "labels" for each in inside):
-            found = some_of([f"{name!r} {array.shape}" for name, array in arrays.items()])
-            raise CNeuralError(f"{item.path} holds no square images, only {found or 'nothing'}.")
-        try:
-            return read_set(item.path, inside, label_column, progress)
-        except Ambiguous:
-            raise CNeuralError(
-                f"{item.path} must hold an array of images and one of labels, or x_train, y_train, "
-                f"x_test and y_test. Found: {some_of(list(arrays))}."
-            ) from None
+        if any(item.content == "images" for item in inside):
+            return read_set(path, inside, "", progress)
+    found = some_of([f"{name} {array.shape}" for name, array in arrays.items()]) or "nothing"
+    raise CNeuralError(
+        f"{path} must hold an array of images and one of labels, or x_train, y_train, x_test and "
+        f"y_test. Flat images must be square. Found: {found}."
+    )
 
 
 def _read_pair(images: Item, labels: Item, label_column: str, progress: Progress) -> Part:
-    with ExitStack() as opened:
-        if is_table(images.path):
-            from .csv_rows import read_csv_images
-
-            parsing, progress = stages(progress, [19, 1])
-            pixels = read_csv_images(images.path, parsing)
-        else:
-            pixels = opened.enter_context(images.open())
-        if is_table(labels.path):
-            from .csv_labels import read_csv_labels
-
-            classes = read_csv_labels(labels.path, pixels, label_column, lambda _: progress(0))
-        else:
-            classes = opened.enter_context(labels.open())
-        return read_pair(pixels, classes, progress, first_column_is_class=is_idx(labels.path))
+    if is_table(images.path):
+        part = read_csv(images.path, "", progress)
+    else:
+        with images.open() as array:
+            part = read_unlabelled(array, progress)
+    if not is_table(labels.path):
+        with labels.open() as array:
+            found = read_labels(array, lambda _: progress(1), has_details=is_idx(labels.path))
+        return with_labels(part, labels.path, *found)
+    table = LabelTable(labels.path, lambda _: progress(1))
+    first, *rest = table.rows.values()
+    if len(rest) == len(part.images) and not table.header:
+        # pandas calls a column 0. Only a header on the images tells that from one label too many.
+        is_numbered = first == ["0"] and is_table(images.path) and Table(images.path).header
+        if is_numbered or not (count_numbers(first[-1:]) or first in rest):
+            table.take_header()
+    part = with_labels(part, labels.path, *table.labels(label_column))
+    return replace(part, notes=part.notes + table.notes)
 
 
 def _names_of_classes(images: list[Item], labels: list[Item]) -> list[str]:
@@ -126,19 +132,20 @@ def _names_of_classes(images: list[Item], labels: list[Item]) -> list[str]:
 
 
 def _read_classes(where: Path, items: list[Item], names: list[str], progress: Progress) -> Part:
-    counts, sizes, notes = [], set(), ["The name of each array was taken as its class."]
+    counts, shapes, notes = [], set(), ["The name of each array was taken as its class."]
     for item in items:
         with item.open() as array:
-            sizes.add(size := image_shape(array)[:2])
-            check_size(array.path, array.shape[0], *size)
+            shapes.add(shape := image_shape(array))
+            check_size(array.path, array.shape[0], *shape[:2])
             counts.append(array.shape[0])
-    if len(sizes) > 1:
-        raise CNeuralError(f"{where}: the arrays hold images of different sizes.")
-    check_size(where, sum(counts), *size)
-    images = np.empty((sum(counts), *size), np.uint8)
-    shares = np.split(images, np.cumsum(counts)[:-1])
-    for item, share, step in zip(items, shares, stages(progress, counts), strict=True):
+    if len(shapes) > 1:
+        raise CNeuralError(f"{where}: the arrays hold different sizes, or both grey and colour.")
+    check_size(where, sum(counts), *shape[:2])
+    for item, end, step in zip(items, np.cumsum(counts), stages(progress, counts), strict=True):
         with item.open() as array:
-            share[:], more = read_images(array, step)
+            own, more = read_images(array, step)
+        if item is items[0]:
+            images = np.empty((sum(counts), *own.shape[1:]), np.uint8)
+        images[end - len(own) : end] = own
         notes += more
     return Part(where, images, np.repeat(np.arange(len(counts)), counts), names, notes)
