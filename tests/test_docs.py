@@ -52,6 +52,7 @@ def test_the_example_lesson_holds_and_every_key_is_described(command, tmp_path):
     (tmp_path / "wider.toml").write_text(re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)[0])
     assert command("lesson wider.toml")[0] == 0
     for key in (*Step.__struct_fields__, *MEASURES):
-        assert re.search(rf"`{key}(_N)?`", manual), key
-    for number, lesson in enumerate(course(), start=1):
-        assert f"| {number} | `{lesson.name}` | {lesson.title} |" in page("course.md")
+        assert re.search(rf"`{key}(_[A-Z])*`", manual), key
+    for lesson in course():
+        row = rf"\| {lesson.chapter} \|.*`{lesson.name}`"
+        assert re.search(row, page("course.md")), lesson.name

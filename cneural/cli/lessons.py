@@ -8,6 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from ..datasets import Dataset, load_data
+from ..errors import CNeuralError
 from ..runs.run import Run
 from ..runs.settings import SPECS
 from .options import AddCommand
@@ -46,6 +47,12 @@ def run_lessons(options: Namespace) -> int:
 
 def _run(lesson: "Lesson", data: dict[str, Dataset], options: Namespace) -> bool:
     from ..course.findings import rehearse
+    from ..workshop.exercises import load_exercises
+
+    if unknown := set(lesson.workshop) - load_exercises().keys():
+        raise CNeuralError(
+            f"The workshop has no exercise “{min(unknown)}”; it has {', '.join(load_exercises())}."
+        )
 
     steps = []
     with closing(Bar(lesson.name)) as bar:
@@ -60,20 +67,54 @@ def _run(lesson: "Lesson", data: dict[str, Dataset], options: Namespace) -> bool
     holds = not any(each.failures for each in steps)
     if options.json:
         about = {"lesson": lesson.name, "title": lesson.title, "seed": options.seed, "holds": holds}
+        about |= {"chapter": lesson.chapter, "goal": lesson.goal, "recap": lesson.recap}
         print(json.dumps(about | {"steps": list(map(_as_json, steps))}))
+    elif lesson.recap:
+        print(f"{lesson.title}, recap\n{_wrapped(lesson.recap)}\n")
     return holds
 
 
 def _as_text(lesson: "Lesson", number: int, findings: "Findings") -> str:
-    prose = f"{findings.text}\n\n{findings.result}".replace("**", "").split("\n\n")
+    step, asked = findings.step, _asked(findings)
+    choices = (f"{index}. {choice}" for index, choice in enumerate(step.choices, start=1))
     lines = [
-        f"{lesson.title}, step {number} of {len(lesson.steps)}",
-        *(textwrap.fill(each, 100, initial_indent="  ", subsequent_indent="  ") for each in prose),
-        *(f"  {'holds' if holds else 'FAILS'}: {claim}" for claim, holds in findings.verdicts),
+        f"Goal: {lesson.goal}" if lesson.goal and number == 1 else "",
+        findings.text,
+        asked["task"] and f"task: {asked['task']}",
+        step.question and f"question: {asked['question']}",
+        *choices,
+        step.question
+        and f"answer: {asked['answer']}" + bool(step.tolerance) * f" ± {step.tolerance:g}",
+        findings.result,
     ]
-    return "\n".join(filter(None, lines)) + "\n"
+    heading = f"{lesson.title}, step {number} of {len(lesson.steps)}"
+    verdicts = (f"  {'holds' if holds else 'FAILS'}: {claim}" for claim, holds in findings.verdicts)
+    return "\n".join([heading, *(_wrapped(line) for line in lines if line), *verdicts]) + "\n"
 
 
 def _as_json(findings: "Findings") -> dict[str, object]:
+    step = findings.step
     claims = [{"claim": claim, "holds": holds} for claim, holds in findings.verdicts]
-    return {"text": findings.text, "result": findings.result, "claims": claims}
+    said = {"text": findings.text, "result": findings.result, "claims": claims}
+    return {**said, "asks": step.asks, **_asked(findings), "choices": step.choices}
+
+
+def _asked(findings: "Findings") -> dict[str, str]:
+    from ..course.answers import right_answer
+    from ..course.claims import filled
+
+    step, numbers = findings.step, findings.numbers
+    return {
+        "task": filled(step.task, numbers),
+        "question": filled(step.question, numbers),
+        "answer": right_answer(step, numbers) if step.question else "",
+    }
+
+
+def _wrapped(text: str) -> str:
+    from ..course.markup import as_plain
+
+    lines = filter(None, as_plain(text).splitlines())
+    return "\n".join(
+        textwrap.fill(line, 100, initial_indent="  ", subsequent_indent="  ") for line in lines
+    )

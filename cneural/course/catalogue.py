@@ -2,6 +2,7 @@
 
 import tomllib
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,16 @@ from .lesson import Lesson
 from .reading import SUFFIX, make_lesson, read_lesson
 
 FOLDER = RESOURCES / "lessons"
+CHAPTERS = (
+    "One neuron on points",
+    "Loss and slope",
+    "Hidden layers",
+    "Backpropagation",
+    "Digits",
+    "Training well",
+    "Convolution",
+    "Depth and attention",
+)
 
 
 @cache
@@ -20,23 +31,28 @@ def tour() -> Lesson:
 
 @cache
 def course() -> list[Lesson]:
-    """In order: a file's name is its number, a hyphen, and the lesson's name."""
+    """By chapter, then by file. A file's name is a number, a hyphen, and the lesson's name."""
     files = sorted(FOLDER.glob(f"[0-9]*{SUFFIX}"))
-    return [read_lesson(file, file.stem.partition("-")[2]) for file in files]
+    lessons = [read_lesson(file, file.stem.partition("-")[2]) for file in files]
+    return sorted(lessons, key=lambda lesson: CHAPTERS.index(lesson.chapter))
+
+
+def chapters() -> dict[str, list[Lesson]]:
+    return {title: list(lessons) for title, lessons in groupby(course(), lambda each: each.chapter)}
 
 
 @cache
 def book() -> dict[str, list[Lesson]]:
     """By chapter."""
-    chapters = tomllib.loads((FOLDER / f"book{SUFFIX}").read_text("utf-8"))
+    contents = tomllib.loads((FOLDER / f"book{SUFFIX}").read_text("utf-8"))
     return {
         chapter["title"]: [
             _experiment(
-                chapters["shared"] | chapter["shared"], **{"tries": chapter["tries"]} | each
+                contents["shared"] | chapter["shared"], **{"tries": chapter["tries"]} | each
             )
             for each in chapter["experiments"]
         ]
-        for chapter in chapters["chapters"]
+        for chapter in contents["chapters"]
     }
 
 
@@ -60,7 +76,7 @@ def _experiment(
     title: str,
     his: str,
     settings: dict[str, Any],
-    ours: str = "{RUN.test_accuracy}",
+    ours: str = "{RUN.test_accuracy:4}",
     of: str = "Test accuracy",
     note: str = "",
     view: str = "Experiments",

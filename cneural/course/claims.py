@@ -1,20 +1,25 @@
 """What a step says of its runs: numbers in its text, and comparisons that must hold."""
 
+import operator
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..errors import CNeuralError
-from .measures import Reference
+from .measures import MEASURES, SETTINGS, Reference
 
 Numbers = Mapping[str, float]  # by the text of their references
 
+COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+DIGITS = 3
 _NUMBER = r"(?:[0-9]*\.)?[0-9]+%?"
 _SIDE = (
-    rf"(?P<constant>{_NUMBER})"
-    rf"|(?:(?P<factor>{_NUMBER})\*)?(?P<reference>[\w.@]+)(?P<margin>[+-]{_NUMBER})?"
+    rf"(?P<constant>-?{_NUMBER})"
+    rf"|(?:(?P<factor>-?{_NUMBER})\*)?(?P<reference>[\w.@]+)(?P<margin>[+-]{_NUMBER})?"
 )
-_BLANK = r"\{([^{}]*)\}"
+# Braces around anything but a measure, as in {0, 1}, are plain text.
+_MEASURE = rf"\w+\.[A-Za-z_][^{{}}:]*|(?:{'|'.join(MEASURES | SETTINGS)})[_0-9@]* *"
+_BLANK = rf"\{{ *(?P<reference>{_MEASURE})(?::(?P<digits>[1-6]) *)?\}}"
 
 
 @dataclass(frozen=True)
@@ -42,14 +47,14 @@ class Side:
 class Claim:
     text: str
     left: Side
-    is_less: bool
+    comparison: str
     right: Side
 
     @classmethod
     def parse(cls, text: str) -> "Claim":
-        if len(parts := re.split("([<>])", text)) != 3:
-            raise CNeuralError(f"“{text[:60]}” should compare two things, with one < or >")
-        claim = cls(text, Side.parse(parts[0]), parts[1] == "<", Side.parse(parts[2]))
+        if len(parts := re.split("([<>]=?)", text)) != 3:
+            raise CNeuralError(f"“{text[:60]}” should compare two things, with one <, <=, > or >=")
+        claim = cls(text, Side.parse(parts[0]), parts[1], Side.parse(parts[2]))
         if not claim.references:
             raise CNeuralError(f"“{text[:60]}” says nothing of any run")
         return claim
@@ -59,27 +64,36 @@ class Claim:
         return [side.reference for side in (self.left, self.right) if side.reference]
 
     def holds(self, numbers: Numbers) -> bool:
-        left, right = self.left.value(numbers), self.right.value(numbers)
-        return left < right if self.is_less else left > right
+        """False if one of its numbers is missing."""
+        if any(each.text not in numbers for each in self.references):
+            return False
+        compare = COMPARISONS[self.comparison]
+        return bool(compare(self.left.value(numbers), self.right.value(numbers)))
 
     def evidence(self, numbers: Numbers) -> str:
-        found = (f"{each.text} is {_show(each, numbers)}" for each in self.references)
+        found = (f"{each.text} is {shown(each, numbers)}" for each in self.references)
         return f"{self.text}, where {' and '.join(found)}"
 
 
 def references_in(text: str) -> list[Reference]:
-    """Each stands in braces."""
-    return [Reference.parse(each.strip()) for each in re.findall(_BLANK, text)]
+    """The measures that a text quotes in braces."""
+    return [Reference.parse(blank["reference"].strip()) for blank in re.finditer(_BLANK, text)]
 
 
 def filled(text: str, numbers: Numbers) -> str:
-    return re.sub(_BLANK, lambda blank: _show(Reference.parse(blank[1].strip()), numbers), text)
+    """The text with a figure in place of each measure that it quotes."""
+
+    def figure(blank: re.Match[str]) -> str:
+        reference = Reference.parse(blank["reference"].strip())
+        return shown(reference, numbers, int(blank["digits"] or DIGITS))
+
+    return re.sub(_BLANK, figure, text)
 
 
-def _show(reference: Reference, numbers: Numbers) -> str:
+def shown(reference: Reference, numbers: Numbers, digits: int = DIGITS) -> str:
     if reference.text not in numbers:
         return "…"
-    return reference.measure.form.format(numbers[reference.text]).replace("-", "−")
+    return reference.measure.form(numbers[reference.text], digits).replace("-", "−")
 
 
 def _number(text: str) -> float:

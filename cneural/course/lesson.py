@@ -1,25 +1,19 @@
 """A lesson as its file declares it. docs/lessons.md describes each key."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
 from ..datasets import Dataset
 from ..errors import CNeuralError
-from ..runs.architecture import MAX_PARAMETERS, count_parameters, plan_layers
-from ..runs.presets import DEFAULT_PRESET, choose_settings
-from ..runs.run import Run
-from ..runs.settings import PREPARATION, Settings
-from ..training.starting import new_run
-from .claims import Claim, references_in
+from ..runs.architecture import MAX_PARAMETERS
+from .claims import Claim, Side, references_in
 from .measures import Reference
-
-# No recipe's tricks blur what a lesson shows.
-PLAIN = Settings(init="xavier", schedule="constant", epochs=2, validation=0.05)
+from .plan import Plan
 
 MOST_CHOICES = 5
 
@@ -38,7 +32,11 @@ Switch = Literal["Log scale", "Seconds", "Change", "Dropout"]  # they change onl
 Target = Literal[  # as the window names them to a screen reader
     "Layers",
     "Learning rate slider",
+    "Hidden size slider",
     "Step batch",
+    "Step epoch",
+    "Restart",
+    "Speed",
     "Train",
     "Drawing pad",
     "Outputs",
@@ -60,6 +58,7 @@ Target = Literal[  # as the window names them to a screen reader
     "Confusion matrix",
     "Mapped layer",
     "Loss valley",
+    "Loss along the path",
     "Saliency",
     "Fool it",
     "List of runs",
@@ -67,6 +66,17 @@ Target = Literal[  # as the window names them to a screen reader
 ]
 Text = Annotated[str, Meta(max_length=2000)]
 Count = Annotated[int, Meta(ge=0, le=10**9)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class Solution(Struct, forbid_unknown_fields=True, frozen=True):
+    """One way to meet a goal, from the step's selected run."""
+
+    settings: dict[str, Any] = {}
+    weights: dict[str, Any] = {}
+    train: bool | Count = False  # to the end, or so many steps from the start
+    strokes: tuple[Annotated[tuple[tuple[Share, Share], ...], Meta(min_length=1)], ...] = ()
+    label: Count | None = None  # the class that the strokes were meant as
 
 
 class Step(Struct, forbid_unknown_fields=True, frozen=True, dict=True):
@@ -74,12 +84,14 @@ class Step(Struct, forbid_unknown_fields=True, frozen=True, dict=True):
     result: Text = ""  # shown once the runs bear it out
     claims: Annotated[tuple[Text, ...], Meta(max_length=50)] = ()
 
-    # The scene. These three stay as they were in the step before, unless given.
+    # The scene. These five stay as they were in the step before, unless given.
     runs: tuple[str, ...] | None = None
     view: View | None = None
     columns: tuple[Literal["settings", "pad"], ...] | None = None
+    controls: tuple[str, ...] | None = None  # all that the settings column shows
+    hide: tuple[Target, ...] | None = None
 
-    train: bool = True
+    train: bool | None = None  # unless given, see `Lesson.untrained`
     epoch: Annotated[float, Meta(ge=0)] | None = None  # to rewind the selected run to
     image: Count = 0
     neuron: tuple[Annotated[int, Meta(ge=1)], Count] | None = None
@@ -87,52 +99,70 @@ class Step(Struct, forbid_unknown_fields=True, frozen=True, dict=True):
     switches: tuple[Switch, ...] = ()
     point: Target | None = None
 
-    task: Text = ""  # done once the learner has used what the step points at
+    task: Text = ""  # without a goal, done once the learner has used what the step points at
+    goal: Annotated[tuple[Text, ...], Meta(max_length=10)] = ()
+    solution: Solution | None = None
+
     question: Text = ""
     choices: Annotated[tuple[Text, ...], Meta(max_length=MOST_CHOICES)] = ()
-    answer: Count = 0  # among the choices, from 1; the next step reveals it
+    answer: Annotated[float, Meta(ge=-1e15, le=1e15)] | Text | None = None
+    tolerance: Annotated[float, Meta(ge=0, le=1e15)] = 0
+    wrong: Annotated[dict[Text, Text], Meta(max_length=20)] = {}  # a reason for each such answer
+    hint: Text = ""
+
+    @property
+    def asks(self) -> Literal["choice", "number", "goal"] | None:
+        if self.goal:
+            return "goal"
+        return "choice" if self.choices else "number" if self.question else None
+
+    @property
+    def is_prediction(self) -> bool:
+        """Whether its choice is a guess that the next step reveals, and is not marked at once."""
+        return bool(self.choices) and not (self.wrong or self.hint)
 
     @cached_property
     def comparisons(self) -> list[Claim]:
         return list(map(Claim.parse, self.claims))
 
     @cached_property
+    def conditions(self) -> list[Claim]:
+        return list(map(Claim.parse, self.goal))
+
+    @cached_property
+    def expected(self) -> Side | None:
+        if self.answer is None or not self.question:
+            return None
+        return Side.parse(self.answer) if isinstance(self.answer, str) else Side(self.answer)
+
+    @cached_property
+    def mistakes(self) -> list[tuple[Side, str]]:
+        return [(Side.parse(answer), reason) for answer, reason in self.wrong.items()]
+
+    @cached_property
+    def asking_references(self) -> list[Reference]:
+        """The numbers that it takes to put the question and to mark an answer."""
+        texts = (self.text, self.task, self.question, self.hint, *self.wrong.values())
+        sides = (self.expected, *(side for side, _ in self.mistakes))
+        quoted = [each for text in texts for each in references_in(text)]
+        return quoted + [side.reference for side in sides if side and side.reference]
+
+    @cached_property
     def references(self) -> list[Reference]:
-        claimed = [each for claim in self.comparisons for each in claim.references]
-        return [*references_in(self.text), *references_in(self.result), *claimed]
+        """Those of the lesson's runs."""
+        return [each for each in self._all_references if each.run]
 
+    @cached_property
+    def own_references(self) -> list[Reference]:
+        """Those of the learner's own run, which name none."""
+        return [each for each in self._all_references if not each.run]
 
-@dataclass(frozen=True)
-class Plan:
-    """One of a lesson's runs."""
-
-    name: str
-    data: str
-    preset: str | None
-    changes: dict[str, Any]
-
-    def settings(self, data: Dataset) -> Settings:
-        if self.preset:
-            return choose_settings(self.preset, data.info, **self.changes)
-        suited = choose_settings(DEFAULT_PRESET, data.info)
-        return PLAIN.changing(**{n: getattr(suited, n) for n in PREPARATION} | self.changes)
-
-    def begin(self, data: Dataset, seed: int = 0) -> Run:
-        """`seed` is added to the run's own, so that runs that differ in theirs still do."""
-        with self._named_in_refusals():
-            settings = self.settings(data)
-            return new_run(self.name, data, replace(settings, seed=(settings.seed + seed) % 2**32))
-
-    def parameters(self, data: Dataset) -> int:
-        with self._named_in_refusals():
-            return count_parameters(plan_layers(self.settings(data), data.info))
-
-    @contextmanager
-    def _named_in_refusals(self) -> Iterator[None]:
-        try:
-            yield
-        except CNeuralError as error:
-            raise CNeuralError(f"The lesson's run “{self.name}” cannot be made. {error}") from None
+    @property
+    def _all_references(self) -> list[Reference]:
+        claimed = [
+            each for claim in self.comparisons + self.conditions for each in claim.references
+        ]
+        return [*self.asking_references, *references_in(self.result), *claimed]
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,6 +171,29 @@ class Lesson:
     title: str
     plans: dict[str, Plan]
     steps: list[Step]
+    folder: Path  # which has its pictures
+    chapter: str = ""
+    goal: str = ""
+    recap: str = ""
+    workshop: tuple[str, ...] = ()  # the names of exercises
+
+    def untrained(self, number: int, is_answered: bool) -> set[str]:
+        """The runs that a step shows untrained. `number` counts from 0.
+
+        A curve must not give an answer away. So while a question is open, a run waits unless
+        an earlier step has trained it or the question needs its figures.
+        """
+        trained: set[str] = set()
+        for index, step in enumerate(self.steps[: number + 1]):
+            waiting = set(step.runs or ())
+            is_open = step.question and index == number and not is_answered
+            if step.train is None and (self.goal if step.is_prediction else is_open):
+                needed = step.references if step.is_prediction else step.asking_references
+                waiting -= trained | {each.run for each in needed if each.epoch != 0}
+            elif step.train is not False:
+                waiting = set()
+            trained |= set(step.runs or ()) - waiting
+        return waiting
 
     def load_data(self, load: Callable[[str], Dataset]) -> dict[str, Dataset]:
         """For each of its runs. They are all in memory at once, so they share one limit."""

@@ -8,12 +8,14 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import as_matrix
+from ..arrays import Floats, Pixels, as_matrix
 from ..datasets import Split
 from ..errors import CNeuralError
 from ..nn.network import Network
 from ..runs.architecture import count_parameters, plan_layers
+from ..runs.prediction import outputs
 from ..runs.run import Run
+from ..runs.settings import SPECS
 from ..runs.snapshot import Score
 from ..study.fooling import fool
 from ..study.worked_example import WorkedExample
@@ -22,12 +24,22 @@ from ..training.scoring import score
 from ..training.splits import DataSplits
 
 PATTERN = (
-    r"(?P<run>\w+)\.(?P<name>[a-z_]*[a-z])(?:_(?P<number>[0-9]{1,4}))?(?:@(?P<epoch>[0-9]{1,5}))?"
+    r"(?:(?P<run>\w+)\.)?(?P<name>[a-z_]*[a-z])(?P<numbers>(?:_[0-9]{1,4})*)"
+    r"(?:@(?P<epoch>[0-9]{1,5}))?"
 )
+SCORED = 2000  # the most training images that `loss` and `accuracy` are taken on
 
 
 class Unavailable(CNeuralError):
     """The run has no such number."""
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """What the learner has on the pad."""
+
+    image: Pixels
+    label: int | None  # the class that they say it is
 
 
 @dataclass(frozen=True)
@@ -38,7 +50,12 @@ class Subject:
     splits: DataSplits
     image: int  # the training image that the step is about
     epoch: int | None  # None for the end
-    number: int  # of a layer or a class, for measures that take one
+    numbers: tuple[int, ...]  # of a layer, a neuron or a class, for measures that take any
+    drawing: Drawing | None = None
+
+    @property
+    def number(self) -> int:
+        return self.numbers[0]
 
     @cached_property
     def network(self) -> Network:
@@ -53,6 +70,14 @@ class Subject:
         image, label, run = self.sample.images[0], int(self.sample.labels[0]), self.run
         return WorkedExample(self.network, image, run.data.class_names, label, run.start.rate)
 
+    def as_it_stands(self) -> Score:
+        return score(self.network, self.splits.spread("training", SCORED))
+
+    def drawn_outputs(self) -> Floats:
+        if not self.drawing or self.drawing.image.shape != self.run.preparation.shape:
+            raise Unavailable("nothing is drawn")
+        return outputs(self.network, self.drawing.image[None]).ravel()
+
     def training(self) -> Score:
         return self.run.epochs[(self.epoch or 0) - 1].training
 
@@ -64,6 +89,8 @@ class Subject:
     def validations(self) -> list[Score]:
         if not self.splits.count("validation"):
             raise Unavailable("it holds back no validation images")
+        if not self.run.epochs:
+            raise Unavailable("it has not finished an epoch")
         return [each.validation for each in self.run.epochs if each.validation]
 
     def test(self) -> Score:
@@ -75,9 +102,29 @@ class Subject:
 @dataclass(frozen=True)
 class Measure:
     take: Callable[[Subject], float]
-    form: str
+    form: Callable[[float, int], str]  # writes it with so many digits
     moments: str = "end"  # when it can be taken: any of "start", "epochs" and "end"
-    takes_number: bool = False
+    takes_number: int = 0  # how many numbers follow its name
+
+
+def as_size(value: float, digits: int) -> str:
+    return np.format_float_positional(value, digits, fractional=False, trim="-")
+
+
+def as_count(value: float, digits: int) -> str:
+    return f"{value:,.0f}"
+
+
+def as_setting(value: float, digits: int) -> str:
+    return f"{value:g}"
+
+
+def as_share(value: float, digits: int) -> str:
+    """A share that is short of the whole never rounds up to 100%."""
+    decimals = max(0, digits - 2)
+    while value < 1 and round(100 * value, decimals) >= 100:
+        decimals += 1
+    return f"{value:.{decimals}%}"
 
 
 def _likeness(subject: Subject) -> float:
@@ -126,8 +173,27 @@ def _fooling(subject: Subject) -> float:
     return last.largest_change
 
 
-SHARE, SIZE, COUNT = "{:.2%}", "{:.3g}", "{:,.0f}"
+def _parameter(arrays: list[Floats], layer: int, neuron: int, source: int = 0) -> float:
+    if not layer:
+        raise Unavailable("layers count from 1")
+    return float(as_matrix(arrays[layer - 1])[neuron, source])
+
+
+def _misread(subject: Subject) -> float:
+    answer = subject.drawn_outputs().argmax()
+    if not subject.drawing or subject.drawing.label is None:
+        raise Unavailable("the learner has not said what the drawing is")
+    return float(answer != subject.drawing.label)
+
+
+def _setting(name: str) -> Measure:
+    return Measure(lambda s: getattr(s.run.settings, name), as_setting, "always")
+
+
+SHARE, SIZE, COUNT = as_share, as_size, as_count
 MEASURES = {
+    "loss": Measure(lambda s: s.as_it_stands().loss, SIZE, "start end"),
+    "accuracy": Measure(lambda s: s.as_it_stands().accuracy, SHARE, "start end"),
     "training_loss": Measure(lambda s: s.training().loss, SIZE, "epochs end"),
     "training_accuracy": Measure(lambda s: s.training().accuracy, SHARE, "epochs end"),
     "validation_loss": Measure(lambda s: s.validation().loss, SIZE, "start epochs end"),
@@ -136,33 +202,40 @@ MEASURES = {
     "lowest_validation_loss": Measure(lambda s: min(v.loss for v in s.validations()), SIZE),
     "best_validation_accuracy": Measure(lambda s: max(v.accuracy for v in s.validations()), SHARE),
     "best_epoch": Measure(lambda s: 1 + int(np.argmin([v.loss for v in s.validations()])), COUNT),
-    "epochs": Measure(lambda s: s.run.latest.epoch, COUNT),
+    "epochs": Measure(lambda s: s.run.latest.epoch, SIZE),
     "steps": Measure(lambda s: s.run.latest.steps, COUNT),
-    "rate": Measure(lambda s: s.run.start.settings.learning_rate, "{:g}", "always"),
+    "rate": Measure(lambda s: s.run.start.settings.learning_rate, as_setting, "always"),
     "images": Measure(lambda s: s.run.start.epoch_size, COUNT, "always"),
     "parameters": Measure(
         lambda s: count_parameters(plan_layers(s.run.settings, s.run.data)), COUNT, "always"
     ),
+    "neurons": Measure(lambda s: sum(map(len, s.network.biases[:-1])), COUNT, "always"),
+    "hidden_layers": Measure(lambda s: len(s.network.biases) - 1, COUNT, "always"),
+    "weight": Measure(lambda s: _parameter(s.network.weights, *s.numbers), SIZE, "start end", 3),
+    "bias": Measure(lambda s: _parameter(s.network.biases, *s.numbers), SIZE, "start end", 2),
     "distance": Measure(_distance, SIZE),
-    "middle": Measure(lambda s: _template(s, 0, 0.1), SIZE, "start end", takes_number=True),
-    "ring": Measure(lambda s: _template(s, 0.2, 0.32), SIZE, "start end", takes_number=True),
-    "weight_size": Measure(lambda s: float(s.network.weights[0].std()), "{:.2g}", "start end"),
-    "likeness": Measure(_likeness, "{:.2f}", "start end"),
-    "gradient": Measure(_gradient, "{:.2g}", "start end", takes_number=True),
-    "output": Measure(
-        lambda s: float(s.example.trace.outputs[s.number, 0]), SIZE, "start end", True
-    ),
-    "error": Measure(
-        lambda s: float(s.example.trace.delta[-1][s.number, 0]), SIZE, "start end", True
-    ),
-    "worst_miss": Measure(lambda s: _worst(s)[0], "{:.3f}", "start end"),
-    "worst_error": Measure(lambda s: _worst(s)[1], "{:.3f}", "start end"),
+    "middle": Measure(lambda s: _template(s, 0, 0.1), SIZE, "start end", takes_number=1),
+    "ring": Measure(lambda s: _template(s, 0.2, 0.32), SIZE, "start end", takes_number=1),
+    "weight_size": Measure(lambda s: float(s.network.weights[0].std()), SIZE, "start end"),
+    "likeness": Measure(_likeness, SIZE, "start end"),
+    "gradient": Measure(_gradient, SIZE, "start end", takes_number=1),
+    "output": Measure(lambda s: float(s.example.trace.outputs[s.number, 0]), SIZE, "start end", 1),
+    "error": Measure(lambda s: float(s.example.trace.delta[-1][s.number, 0]), SIZE, "start end", 1),
+    "worst_miss": Measure(lambda s: _worst(s)[0], SIZE, "start end"),
+    "worst_error": Measure(lambda s: _worst(s)[1], SIZE, "start end"),
     "saturated": Measure(
-        lambda s: float(np.mean(np.abs(s.example.trace.z[0]) > 3)), "{:.0%}", "start end"
+        lambda s: float(np.mean(np.abs(s.example.trace.z[0]) > 3)), SHARE, "start end"
     ),
-    "image_loss": Measure(lambda s: s.example.loss, "{:.4g}", "start end"),
-    "loss_after_step": Measure(lambda s: s.example.after_step()[0], "{:.4g}", "start end"),
+    "image_loss": Measure(lambda s: s.example.loss, SIZE, "start end"),
+    "loss_after_step": Measure(lambda s: s.example.after_step()[0], SIZE, "start end"),
     "fooling": Measure(_fooling, COUNT, "start end"),
+    "drawn": Measure(lambda s: float(s.drawn_outputs()[s.number]), SHARE, takes_number=1),
+    "misread": Measure(_misread, COUNT),
+}
+SETTINGS = {
+    name: _setting(name)
+    for name, spec in SPECS.items()
+    if spec.kind in (int, float) and name not in MEASURES
 }
 
 
@@ -171,9 +244,9 @@ class Reference:
     """Such as low.validation_loss, deep.gradient_1@0 or classic.training_accuracy@2."""
 
     text: str
-    run: str
-    measure: Measure
-    number: int
+    run: str  # empty for the learner's own
+    name: str
+    numbers: tuple[int, ...]
     epoch: int | None
 
     @classmethod
@@ -182,28 +255,36 @@ class Reference:
             raise CNeuralError(
                 f"“{text[:60]}” should be a run and a measure, as in a.test_accuracy"
             )
-        name, number, epoch = match["name"], match["number"], match["epoch"]
-        if not (found := MEASURES.get(name)):
+        run, name, epoch = match["run"] or "", match["name"], match["epoch"]
+        numbers = tuple(map(int, match["numbers"].split("_")[1:]))
+        if not (found := (MEASURES | SETTINGS).get(name)):
             raise CNeuralError(f"there is no measure “{name}”; there are {', '.join(MEASURES)}")
-        if found.takes_number != bool(number):
-            form = f"{name}_1, with a number" if found.takes_number else f"{name}, with no number"
-            raise CNeuralError(f"“{text}” should have {form}")
+        if found.takes_number != len(numbers):
+            raise CNeuralError(f"“{text}” should be written like {name}{'_1' * found.takes_number}")
         if found.moments == "always":
-            return cls(text, match["run"], found, 0, 0)
+            return cls(text, run, name, (), 0)
         if epoch and ("epochs" if int(epoch) else "start") not in found.moments:
             raise CNeuralError(f"{name} cannot be taken at epoch {epoch}")
-        return cls(text, match["run"], found, int(number or 0), int(epoch) if epoch else None)
+        return cls(text, run, name, numbers, int(epoch) if epoch else None)
+
+    @property
+    def measure(self) -> Measure:
+        return MEASURES.get(self.name) or SETTINGS[self.name]
 
     def is_ready(self, run: Run) -> bool:
         has_ended = run.latest.finished or run.diverged
         return has_ended or (self.epoch is not None and len(run.epochs) >= self.epoch)
 
     @np.errstate(all="ignore")
-    def take(self, run: Run, splits: DataSplits, image: int) -> float:
+    def take(
+        self, run: Run, splits: DataSplits, image: int, drawing: Drawing | None = None
+    ) -> float:
         try:
             if run.diverged and (self.epoch is None or self.epoch > len(run.epochs)):
                 raise Unavailable("it diverged")
-            value = self.measure.take(Subject(run, splits, image, self.epoch, self.number))
+            value = self.measure.take(
+                Subject(run, splits, image, self.epoch, self.numbers, drawing)
+            )
             if not math.isfinite(value):
                 raise Unavailable("it is not defined for this run")
             return value

@@ -4,29 +4,40 @@ import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
 import msgspec
 from msgspec import Meta, Struct
 
-from ..datasets import NAMED_SETS, TINY
+from ..datasets import NAMED_SETS
 from ..errors import CNeuralError
-from ..runs.presets import DEFAULT_PRESET, choose_settings
-from .lesson import Lesson, Plan, Step, Switch, Target, Text, View
+from ..runs.describing import listing
+from ..runs.presets import DEFAULT_PRESET, PRESETS, choose_settings
+from ..runs.settings import SPECS, differences
+from .lesson import Lesson, Step, Switch, Target, Text, View
+from .markup import PICTURE
+from .plan import PLAIN, Plan, merged
 
 SUFFIX = ".toml"
 MOST_BYTES, MOST_RUNS, MOST_STEPS = 2**20, 20, 100
 LONGEST_MESSAGE = 1000  # since it may quote the file
 # A key of n parts costs tomllib n² in time and memory. A lesson's have three at most.
 DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){12}""")
-CARRIED_OVER = ("runs", "view", "columns")
-ALLOWED = {"view": View, "point": Target, "switches": Switch}
+CARRIED_OVER = ("runs", "view", "columns", "controls", "hide")
+ALLOWED = {"view": View, "point": Target, "hide": Target, "switches": Switch}
+CONTROLS = ("Data", "Preset", "Layers", "Train", "Step batch", "Step epoch", "Restart", "Speed")
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".svg")
 
 
 class Declared(Struct, forbid_unknown_fields=True):
     title: Annotated[str, Meta(min_length=1, max_length=200)]
     steps: Annotated[list[Step], Meta(min_length=1, max_length=MOST_STEPS)]
+    chapter: Annotated[str, Meta(max_length=200)] = ""
+    goal: Text = ""
+    recap: Text = ""
+    workshop: Annotated[tuple[Text, ...], Meta(max_length=30)] = ()
     shared: dict[str, Any] = {}
     runs: Annotated[dict[str, dict[str, Any]], Meta(max_length=MOST_RUNS)] = {}
 
@@ -69,13 +80,23 @@ def make_lesson(tables: dict[str, Any], name: str, folder: Path) -> Lesson:
     plans, steps = {}, [Step("", runs=(), view="Training", columns=())]
     for key, own in declared.runs.items():
         with _at(f"[runs.{key}]"):
-            plans[key] = _plan(key, declared.shared | own, folder)
+            plans[key] = _plan(key, merged(declared.shared, own), folder)
+    if declared.goal and "name" not in declared.shared:
+        named = {key for key, own in declared.runs.items() if "name" in own}
+        plans = {key: plan if key in named else _named(plan, plans) for key, plan in plans.items()}
+    with _at("the recap"):
+        _check_pictures(declared.recap, folder)
     for number, step in enumerate(declared.steps, start=1):
         kept = {key: getattr(steps[-1], key) for key in CARRIED_OVER if getattr(step, key) is None}
         steps.append(msgspec.structs.replace(step, **kept))
         with _at(f"step {number}"):
-            _check(steps[-1], plans, is_last=number == len(declared.steps))
-    return Lesson(name, declared.title, plans, steps[1:])
+            _check_scene(steps[-1], plans)
+            _check_question(steps[-1], is_last=number == len(declared.steps))
+            _check_goal(steps[-1], plans)
+            for text in (step.text, step.result, step.question, step.hint, *step.wrong.values()):
+                _check_pictures(text, folder)
+    about = declared.chapter, declared.goal, declared.recap, declared.workshop
+    return Lesson(name, declared.title, plans, steps[1:], folder, *about)
 
 
 def _plan(key: str, given: dict[str, Any], folder: Path) -> Plan:
@@ -89,13 +110,23 @@ def _plan(key: str, given: dict[str, Any], folder: Path) -> Plan:
         msgspec.convert((name, data, preset), tuple[Text, Text, Text | None])
     except msgspec.ValidationError:
         raise CNeuralError("name, data and preset must be text, in quotes") from None
+    if not isinstance(weights := changes.pop("weights", {}), dict):
+        raise CNeuralError("weights must be a table, such as { w1 = [[1, -1]], b1 = [0] }")
     choose_settings(preset or DEFAULT_PRESET, **changes)  # refuses what is not allowed
-    if data.lower() not in (*NAMED_SETS, TINY) and not data.startswith("~"):
+    built_in = (*NAMED_SETS, *(each.own_data for each in PRESETS.values() if each.own_data))
+    if data.lower() not in built_in and not data.startswith("~"):
         data = str(folder / data)
-    return Plan(" ".join(name.split())[:200] or key, data, preset, changes)
+    return Plan(" ".join(name.split())[:200] or key, data, preset, changes, weights)
 
 
-def _check(step: Step, plans: dict[str, Plan], is_last: bool) -> None:
+def _named(plan: Plan, plans: dict[str, Plan]) -> Plan:
+    """Named by the settings that set it apart, since a key such as "best" would tell too much."""
+    settings = [PLAIN.changing(**each.changes) for each in (plan, *plans.values())]
+    own = [name for name in differences(*settings) if name in plan.changes]
+    return replace(plan, name=listing(settings[0], own) or "the network")
+
+
+def _check_scene(step: Step, plans: dict[str, Plan]) -> None:
     shown = step.runs or ()
     if unknown := set(shown) - plans.keys():
         raise CNeuralError(
@@ -108,16 +139,69 @@ def _check(step: Step, plans: dict[str, Plan], is_last: bool) -> None:
     for reference in step.references:
         if reference.run not in shown:
             raise CNeuralError(f"{reference.text} is of a run that the step does not show")
-        if reference.epoch != 0 and not (step.train or step.task):
+        if reference.epoch != 0 and step.train is False and (step.goal or not step.task):
             raise CNeuralError(f"{reference.text} needs training, but the step has train = false")
-    if step.task and not step.point:
-        raise CNeuralError("a task needs point = ..., to say what the learner is to use")
-    if bool(step.question) != bool(step.choices):
-        raise CNeuralError("a question and its choices go together")
-    if (step.choices or step.answer) and not 1 <= step.answer <= len(step.choices):
-        raise CNeuralError("answer must be the number of one of its choices, from 1")
-    if step.choices and is_last:
+    if unknown := set(step.controls or ()) - {*CONTROLS, *SPECS, "all"}:
+        raise CNeuralError(
+            f"there is no control “{min(unknown)}”; there are {', '.join(CONTROLS)} and settings"
+        )
+    if step.point in (step.hide or ()):
+        raise CNeuralError(f"it points at {step.point}, which is hidden; give hide = [...] anew")
+
+
+def _check_question(step: Step, is_last: bool) -> None:
+    if not step.question:
+        if step.choices or step.answer or step.wrong or step.tolerance:
+            raise CNeuralError("choices, answer, tolerance and wrong need a question")
+        return
+    if not step.expected:
+        raise CNeuralError("a question needs an answer")
+    answers = [step.expected, *(side for side, _ in step.mistakes)]
+    numbers = range(1, len(step.choices) + 1)
+    if step.choices and any(side.reference or side.constant not in numbers for side in answers):
+        raise CNeuralError("answer, and each key of wrong, must be the number of a choice, from 1")
+    if step.choices and step.tolerance:
+        raise CNeuralError("a tolerance is for a typed number, not for choices")
+    if step.expected in answers[1:]:
+        raise CNeuralError("wrong gives a reason for the right answer")
+    measured = step.expected.reference
+    if measured and measured.measure.moments != "always" and not step.tolerance:
+        raise CNeuralError("an answer that is measured needs a tolerance")
+    if step.is_prediction and is_last:
         raise CNeuralError("its choices need a step after it, to reveal the answer")
+
+
+def _check_goal(step: Step, plans: dict[str, Plan]) -> None:
+    claimed = [each for claim in step.comparisons for each in claim.references]
+    for each in step.asking_references + claimed if step.goal else step.own_references:
+        if not each.run:
+            raise CNeuralError(
+                f"“{each.text}” needs a run, as in a.{each.text}; "
+                "only a goal and its result speak of the learner's own"
+            )
+    if not (step.goal or step.solution):
+        if step.task and not step.point:
+            raise CNeuralError("a task needs point = ... or goal = [...], to say when it is done")
+        return
+    if not (step.goal and step.solution and step.task and step.runs):
+        raise CNeuralError("a goal, its task, its solution and a run to start from go together")
+    if step.question:
+        raise CNeuralError("it may have a goal or a question, but not both")
+    choose_settings(plans[step.runs[-1]].preset or DEFAULT_PRESET, **step.solution.settings)
+    if step.controls is not None and "all" not in step.controls:
+        reachable = {*step.controls, *(("layers", "hidden", "conv") * ("Layers" in step.controls))}
+        if missing := step.solution.settings.keys() - reachable:
+            raise CNeuralError(f"its solution changes {min(missing)}, which its controls leave out")
+
+
+def _check_pictures(text: str, folder: Path) -> None:
+    for _, name in PICTURE.findall(text):
+        path = Path(name)
+        is_inside = not path.anchor and ".." not in path.parts
+        if not (
+            is_inside and path.suffix.lower() in PICTURE_SUFFIXES and (folder / path).is_file()
+        ):
+            raise CNeuralError(f"“{name}” is not a PNG, JPEG or SVG file in the lesson's folder")
 
 
 @contextmanager

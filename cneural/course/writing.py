@@ -3,11 +3,14 @@
 import json
 from typing import Any
 
+import numpy as np
+
 from ..errors import CNeuralError
 from ..runs.accuracy import final_score
+from ..runs.architecture import untrained_network
 from ..runs.run import Run
 from ..runs.settings import PREPARATION, SPECS, differences
-from .lesson import PLAIN
+from .plan import PLAIN
 from .reading import MOST_RUNS
 
 HEADER = "# A CNeural lesson. Edit the words, and check it with: cneural lesson THIS_FILE\n"
@@ -18,14 +21,15 @@ def as_lesson(runs: list[Run], view: str, title: str) -> str:
     if not 1 <= len(runs) <= MOST_RUNS:
         raise CNeuralError(f"A lesson has 1 to {MOST_RUNS} runs, and {len(runs)} are shown.")
     for run in runs:
-        if run.made_by or run.drawings or run.start.seen or any(c.epoch for c in run.changes):
+        has_history = run.drawings or run.start.seen or any(c.epoch for c in run.changes)
+        if run.made_by or has_history or _has_given_weights(run):
             raise CNeuralError(
                 f"A lesson trains its runs from their settings alone, and “{run.name}” was forked, "
-                "taught, changed on its way or made by other code. Hide it, or restart it."
+                "taught, edited, changed on its way or made by other code. Hide it, or restart it."
             )
     keyed = {f"run{number}": run for number, run in enumerate(runs, start=1)}
     own = differences(*(run.settings for run in runs))
-    unusual = {*differences(PLAIN, runs[0].settings), *PREPARATION}
+    unusual = {*differences(PLAIN, runs[0].settings), *PREPARATION, "learning_rate"}
     shared = [name for name in SPECS if name in unusual and name not in own]
     tables = [_table("", {"title": title}), _table("[shared]", _values(runs[0], shared))]
     for key, run in keyed.items():
@@ -36,12 +40,17 @@ def as_lesson(runs: list[Run], view: str, title: str) -> str:
     return HEADER + "\n".join(tables)
 
 
+def _has_given_weights(run: Run) -> bool:
+    drawn = untrained_network(run.start.settings, run.data)
+    return not all(map(np.array_equal, run.start.network.parameters, drawn.parameters))
+
+
 def _outcome(runs: dict[str, Run]) -> dict[str, Any]:
     """The finished runs' scores, and a claim that the best stays ahead of the worst."""
     scores = {key: score for key, run in runs.items() if (score := final_score(run))}
     measures = {key: f"{key}.{part}_accuracy" for key, (part, _) in scores.items()}
     plain = str.maketrans("{}*", "()×")  # a name must not be taken for a blank, or for bold
-    lines = [f"{runs[key].name.translate(plain)}: {{{each}}}" for key, each in measures.items()]
+    lines = [f"{runs[key].name.translate(plain)}: {{{each}:4}}" for key, each in measures.items()]
     worst, *_, best = sorted(scores, key=lambda key: scores[key][1].accuracy) * 2 or ("", "")
     is_clear = scores and scores[best][1].accuracy > scores[worst][1].accuracy
     claims = [f"{measures[best]} > {measures[worst]}"] if is_clear else []

@@ -123,7 +123,7 @@ class LessonCard(QFrame):
         if not (self._guide.number and asked.choices):
             return ""
         answer, guess = (
-            asked.choices[asked.answer - 1],
+            asked.choices[int(asked.answer or 0) - 1],
             self._guide.guesses.get(self._guide.number - 1),
         )
         if guess == asked.answer:

@@ -51,7 +51,7 @@ class Guide(QObject):
             step.runs or ()
         ):
             return self._lesson_runs is not None
-        has_stalled = step.train and not player.playing and player.is_answered
+        has_stalled = step.train is not False and not player.playing and player.is_answered
         is_waiting = not all(each.is_ready(entries[each.run].run) for each in step.references)
         return has_stalled and is_waiting
 

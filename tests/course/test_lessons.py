@@ -74,7 +74,7 @@ def test_a_lessons_numbers_are_those_of_its_runs(command, written):
     run = cneural.train(cneural.load_data("tiny"), "tiny", epochs=40, seed=3)
     first, second = json.loads(said)["steps"]
     assert status == 0 and first["text"] == "Both have 23 parameters."
-    assert second["result"] == f"The fast one reads {run.test_accuracy:.2%}."
+    assert second["result"] == f"The fast one reads {run.test_accuracy:.1%}."
     assert (
         f"fast.training_loss is {run.epochs[-1].training.loss:.3g}" in second["claims"][0]["claim"]
     )
@@ -108,7 +108,6 @@ def test_a_claim_that_fails_exits_1_and_its_result_goes_unsaid(command, written,
         ('"slow", "fast"', '"slow", "fats"', "step 1, there is no run “fats”"),
         ('"slow", "fast"', '"fast"', "step 2, slow.training_loss@3 is of a run that the step does"),
         ("{fast.parameters}", "{fast.size}", "step 1, there is no measure “size”"),
-        ("{fast.parameters}", "{__import__('os')}", "step 1, “__import__('os')” should be a run"),
         ("< slow", "= slow", "step 2, “2 * fast.training_loss = slow"),
         ('view = "Experiments"', 'task = "Do it"', "step 2, a task needs point"),
         ('view = "Experiments"', 'switches = ["Delete"]', "'Delete' is not one of Log scale"),
@@ -179,5 +178,10 @@ def test_what_a_lesson_stresses_is_in_the_glossary_and_no_result_quotes_a_fixed_
         for step in lesson.steps:
             stressed = re.findall(r"\*\*([A-Za-z -]+)\*\*", step.text + step.result)
             assert {each.lower() for each in stressed} <= known | {"workshop"}
-            assert lesson.name == "original" or not re.search(r"\d%", step.result)
-            assert step.claims or not re.search(r"\{\w+\.\w+_(loss|accuracy)", step.result)
+            is_measured = step.references and lesson.name != "original"
+            assert not (is_measured and re.search(r"\d%", step.result))
+            assert (
+                step.claims
+                or step.goal
+                or not re.search(r"\{\w+\.\w+_(loss|accuracy)", step.result)
+            )
