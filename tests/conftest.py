@@ -61,6 +61,16 @@ def stripes():
 
 
 @pytest.fixture(scope="session")
+def hues():
+    """Noisy squares of 6 x 9 pixels in three colours, which in grey are all equally bright."""
+    rng = np.random.default_rng(0)
+    labels = np.arange(300) % 3
+    colours = np.array([(190, 30, 30), (10, 126, 10), (60, 60, 216)])
+    images = (colours[labels, None, None] + rng.integers(0, 40, (300, 6, 9, 3))).astype(np.uint8)
+    return cneural.load_data(images, np.array(["red", "green", "blue"])[labels])
+
+
+@pytest.fixture(scope="session")
 def conv_run(few):
     return cneural.train(few, "quick-conv", conv=(6, 8), hidden=24, epochs=4, batch_size=32)
 
@@ -70,10 +80,10 @@ def make_network():
     """`sizes` runs from the inputs, as a number or an image's shape, to the outputs."""
 
     def make(sizes, activation="sigmoid", loss="squared-error", dtype=np.float64, **more):
-        height, width = sizes[0] if isinstance(sizes[0], tuple) else (1, sizes[0])
+        height, width, *channels = sizes[0] if isinstance(sizes[0], tuple) else (1, sizes[0])
         data = DataInfo("", "", "", height, width, tuple("0123456789"[: sizes[-1]]), False, 1)
         more = more if "layers" in more else {"hidden": sizes[1:-1]} | more
-        settings = Settings.of(activation=activation, loss=loss, **more)
+        settings = Settings.of(activation=activation, loss=loss, colour=bool(channels), **more)
         rng = np.random.default_rng(1)
 
         def random(layer):

@@ -179,7 +179,7 @@ def describe_data(options: Namespace) -> None:
     data = load_with_bar(options.source, **given_choices(options))
     preparation = preparation_for(choose_settings(DEFAULT_PRESET, data.info), data.info)
     summary = summarise(data)
-    summary["preparation"] = how_prepared(preparation)
+    summary["preparation"] = how_prepared(preparation, data.info)
     if options.json:
         print(json.dumps(summary))
         return

@@ -27,7 +27,7 @@ def add_data_flag(parser: ArgumentParser, default: str) -> None:
         "--data",
         metavar="PATH",
         help="an IDX, CSV, npy or npz file, a folder or archive of them or of pictures, or mnist, "
-        f"fashion-mnist, kmnist or tiny (default: {default})",
+        f"fashion-mnist, kmnist, cifar-10 or tiny (default: {default})",
     )
     add_choice_flags(parser)
 

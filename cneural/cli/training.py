@@ -67,7 +67,7 @@ def train(options: Namespace) -> None:
 
         checkpoints = Checkpoints(options.out, run, complain)
     if not data.info.is_mnist:
-        print(how_prepared(run.preparation), file=sys.stderr)
+        print(how_prepared(run.preparation, data.info), file=sys.stderr)
     printer = EpochPrinter(run, epoch_json if options.json else epoch_line)
 
     def watch(so_far: Run) -> None:

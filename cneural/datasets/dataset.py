@@ -1,12 +1,13 @@
-"""Labelled grey images, whatever form they came in."""
+"""Labelled images, whatever form they came in."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from ..arrays import Digests, Indices, Pixels
+from ..arrays import Digests, Indices, Pixels, with_colour
 from .choices import NO_CHOICES, Choices
 from .packing import crc32
 from .statistics import ImageStatistics, has_light_ground, measure_images
@@ -18,7 +19,7 @@ SEPARATED = "-separated"  # ends the fingerprint of data whose split was changed
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    images: Pixels  # count x height x width
+    images: Pixels  # count x height x width, and x 3 in colour
     labels: Indices  # positions in the data set's class names
 
     def __len__(self) -> int:
@@ -43,7 +44,7 @@ class DataInfo:
 
     name: str
     source: str  # what to give `load_data`
-    fingerprint: str
+    fingerprint: str  # of the images in grey, even if they have colour too
     height: int
     width: int
     class_names: tuple[str, ...]
@@ -53,11 +54,21 @@ class DataInfo:
     choices: Choices = NO_CHOICES  # what else to give `load_data`
     deep_white: int = 0  # the level that was white in its pictures of more than 8 bits, if any
     reader_version: int = 0
+    colour_fingerprint: str = ""  # of the images in colour, if they have any
 
     @property
     def images(self) -> int:
         """How many there were in both parts together, with which the fingerprint begins."""
         return sum(int(count) for count in self.fingerprint.split("-")[:2] if count.isdecimal())
+
+    @property
+    def has_colour(self) -> bool:
+        return bool(self.colour_fingerprint)
+
+    @property
+    def is_marks(self) -> bool:
+        """Whether the images are strokes on a plain ground, such as ink on paper."""
+        return bool(self.look and self.look.is_marks)
 
     @property
     def is_mnist(self) -> bool:
@@ -78,43 +89,65 @@ class Dataset:
     copies_separated: bool = False  # some images are there twice, and none on both sides
     choices: Choices = NO_CHOICES
     deep_white: int = 0
+    other: "Dataset | None" = None  # the same data in grey if this is in colour, or the reverse
 
     def __repr__(self) -> str:
-        _, height, width = self.train.images.shape
+        height, width = self.train.images.shape[1:3]
         return (
             f"<Dataset {self.name!r}: {len(self.train):,} training and {len(self.test):,} test "
-            f"images of {width} x {height} pixels, {len(self.class_names)} classes>"
+            f"{'colour ' * self.is_in_colour}images of {width} x {height} pixels, "
+            f"{len(self.class_names)} classes>"
         )
 
+    @property
+    def is_in_colour(self) -> bool:
+        return self.train.images.ndim == 4
+
+    def with_colour(self, wanted: bool) -> "Dataset":
+        """The data in colour or in grey, if it can be had so.
+
+        Each has its own split, since images that differ in colour may be copies in grey.
+        """
+        return self.other if self.other and wanted != self.is_in_colour else self
+
+    def in_both_readings(self, change: Callable[["Dataset"], "Dataset"]) -> "Dataset":
+        return replace(change(self), other=change(self.other)) if self.other else change(self)
+
     @cached_property
-    def info(self) -> DataInfo:
+    def fingerprint(self) -> str:
         checksum = 0
         for split in (self.train, self.test):
             checksum = crc32(np.ascontiguousarray(split.images).data, checksum)
             checksum = crc32(split.labels.astype("<i4").data, checksum)
         ending = SEPARATED if self.copies_separated else ""
-        _, height, width = self.train.images.shape
-        spread = self.train.images[:: max(1, len(self.train) // 200)]
+        return f"{len(self.train)}-{len(self.test)}-{checksum:08x}{ending}"
+
+    @cached_property
+    def info(self) -> DataInfo:
+        grey, colour = self.with_colour(False), self.with_colour(True)
+        height, width = self.train.images.shape[1:3]
+        spread = with_colour(grey.train.images[:: max(1, len(grey.train) // 200)], False)
         brightest = int(spread.max())
-        look = measure_images(
-            spread, brightest if brightest > 127 else int(self.train.images.max())
-        )
+        if brightest < 128:  # the scale may be a short one, or pure blue may only look dark
+            brightest = int(colour.train.images.max())
+        look = measure_images(spread, brightest)
         is_light = spread[:, [0, 0, -1, -1], [0, -1, 0, -1]].mean() > look.white / 2
         if look.is_marks:  # paper in a dim photo is dark, but still lighter than its ink
             is_light = has_light_ground(spread).mean() > 0.5
         return DataInfo(
             name=self.name,
             source=self.source,
-            fingerprint=f"{len(self.train)}-{len(self.test)}-{checksum:08x}{ending}",
+            fingerprint=grey.fingerprint,
             height=height,
             width=width,
             class_names=self.class_names,
             light_background=bool(is_light),
-            train_images=len(self.train),
+            train_images=len(grey.train),
             look=look,
             choices=self.choices,
             deep_white=self.deep_white,
             reader_version=READER_VERSION,
+            colour_fingerprint=colour.fingerprint if colour.is_in_colour else "",
         )
 
 

@@ -12,12 +12,11 @@ from urllib.request import Request, urlopen
 import pooch
 
 from ..errors import CNeuralError
-from .named import FILE_NAMES, NamedSet
+from .named import NamedSet
 from .progress import Progress, stages
 
 TIMEOUT_SECONDS = 20
-MAX_FILE_BYTES = 100_000_000
-SHARES = (860, 1, 140, 1)  # roughly how the bytes of a set divide among its files
+MAX_FILE_BYTES = 200_000_000
 RETRIES = 2  # pooch waits a second before the first, and two before the second
 BUSY = (408, 429, 500, 502, 503, 504)  # answers that may be different in a moment
 
@@ -29,9 +28,10 @@ class _Passing(ValueError):
 def fetch(named: NamedSet, progress: Progress) -> None:
     """Download the files that are missing. Any that the user put there are left unchecked."""
     pooch.get_logger().setLevel(logging.ERROR)
-    sums = {name: f"md5:{md5}" for name, md5 in zip(FILE_NAMES, named.md5_sums, strict=True)}
+    names = named.file_names
+    sums = {name: f"md5:{md5}" for name, md5 in zip(names, named.md5_sums, strict=True)}
     files = pooch.Pooch(named.folder, named.url, sums, retry_if_failed=RETRIES)
-    for name, step in zip(FILE_NAMES, stages(progress, SHARES), strict=True):
+    for name, step in zip(names, stages(progress, named.shares), strict=True):
         if named.find(name):
             continue
         try:

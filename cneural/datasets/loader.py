@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +11,14 @@ from numpy.typing import ArrayLike
 
 from ..errors import CNeuralError
 from .choices import NO_CHOICES, Choices
+from .colour import assemble_readings, usual_reading
 from .dataset import Dataset
 from .files import reading
-from .formats.emnist import mend_emnist
 from .forms import read_source
-from .named import FILE_NAMES, NAMED_SETS
+from .named import CIFAR, NAMED_SETS
 from .naming import home_of, is_named_idx, set_name
 from .pairs import read_pair
-from .parts import Part, assemble, without_training_images_in_test
+from .parts import Part, without_training_images_in_test
 from .progress import Progress, stages, unwatched
 from .stored import StoredArray, in_memory
 from .tiny import TINY, tiny_data
@@ -62,9 +63,9 @@ def load_data(
     if not data.published:
         data = _recognise(data)
     if data.has_own_test and not data.published:
-        data = without_training_images_in_test(data)
+        data = data.in_both_readings(without_training_images_in_test)
     progress(1)
-    return data
+    return usual_reading(data)
 
 
 def _load_arrays(given: Any, progress: Progress) -> Dataset:
@@ -82,8 +83,8 @@ def _load_arrays(given: Any, progress: Progress) -> Dataset:
     for (name, (images, labels)), step in zip(pairs.items(), steps, strict=True):
         arrays = _as_array(name, images), _as_array(name.replace("x", "y"), labels)
         parts.append(read_pair(*arrays, step))
-    data = assemble("arrays", "", parts, splitting)
-    return replace(data, source=f"{ARRAYS_SOURCE} {data.info.fingerprint}>")
+    data = assemble_readings("arrays", "", parts, splitting)
+    return _changed(data, source=f"{ARRAYS_SOURCE} {data.info.fingerprint}>")
 
 
 def _as_array(name: str, given: Any) -> StoredArray:
@@ -112,16 +113,25 @@ def _load_named(key: str, progress: Progress, download: bool) -> Dataset:
         fetching, progress = stages(progress, [19, 1])
         fetch(named, fetching)
     # By way of a file, so that other data kept in the same folder does not get in the way.
-    data = _load_path(named.find(FILE_NAMES[0]) or named.folder, NO_CHOICES, progress)
+    path = named.find(named.file_names[0]) or named.folder
+    data = _load_cifar(path, progress) if key == CIFAR else _load_path(path, NO_CHOICES, progress)
     if data.class_names != tuple(map(str, range(len(named.class_names)))):
         raise CNeuralError(f"The files in {named.folder} do not have the classes of {named.title}.")
-    return replace(
+    return _changed(
         data, name=named.title, source=key, class_names=named.class_names, published=True
     )
 
 
+def _load_cifar(path: Path, progress: Progress) -> Dataset:
+    from .formats.cifar import read_cifar  # MNIST starts sooner without it
+
+    unpacking, splitting = stages(progress, [9, 1])
+    with reading(path):
+        return assemble_readings("", "", read_cifar(path, unpacking), splitting)
+
+
 def _load_path(path: Path, choices: Choices, progress: Progress) -> Dataset:
-    finding, mending, splitting = stages(progress, [18, 1, 1])
+    finding, splitting = stages(progress, [9, 1])
     # Test images inside the data are remembered by their name there, so that it can be moved.
     if choices.test and os.path.exists(os.path.expanduser(choices.test)):  # noqa: PTH110, PTH111
         test, home = _locate(choices.test), path if path.is_dir() else path.parent
@@ -130,16 +140,19 @@ def _load_path(path: Path, choices: Choices, progress: Progress) -> Dataset:
         choices = replace(choices, test=name)
     with reading(path):
         parts = read_source(path, choices, finding)
-        steps = stages(mending, [len(part.images) for part in parts])
-        parts = list(map(mend_emnist, parts, steps))
-        return replace(assemble(_title(path), _shareable(path), parts, splitting), choices=choices)
+        data = assemble_readings(_title(path), _shareable(path), parts, splitting)
+    return _changed(data, choices=choices)
+
+
+def _changed(data: Dataset, **changes: Any) -> Dataset:
+    return data.in_both_readings(partial(replace, **changes))
 
 
 def _recognise(data: Dataset) -> Dataset:
     """A user's own copy of a named set gets its title and class names."""
     for named in NAMED_SETS.values():
         if data.info.fingerprint == named.fingerprint and data.class_names == tuple("0123456789"):
-            return replace(data, name=named.title, class_names=named.class_names, published=True)
+            return _changed(data, name=named.title, class_names=named.class_names, published=True)
     return data
 
 

@@ -13,6 +13,7 @@ FILE_NAMES = (
     "t10k-images-idx3-ubyte.gz",
     "t10k-labels-idx1-ubyte.gz",
 )
+CIFAR = "cifar-10"
 
 
 @dataclass(frozen=True)
@@ -81,5 +82,13 @@ NAMED_SETS = {
             "5c965bf0a639b31b8f53240b1b52f4d7",
             "7320c461ea6c1c855c0b718fb2a4b134",
         ),
+    ),
+    CIFAR: NamedSet(
+        "CIFAR-10",
+        ("airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"),
+        "https://www.cs.toronto.edu/~kriz/",
+        ("c32a1d4ab5d03f1284b67883e8d87530",),
+        file_names=("cifar-10-binary.tar.gz",),
+        shares=(1,),
     ),
 }

@@ -13,6 +13,7 @@ from .labels import check_class_count, class_order
 from .progress import Progress, pieces, unwatched
 
 TEST_SHARE = 0.2
+PLANES, GREY = 4, 3  # that a reader gives a colour image, and the place of the grey one
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +21,7 @@ class Part:
     """The training or the test images, as a reader found them."""
 
     path: Path
-    images: Pixels
+    images: Pixels  # in grey, or with a last axis for the planes
     labels: Indices  # positions in this part's own class names
     class_names: list[str]
     notes: list[str] = field(default_factory=list)

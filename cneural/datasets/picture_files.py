@@ -1,4 +1,4 @@
-"""Any picture file as plain grey levels, the way a viewer would show it."""
+"""Any picture file as plain pixels, the way a viewer would show it."""
 
 import warnings
 from collections.abc import Iterator
@@ -33,13 +33,21 @@ def read_grey(source: Source, size: tuple[int, int] | None = None) -> Pixels:
 
 
 def to_grey(picture: Image.Image, size: tuple[int, int] | None = None) -> Pixels:
-    grey = picture if picture.mode == "L" else picture.convert("L")
-    if size and size != (grey.height, grey.width):
+    return to_pixels(picture if picture.mode == "L" else picture.convert("L"), size)
+
+
+def has_colour(picture: Image.Image) -> bool:
+    return picture.mode == "RGB" and len({channel.tobytes() for channel in picture.split()}) > 1
+
+
+def to_pixels(picture: Image.Image, size: tuple[int, int] | None = None) -> Pixels:
+    """In grey or in colour, as the picture is."""
+    if size and size != (picture.height, picture.width):
         # Across first. Left to itself, Pillow picks an order that depends on its version, and
         # after an upgrade a saved run would no longer know its own images.
-        grey = grey.resize((size[1], grey.height), Image.Resampling.BILINEAR)
-        grey = grey.resize((size[1], size[0]), Image.Resampling.BILINEAR)
-    return np.asarray(grey)
+        picture = picture.resize((size[1], picture.height), Image.Resampling.BILINEAR)
+        picture = picture.resize((size[1], size[0]), Image.Resampling.BILINEAR)
+    return np.asarray(picture)
 
 
 def read_picture(

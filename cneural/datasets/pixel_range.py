@@ -1,4 +1,4 @@
-"""Pixels of any number type and scale, turned into grey levels from 0 to 255."""
+"""Pixels of any number type and scale, turned into levels from 0 to 255."""
 
 from collections.abc import Sequence
 from math import isqrt, prod
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Pixels
+from ..arrays import LUMA, Pixels
 from ..errors import CNeuralError
 from .limits import check_size
 from .progress import Progress, pieces
@@ -17,7 +17,6 @@ from .stored import StoredArray
 ROUNDING = 1e-3  # how far a float may stray below 0 or above 255
 OVERSHOOT = 0.5  # how far it may go past 1 or -1, as resizing and added noise leave it
 FEWEST_LEVELS = 10  # a shorter scale with fractions would lose its greys to rounding
-LUMA = np.array([0.299, 0.587, 0.114])  # how bright red, green and blue look
 SCALES = "pixels must be from 0 to 255, from 0 to 1, or from -1 to 1"
 SCALED = "Pixels from 0 to 1 were scaled to 0-255."
 
@@ -28,11 +27,19 @@ class GreyLevels:
     Whether a 1 is white or nearly black shows only once the whole file has been seen.
     """
 
-    def __init__(self, path: Path, room: int, height: int, width: int, unit: str) -> None:
+    def __init__(
+        self,
+        path: Path,
+        room: int,
+        height: int,
+        width: int,
+        unit: str,
+        planes: tuple[int, ...] = (),
+    ) -> None:
         check_size(path, room, height, width)
         self._path = path
         self._unit = unit  # "image" or "row"
-        self._images = np.empty((room, height, width), np.uint8)
+        self._images = np.empty((room, height, width, *planes), np.uint8)
         self._unscaled = np.empty(room, bool)
         self._count = 0
         self._first_above_one = ""
@@ -107,7 +114,7 @@ class GreyLevels:
 
     def _scale_up(self) -> Pixels:
         images = self._images[: self._count]
-        np.multiply(images, 255, out=images, where=self._unscaled[: self._count, None, None])
+        np.multiply(images.T, 255, out=images.T, where=self._unscaled[: self._count])
         return images
 
     def _pixel(self, number: int, value: float) -> str:
@@ -128,7 +135,7 @@ def image_shape(stored: StoredArray) -> tuple[int, int, int]:
     match stored.shape[1:]:
         case (height, width) | (height, width, 1) | (1, height, width):
             return height, width, 1
-        case (height, width, 3):
+        case (height, width, 3) | (3, height, width):
             return height, width, 3
         case (pixels,) if side := square_side(pixels):
             return side, side, 1
@@ -139,7 +146,7 @@ def image_shape(stored: StoredArray) -> tuple[int, int, int]:
 
 
 def read_images(stored: StoredArray, progress: Progress) -> tuple[Pixels, list[str]]:
-    """The images of an array as grey levels, and notes on how they were read."""
+    """The images of an array in grey or in four planes (see `colour`), and notes."""
     height, width, channels = image_shape(stored)
     count = stored.shape[0]
     if stored.dtype.kind not in "biuf":
@@ -156,18 +163,26 @@ def read_images(stored: StoredArray, progress: Progress) -> tuple[Pixels, list[s
 def _convert_images(stored: StoredArray, progress: Progress) -> tuple[Pixels, list[str]]:
     height, width, channels = image_shape(stored)
     count, each = stored.shape[0], prod(stored.shape[1:])
-    greys = GreyLevels(stored.path, count, height, width, "image")
+    planes = (channels + 1,) if channels > 1 else ()
+    levels = GreyLevels(stored.path, count, height, width, "image", planes)
     # In Fortran order every image is spread over the whole file, so none can be read alone.
     whole = stored.read(lambda _: progress(0)) if stored.order == "F" else None
     for piece in pieces(count, each * stored.dtype.itemsize, progress):
         numbers = range(piece.start + 1, piece.stop + 1)
         values = stored.read_next(len(numbers) * each) if whole is None else whole[piece]
-        values = values.reshape(len(numbers), -1)
         with np.errstate(all="ignore"):  # NaN and infinity get a message, not a warning
-            if channels > 1:
-                grey = values.reshape(len(numbers), -1, channels) @ LUMA
-                values = grey if stored.dtype.kind == "f" else np.rint(grey)
-            greys.add(values, numbers)
+            if planes:
+                values = _with_grey(values.reshape(-1, *stored.shape[1:]))
+            levels.add(values.reshape(len(numbers), -1), numbers)
     stored.expect_end()
-    images, notes = greys.finish()
-    return images, [*notes, "Colour was turned to grey."] if channels > 1 else notes
+    return levels.finish()
+
+
+def _with_grey(images: NDArray[Any]) -> NDArray[Any]:
+    """Each pixel's red, green, blue and grey."""
+    pixels = images if images.shape[-1] == 3 else np.moveaxis(images, 1, -1)
+    pixels = pixels.reshape(len(images), -1, 3)
+    grey = pixels @ LUMA
+    return np.dstack(
+        [pixels, grey if images.dtype.kind == "f" else np.rint(grey).astype(images.dtype)]
+    )

@@ -8,10 +8,10 @@ from .dataset import Dataset
 
 
 def summarise(data: Dataset) -> dict[str, Any]:
-    """Counts, sizes and the mean grey level (0-255) of both splits together, ready for JSON."""
+    """Counts, sizes and the mean level (0-255) of both splits together, ready for JSON."""
     splits = (data.train, data.test)
     images = len(data.train) + len(data.test)
-    _, height, width = data.train.images.shape
+    height, width = data.train.images.shape[1:3]
     counts = np.bincount(
         np.concatenate([split.labels for split in splits]), minlength=len(data.class_names)
     )
@@ -23,7 +23,8 @@ def summarise(data: Dataset) -> dict[str, Any]:
         "test_images": len(data.test),
         "height": height,
         "width": width,
+        "colour": data.is_in_colour,
         "class_counts": dict(zip(data.class_names, counts.tolist(), strict=True)),
-        "pixel_mean": brightness / (images * height * width),
+        "pixel_mean": brightness / (images * data.train.images[0].size),
         "notes": list(data.notes),
     }

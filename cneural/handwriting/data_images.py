@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from ..arrays import Pixels
+from ..arrays import Pixels, with_colour
 from ..datasets import Dataset
 from ..datasets.progress import Progress, unwatched
 from ..datasets.statistics import has_light_ground
@@ -16,7 +16,7 @@ SAME_SIZE = 0.03  # of the frame: marks whose sizes are this close count as fitt
 
 def prepare_own(images: Pixels, preparation: Preparation, progress: Progress = unwatched) -> Pixels:
     """Images of the run's own data."""
-    images = _scaled(images, preparation.white)
+    images = _scaled(with_colour(images, preparation.colour), preparation.white)
     if preparation.traces_data:
         return _traced(images, preparation, progress)
     return ~images if preparation.invert else images
@@ -24,8 +24,10 @@ def prepare_own(images: Pixels, preparation: Preparation, progress: Progress = u
 
 def prepare_alike(images: Pixels, preparation: Preparation) -> Pixels:
     """Images laid out like the run's own, but perhaps from 0 to 255, or of the other polarity."""
+    images = with_colour(images, preparation.colour)
     if preparation.white < 255:
-        is_faint = images.max(axis=(1, 2), keepdims=True) <= max(127, preparation.white)
+        brightest = images.max(axis=tuple(range(1, images.ndim)), keepdims=True)
+        is_faint = brightest <= max(127, preparation.white)
         images = np.where(is_faint, _scaled(images, preparation.white), images)
     if preparation.traces_data:
         return _traced(images, preparation)
@@ -40,6 +42,7 @@ def prepare_other(
     """Some images of other data. Picture files are read as `predict` would read each of them."""
     look = data.info.look
     assert look
+    images = with_colour(images, preparation.colour)
     has_our_shape = images.shape[1:] == preparation.shape
     if not preparation.fit_and_centre:
         return prepare_alike(
@@ -55,13 +58,12 @@ def prepare_other(
 
 def prepare_drawing(image: Pixels, preparation: Preparation) -> Pixels:
     """A drawing that was made for a network, perhaps for one with another preparation."""
-    has_our_shape = image.shape == preparation.shape
-    if not preparation.fit_and_centre:
-        return image if has_our_shape else _resized(image[None], preparation)[0]
-    if has_our_shape:
-        prepared: Pixels = _on_the_networks_ground(image[None], preparation)[0]
-    else:
-        prepared = _traced(image[None], preparation)[0]
+    images = with_colour(image[None], preparation.colour)
+    if image.shape[:2] != preparation.size:
+        images = (_traced if preparation.fit_and_centre else _resized)(images, preparation)
+    elif preparation.fit_and_centre:
+        images = _on_the_networks_ground(images, preparation)
+    prepared: Pixels = images[0]
     return prepared
 
 
@@ -93,6 +95,6 @@ def _traced(images: Pixels, preparation: Preparation, progress: Progress = unwat
 def _resized(images: Pixels, preparation: Preparation) -> Pixels:
     from PIL import Image
 
-    from ..datasets.picture_files import read_grey
+    from ..datasets.picture_files import to_pixels
 
-    return np.stack([read_grey(Image.fromarray(image), preparation.shape) for image in images])
+    return np.stack([to_pixels(Image.fromarray(image), preparation.size) for image in images])

@@ -83,9 +83,7 @@ class KeptDrawings:
             for path in folder.glob("*-*.png"):
                 with suppress(ValueError, IndexError, CNeuralError):
                     label = data.class_names.index(names[int(path.stem.rpartition("-")[2])])
-                    drawings.append(
-                        Drawing(path, np.asarray(read_picture(path, MAX_SIDE).convert("L")), label)
-                    )
+                    drawings.append(Drawing(path, np.asarray(read_picture(path, MAX_SIDE)), label))
         return sorted(drawings, key=lambda drawing: drawing.path.name)
 
     def as_split(self, preparation: Preparation) -> Split | None:

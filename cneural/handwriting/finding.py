@@ -4,6 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from ..arrays import Pixels
 from .characters.digits import Digit, Rows
 from .data_images import prepare_alike
 from .preparation import Preparation
@@ -11,6 +14,8 @@ from .preparation import Preparation
 if TYPE_CHECKING:
     from ..datasets.picture_files import Source
     from .strokes import Stroke
+
+Colour = tuple[int, int, int]  # red, green and blue
 
 WHOLE = (0.0, 0.0, 1.0, 1.0)
 
@@ -30,13 +35,32 @@ def find_in_picture(source: "Source", preparation: Preparation, as_number: bool)
     return [[Digit(image, WHOLE)]]
 
 
-def find_on_pad(strokes: Sequence["Stroke"], preparation: Preparation, as_number: bool) -> Rows:
+def find_on_pad(
+    strokes: Sequence["Stroke"],
+    preparation: Preparation,
+    as_number: bool,
+    ink: Colour | None = None,
+) -> Rows:
+    """A network that reads colour gets the strokes in `ink`, if that is given."""
     from .strokes import strokes_to_digits, strokes_to_input  # training starts sooner without them
 
     if as_number:
         return strokes_to_digits(strokes, preparation)
     image = strokes_to_input(strokes, preparation)
-    return [] if image is None else [[Digit(image, WHOLE)]]
+    if image is None:
+        return []
+    return [[Digit(_inked(image, ink, preparation) if preparation.colour else image, WHOLE)]]
+
+
+def _inked(grey: Pixels, ink: Colour | None, preparation: Preparation) -> Pixels:
+    """On the black or white ground that is nearer to the data's. Plain ink is the other one."""
+    ground = 255 * preparation.light_background
+    pen = np.array(ink or [255 - ground] * 3)
+    if ink and preparation.invert:
+        pen = 255 - pen
+    coverage = np.abs(grey[..., None] - float(ground)) / 255
+    inked: Pixels = np.rint(ground + coverage * (pen - ground)).astype(np.uint8)
+    return inked
 
 
 def in_pixels(

@@ -16,6 +16,7 @@ class Preparation:
     light_background: bool = False  # the network reads dark marks on a light ground
     mark_size: float = DIGIT_SHARE  # at which traced marks are drawn
     pen_width: float = PEN_WIDTH
+    colour: bool = False  # the network reads red, green and blue; then nothing is traced
 
     # For the images of the run's own data:
     white: int = 255  # the value that is scaled to 255
@@ -23,5 +24,10 @@ class Preparation:
     traces_data: bool = False  # they are not fitted and centred already
 
     @property
-    def shape(self) -> tuple[int, int]:
+    def size(self) -> tuple[int, int]:
         return self.height, self.width
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Of one prepared image."""
+        return (*self.size, 3) if self.colour else self.size

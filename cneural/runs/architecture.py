@@ -7,7 +7,7 @@ from math import prod
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import CHANNELS, Floats
 from ..datasets import DataInfo
 from ..errors import CNeuralError
 from ..handwriting.preparation import Preparation
@@ -39,6 +39,7 @@ def preparation_for(settings: Settings, data: DataInfo) -> Preparation:
         data.width,
         fit_and_centre=settings.fit_and_centre,
         light_background=data.light_background != settings.invert,
+        colour=settings.colour and not settings.fit_and_centre,
         white=settings.white,
         invert=settings.invert,
     )
@@ -90,7 +91,7 @@ def untrained_network(settings: Settings, data: DataInfo) -> Network:
 
 def _image_shape(settings: Settings, data: DataInfo) -> tuple[int, ...]:
     image = preparation_for(settings, data)
-    return (1, image.height, image.width)
+    return (len(CHANNELS) if image.colour else 1, *image.size)
 
 
 def _stack_for(settings: Settings, data: DataInfo) -> Stack:
@@ -138,12 +139,16 @@ def largest_batch(plans: list[Plan]) -> int:
 def is_digits(settings: Settings, data: DataInfo) -> bool:
     """Whether generated digits could pass for this data's images."""
     image = preparation_for(settings, data)
-    form = (image.height, image.width, data.class_names, image.light_background)
-    return form == (28, 28, tuple("0123456789"), False)
+    form = (image.shape, data.class_names, image.light_background)
+    return form == ((28, 28), tuple("0123456789"), False)
 
 
 def check_feasible(settings: Settings, data: DataInfo, epoch_size: int) -> None:
     """Refuse settings that are each allowed, but not together or not for this data."""
+    if settings.colour and not data.has_colour:
+        raise CNeuralError(f"The images of {data.name} have no colour. Turn colour off.")
+    if settings.colour and settings.fit_and_centre:
+        raise CNeuralError("Fit and centre redraws marks in grey. Turn either it or colour off.")
     plans = plan_layers(settings, data)
     _check_layers(blank_network(settings, data), settings.batch_size)
     if (parameters := count_parameters(plans)) > MAX_PARAMETERS:
@@ -159,6 +164,8 @@ def check_feasible(settings: Settings, data: DataInfo, epoch_size: int) -> None:
             f"Pen styles are light digits 0-9 on a dark 28 x 28 ground, which {data.name} is not. "
             "Set pen styles to 0."
         )
+    if settings.shift > (most := min(preparation_for(settings, data).size) // 2):
+        raise CNeuralError(f"With images of this size, the limit on the shift is {most}.")
     if settings.dropout and len(plans) == 1:
         raise CNeuralError("Dropout silences hidden neurons, and this network has none.")
     if settings.early_stopping and not settings.validation:

@@ -1,5 +1,6 @@
 """Plain sentences about runs, shared by the window and the command line."""
 
+from ..datasets import DataInfo
 from ..handwriting.preparation import Preparation
 from ..kinds import loss_kind
 from .run import Run
@@ -22,6 +23,8 @@ def trained_on(run: Run) -> str:
             (settings.warp, "warps"),
             (settings.thickness, "varied stroke thickness"),
             (settings.pen_styles, f"{settings.pen_styles:.0%} generated pen styles"),
+            (settings.flip, "flips"),
+            (settings.shift, "shifts"),
             (run.drawings, f"{len(run.drawings or ())} of your drawings"),
         ]
         if used
@@ -32,8 +35,8 @@ def trained_on(run: Run) -> str:
     return f"{images}, with {' and '.join(filter(None, [', '.join(extras[:-1]), extras[-1]]))}"
 
 
-def how_prepared(preparation: Preparation) -> str:
-    done = []
+def how_prepared(preparation: Preparation, data: DataInfo) -> str:
+    done = ["turned to grey"] if data.has_colour and not preparation.colour else []
     if preparation.white < 255:
         done.append(f"scaled from 0-{preparation.white}")
     if preparation.invert:
@@ -41,6 +44,7 @@ def how_prepared(preparation: Preparation) -> str:
     if preparation.traces_data:
         done.append(f"traced, fitted and centred in {preparation.width} x {preparation.height}")
     images = f"The images are {', then '.join(done) or 'used as they are'}"
+    images += ", in colour" if preparation.colour else ""
     if preparation.fit_and_centre:
         return f"{images}; drawings and pictures are redrawn to match."
     return f"{images}; drawings and pictures are only scaled to their size."

@@ -15,6 +15,10 @@ NEEDS_TRACING = (
     "This run traces, fits and centres each image before it reads it, which ONNX cannot do. Give "
     "the model run.prepare(images) / 255, not the images as they are."
 )
+NEEDS_GREY = (
+    "This run's data has colour, but the run reads it in grey. Give the model one value for each "
+    "pixel: 0.299 red + 0.587 green + 0.114 blue, divided by 255."
+)
 
 
 def export_csv(runs: Sequence[Run], path: Path) -> None:
@@ -47,7 +51,9 @@ def as_text(name: str) -> str:
 
 def onnx_notice(run: Run) -> str:
     """What whoever uses the exported model must be told, if anything."""
-    return NEEDS_TRACING if run.preparation.traces_data else ""
+    if run.preparation.traces_data:
+        return NEEDS_TRACING
+    return NEEDS_GREY if run.data.has_colour and not run.preparation.colour else ""
 
 
 def export_onnx(run: Run, path: Path) -> None:

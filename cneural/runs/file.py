@@ -161,7 +161,7 @@ def _snapshot(key: str, header: SnapshotHeader, arrays: Arrays, data: DataInfo) 
 def _drawings(arrays: Arrays, data: DataInfo, preparation: Preparation) -> Split:
     labels = arrays["drawing_labels"].astype(np.intp, casting="same_kind").ravel()
     _require(((labels >= 0) & (labels < len(data.class_names))).all(), "a drawing has no class")
-    shape = (len(labels), preparation.height, preparation.width)
+    shape = (len(labels), *preparation.shape)
     return Split(_array(arrays, "drawing_images", shape, np.uint8), labels)
 
 

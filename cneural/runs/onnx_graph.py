@@ -42,9 +42,11 @@ class GraphBuilder:
 @np.errstate(all="ignore")
 def onnx_model(run: Record, notice: str = "") -> ModelProto:
     network, graph, pixels = run.network, GraphBuilder(), prod(run.network.input_shape)
-    signal = graph.add(
-        "Reshape", _prepared(graph, "pixels", run.preparation), [-1, *network.input_shape]
-    )
+    signal = _prepared(graph, "pixels", run.preparation)
+    if run.preparation.colour:  # an image has its channels last, and the network takes them first
+        images = graph.add("Reshape", signal, [-1, *run.preparation.shape])
+        signal = graph.add("Transpose", images, perm=(0, 3, 1, 2))
+    signal = graph.add("Reshape", signal, [-1, *network.input_shape])
     # The trace of any one image tells each layer the shapes that it meets.
     signal = graph.through(network.trace(np.zeros(pixels, np.float32)).nodes, signal)
     graph.nodes.append(helper.make_node(loss_kind(network).onnx, [signal], ["outputs"]))
@@ -59,6 +61,7 @@ def onnx_model(run: Record, notice: str = "") -> ModelProto:
     )
     facts = {
         "class_names": json.dumps(run.data.class_names),
+        "image_shape": json.dumps(run.preparation.shape),
         "needs_tracing": json.dumps(run.preparation.traces_data),
         "input": notice or "The images of the run's data as they are, divided by 255.",
     }

@@ -7,7 +7,7 @@ from math import prod
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Pixels, as_inputs
+from ..arrays import Floats, Pixels, as_inputs, as_pictures
 from ..errors import CNeuralError
 from ..nn.activations import softmax
 from ..nn.losses import CrossEntropy
@@ -86,7 +86,7 @@ def predict(
 
 @np.errstate(all="ignore")
 def saliency(network: Network, image: Pixels, chosen: int) -> Floats:
-    """For each pixel, how much brightening it would favour class `chosen`; the largest is ±1.
+    """For each pixel or channel, how much brightening it would favour class `chosen`, up to ±1.
 
     This is BP2 taken one layer further, to the input. A confident answer's error would vanish in
     float32, so we pick the target y that gives the same error at full size: −1 for the chosen
@@ -97,15 +97,17 @@ def saliency(network: Network, image: Pixels, chosen: int) -> Floats:
     is_chosen = (np.arange(len(z[-1])) == chosen)[:, None]
     error = softmax(np.where(is_chosen, -np.inf, z[-1])) - is_chosen
     first = network.backprop(x, a[-1] - error).nodes[0]
-    favour: Floats = -first.input_error().reshape(image.shape)
+    favour: Floats = -as_pictures(first.input_error(), image.shape)[0]
     return favour / (np.abs(favour).max() or 1)
 
 
-def as_images(given: ArrayLike, *shapes: tuple[int, int]) -> Pixels:
+def as_images(given: ArrayLike, *shapes: tuple[int, ...]) -> Pixels:
     """A stack of uint8 images from what a caller of the API may reasonably pass."""
     array = np.asarray(given)
     fitting = [
-        each for each in shapes if each == array.shape[-2:] or (prod(each),) == array.shape[-1:]
+        each
+        for each in shapes
+        if each == array.shape[-len(each) :] or (prod(each),) == array.shape[-1:]
     ]
     if not (array.size and fitting):
         raise CNeuralError(

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Pixels
-from ..datasets import Dataset, load_data
+from ..arrays import Pixels, as_pictures
+from ..datasets import DataInfo, Dataset, load_data
 from ..datasets.parts import some_of
 from ..datasets.progress import Progress, unwatched
 from ..errors import CNeuralError
@@ -45,8 +45,8 @@ class Run(Record):
 
     def prepare(self, images: ArrayLike) -> Pixels:
         """Images like the data set's, as the network reads them: one, or a stack."""
-        ours = self.preparation
-        shapes = (self.data.height, self.data.width), ours.shape
+        ours, size = self.preparation, (self.data.height, self.data.width)
+        shapes = [(*size, 3), size] if ours.colour else [size, ours.shape, (*size, 3)]
         return prepare_alike(as_images(images, *shapes), ours)
 
     def predict(self, images: ArrayLike) -> list[Prediction]:
@@ -57,7 +57,7 @@ class Run(Record):
         array, shape = np.asarray(images), self.preparation.shape
         is_columns = array.ndim == 2 and len(array) == prod(shape) != array.shape[1]
         if is_columns and array.shape[1] != self.data.height * self.data.width:
-            pixels = as_images(array.T, shape)
+            pixels = as_images(as_pictures(array.T, shape), shape)
         else:
             pixels = self.prepare(array)
         return predict(self.network, pixels, self.data.class_names, self.references)
@@ -78,7 +78,7 @@ class Run(Record):
     def check_suits(self, data: Dataset) -> None:
         """Refuse data that this run's network cannot be scored on."""
         ours, theirs = self.data, data.info
-        can_be_fitted = self.settings.fit_and_centre and theirs.look and theirs.look.is_marks
+        can_be_fitted = self.settings.fit_and_centre and theirs.is_marks
         if (ours.height, ours.width) != (theirs.height, theirs.width) and not (
             can_be_fitted or data.from_pictures
         ):
@@ -113,8 +113,13 @@ class Run(Record):
 
     def has_same_images(self, data: Dataset) -> bool:
         """Whether these are the run's very images and classes, wherever they were found."""
-        ours, theirs = self.data, data.info
-        return (ours.fingerprint, ours.class_names) == (theirs.fingerprint, theirs.class_names)
+        return self.has_same_pixels(data.info) and self.data.class_names == data.info.class_names
+
+    def has_same_pixels(self, theirs: DataInfo) -> bool:
+        """A run that reads grey cannot tell what colours the images have."""
+        if self.settings.colour and self.data.colour_fingerprint != theirs.colour_fingerprint:
+            return False
+        return self.data.fingerprint == theirs.fingerprint
 
     def resembles_its_data(self, data: Dataset) -> bool:
         """Whether this may be the run's own data, though changed or read differently since."""
@@ -134,7 +139,7 @@ class Run(Record):
     def own_data(self, data: Dataset) -> Dataset:
         """Return `data` if it has the run's very images, and refuse any other."""
         self.check_suits(data)
-        if self.data.fingerprint != data.info.fingerprint:
+        if not self.has_same_pixels(data.info):
             raise CNeuralError(
                 f"This run trained on {self.data.name} ({self.data.source}), and can only go on "
                 f"with the same images; those in {data.source} differ."

@@ -16,7 +16,7 @@ from . import layer_list
 
 MAX_LAYERS = 100
 SWITCH = {"on": True, "true": True, "off": False, "false": False}
-PREPARATION = ("fit_and_centre", "invert", "white")  # the settings that decide it
+PREPARATION = ("colour", "fit_and_centre", "invert", "white")  # the settings that decide it
 
 
 @dataclass(frozen=True)
@@ -268,6 +268,26 @@ class Settings:
         "Pen styles",
         "The share of training images replaced by generated digits in styles that MNIST lacks.",
     )
+    flip: bool = _setting(
+        False,
+        "Flip",
+        "Mirror half of the training images from left to right. A cat stays a cat, but a b becomes "
+        "a d: never for digits, letters or signs.",
+    )
+    shift: int = _setting(
+        0,
+        "Shift",
+        "Move each training image by up to this many pixels, across and down, so that the network "
+        "cannot rely on just where a thing is.",
+        limits=(0, 32),
+        zero="off",
+    )
+    colour: bool = _setting(
+        False,
+        "Colour",
+        "Give the network each pixel's red, green and blue, and not only its grey level. Colour "
+        "helps with photos, but says nothing of what a pen wrote.",
+    )
     fit_and_centre: bool = _setting(
         False,
         "Fit and centre",
@@ -316,7 +336,7 @@ class Settings:
 
     @property
     def augments(self) -> bool:
-        return bool(self.warp or self.thickness or self.pen_styles)
+        return bool(self.warp or self.thickness or self.pen_styles or self.flip or self.shift)
 
 
 SPECS: dict[str, Spec] = SHORTHAND | {each.name: each.metadata["spec"] for each in fields(Settings)}

@@ -7,12 +7,12 @@ from io import BytesIO
 import numpy as np
 from PIL import Image
 
-from ..arrays import Floats
+from ..arrays import Floats, as_pictures
 from ..kinds import loss_kind
 from .accuracy import accuracy_text
 from .record import Record
 from .settings import show
-from .tiles import tile_shape
+from .tiles import in_colour, tile_shape
 
 MOST_TILES, TILE = 32, 44  # and the longer side of one, in pixels on the page
 MOST_POINTS = 300
@@ -23,7 +23,10 @@ BLUE, ORANGE, PAPER = (37, 99, 235), (217, 112, 10), (237, 239, 243)
 def as_html(run: Record) -> str:
     settings = run.settings
     layers = [show(settings.layers)] if settings.layers else []
-    sizes = " → ".join([f"{run.preparation.width} x {run.preparation.height} pixels", *layers])
+    image = run.preparation
+    sizes = " → ".join(
+        [f"{image.width} x {image.height} {'colour ' * image.colour}pixels", *layers]
+    )
     facts = [f"{sizes} → {len(run.data.class_names)} classes", loss_kind(run.network).title]
     facts += [settings.activation] if layers else []
     facts += [f"made by {run.made_by}"] if run.made_by else []
@@ -37,7 +40,7 @@ def as_html(run: Record) -> str:
         epochs, losses, accuracies = (run.curve[name] for name in ("epoch", "loss", "accuracy"))
         plots = _plot("training loss", epochs, losses, float(losses.max()) or 1)
         plots += _plot("training accuracy (%)", epochs, 100 * accuracies, 100)
-    tiles = _tiles(run.network.weights[0], tile_shape(run.network, run.preparation.shape))
+    tiles = _tiles(run.network.weights[0], tile_shape(run.network, image.shape))
     return f"<div><p>{'<br>'.join(lines)}</p>{plots}{tiles}</div>"
 
 
@@ -64,12 +67,18 @@ def _plot(title: str, x: Floats, y: Floats, top: float) -> str:
     )
 
 
-def _tiles(weights: Floats, shape: tuple[int, int]) -> str:
-    tiles = weights[:MOST_TILES].reshape(-1, *shape)
+def _tiles(weights: Floats, shape: tuple[int, ...]) -> str:
+    tiles = as_pictures(weights[:MOST_TILES], shape)
     reach = float(np.percentile(abs(tiles), 99.5)) or 1
-    shares = (tiles / reach).clip(-1, 1)[..., None]
-    colours = PAPER + abs(shares) * (np.where(shares > 0, BLUE, ORANGE) - PAPER)
-    height, width = (max(1, TILE * side // max(shape)) for side in shape)
+    low, high = f"−{reach:.2g} or less", f"+{reach:.2g} or more"
+    if len(shape) == 3:
+        colours = in_colour(tiles, reach)
+        scale = f"with each of red, green and blue from off ({low}) to full ({high}); grey is 0"
+    else:
+        shares = (tiles / reach).clip(-1, 1)[..., None]
+        colours = PAPER + abs(shares) * (np.where(shares > 0, BLUE, ORANGE) - PAPER)
+        scale = f"from orange ({low}) to blue ({high})"
+    height, width = (max(1, TILE * side // max(shape[:2])) for side in shape[:2])
     columns = min(len(tiles), MOST_TILES // 2)
     sheet = Image.new("RGBA", (columns * (width + 2), -(-len(tiles) // columns) * (height + 2)))
     for i, tile in enumerate(colours.astype(np.uint8)):
@@ -79,8 +88,7 @@ def _tiles(weights: Floats, shape: tuple[int, int]) -> str:
     part = f"{len(tiles)} of " if len(tiles) < len(weights) else ""
     caption = (
         f"The weights of {part}the first layer's {len(weights)} "
-        f"{'filters' if weights.ndim > 2 else 'neurons'}, from orange (−{reach:.2g} or less) to "
-        f"blue (+{reach:.2g} or more)"
+        f"{'filters' if weights.ndim > 2 else 'neurons'}, {scale}"
     )
     source = f"data:image/png;base64,{b64encode(png.getvalue()).decode()}"
     return f'<p>{caption}:<br><img alt="weight images" src="{source}"></p>'

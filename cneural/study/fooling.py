@@ -8,8 +8,8 @@ from ..arrays import Floats, Pixels
 from ..nn.network import Network
 from ..runs.prediction import ceiling, outputs, saliency
 
-# The grey levels that a pixel moves in each step. They add up to half-way from black to white;
-# more would be drawing, not fooling.
+# The levels that a pixel, or each of its channels, moves in each step. They add up to half-way from
+# black to white; more would be drawing, not fooling.
 STRIDES = (1,) * 32 + (2,) * 48
 CONVINCED = 0.8  # of the output that the network is trained to give
 
@@ -25,7 +25,7 @@ class Attempt:
 
     @property
     def change(self) -> Floats:
-        """In grey levels."""
+        """In levels, of which there are 255."""
         return self.image.astype(np.float32) - self.original
 
     @property
@@ -38,7 +38,7 @@ class Attempt:
 
 
 def fool(network: Network, original: Pixels, target: int) -> list[Attempt]:
-    """Every step, from the original on. Each is a real image, of whole grey levels.
+    """Every step, from the original on. Each is a real image, of whole levels.
 
     In a step every pixel gets a little brighter or darker, whichever favours the target. No one
     pixel matters much, but all of them push the same way.

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
+from math import prod
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ..datasets import Split
 from ..nn.network import Network
 from ..runs.randomness import Purpose, generator
 from ..runs.settings import Settings
+from .flips_and_shifts import flipped, shifted
 from .splits import DataSplits
 
 BLOCK_PIXELS = 2048 * 28 * 28  # prepared at a time
@@ -27,9 +29,9 @@ class DataLoader:
         self._epoch_size = splits.count("training")
         self._order: tuple[int, Indices] = (-1, np.arange(self._epoch_size))
         size, image = settings.batch_size, splits.preparation
-        self._block_size = size * max(1, BLOCK_PIXELS // (image.height * image.width) // size)
+        self._block_size = size * max(1, BLOCK_PIXELS // prod(image.shape) // size)
         self._augmenter = None
-        if settings.augments:
+        if settings.warp or settings.thickness or settings.pen_styles:
             from ..handwriting.augmentation.augmenter import (
                 Augmenter,  # plain runs start sooner without it
             )
@@ -67,9 +69,14 @@ class DataLoader:
         return block.take(slice(self._settings.batch_size))
 
     def vary(self, batch: Split, rng: np.random.Generator) -> Split:
-        if self._augmenter is None:
-            return batch
-        return Split(self._augmenter(batch.images, batch.labels, rng), batch.labels)
+        images = batch.images
+        if self._augmenter:
+            images = self._augmenter(images, batch.labels, rng)
+        if self._settings.flip:
+            images = flipped(images, rng)
+        if self._settings.shift:
+            images = shifted(images, self._settings.shift, rng)
+        return Split(images, batch.labels)
 
     def _rest_of_block(self, epoch: int, offset: int) -> Split:
         done = offset % self._block_size

@@ -71,15 +71,18 @@ def may_have_learned(run: Run, data: Dataset) -> Digests:
     A run knows its training images by their pixels. If some are not found, they may be here with
     other pixels, and then any image could be one of them.
     """
-    everything = np.concatenate([data.train.digests, data.test.digests])
+    read = data.with_colour(run.settings.colour)
+    everything = np.concatenate([read.train.digests, read.test.digests])
     if run.learned is not None:
         lost = np.isin(run.learned, everything, invert=True).mean()
         were_deleted = run.data.reader_version == data.info.reader_version and lost < 0.5
         if not lost or were_deleted:
             return run.learned
-    had_this_test = data.has_own_test and data.choices.test == run.data.choices.test
-    if run.has_same_images(data) or (had_this_test and len(data.train) == run.data.train_images):
-        everything = data.train.digests
+    had_this_test = read.has_own_test and data.choices.test == run.data.choices.test
+    if run.has_same_images(data) or (
+        had_this_test and data.info.train_images == run.data.train_images
+    ):
+        everything = read.train.digests
     return everything if run.learned is None else np.union1d(run.learned, everything)
 
 

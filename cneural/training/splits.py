@@ -134,6 +134,7 @@ def divide(
 
 
 def _prepare(data: Dataset, preparation: Preparation, progress: Progress) -> Sides:
+    data = data.with_colour(preparation.colour)
     loaded = data.train, data.test
     weights = [len(data.train), len(data.test)] if preparation.traces_data else [0, 0]
     *steps, seeking = stages(progress, [*weights, len(data.train) / 50])

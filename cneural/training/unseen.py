@@ -48,9 +48,9 @@ def find_own_splits(run: Run) -> DataSplits | None:
 
 
 def _in_other_data(run: Run, data: Dataset, progress: Progress) -> Unseen:
-    names = run.data.class_names
+    names, own = run.data.class_names, _find_own_data(run, data)
+    data = data.with_colour(run.settings.colour)
     whole = relabelled(data.train.joined(data.test), data.class_names, names)
-    own = _find_own_data(run, data)
     learned = _learned(run, own) if own else run.learned
     offered = whole.take(slice(len(data.train) if data.has_own_test else 0, None))
     positions = np.flatnonzero(~np.isin(offered.digests, [] if learned is None else learned))
@@ -72,7 +72,8 @@ def _in_other_data(run: Run, data: Dataset, progress: Progress) -> Unseen:
                 for each, side in zip(known, sides, strict=True)
             ]
             is_copy |= _are_copies(images, chosen, lambda _: seeking(0))
-        has_all = bool(np.isin(learned, np.append(own.train.digests, own.test.digests)).all())
+        at_hand = np.concatenate([side.loaded.digests for side in sides])
+        has_all = bool(np.isin(learned, at_hand).all())
     is_new = np.flatnonzero(~is_copy)
     _check_any_left(is_new, offered)
     left_out = None if learned is None else len(offered) - len(is_new)

@@ -35,7 +35,11 @@ def from_weights(
     """
     check_kind("data", data, Dataset, "cneural.load_data")
     info = data.info
-    matrices = _as_matrices(_as_arrays("weights", weights), info.height * info.width)
+    arrays, pixels = _as_arrays("weights", weights), info.height * info.width
+    colour = info.has_colour and (3 * pixels in arrays[0].shape or pixels not in arrays[0].shape)
+    matrices = _as_matrices(arrays, 3 * pixels if colour else pixels)
+    if colour:  # an image has its channels last, and our networks take them first
+        matrices[0] = matrices[0].reshape(-1, pixels, 3).swapaxes(1, 2).reshape(-1, 3 * pixels)
     columns = [b.reshape(-1, 1) for b in _as_arrays("biases", biases)]
     sizes = [len(w) for w in matrices]
     if [len(b) for b in columns] != sizes:
@@ -51,6 +55,7 @@ def from_weights(
         activation=activation,
         loss=loss,
         schedule="constant",
+        colour=colour,
         fit_and_centre=info.is_mnist,
     )
     splits = divide(data, settings)

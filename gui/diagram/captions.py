@@ -64,7 +64,11 @@ def _sizes(scene: Scene, column: Column) -> list[str]:
     count, units = column.grid.count, column.units
     size = "×".join(map(str, (sides if column.layer else scene.image.image.shape[:2])[::-1]))
     if not column.layer:
-        return [f"{size} pixels", size]
+        return (
+            [f"{size} pixels × 3 colours", f"{size}×3"]
+            if scene.image.image.ndim == 3
+            else [f"{size} pixels", size]
+        )
     frame = next(each for each in scene.frames if each.layer == column.layer)
     if frame.is_folded:
         many = f"{frame.blocks} block" if frame.blocks else f"{len(frame.layers)} layer"

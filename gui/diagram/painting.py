@@ -14,7 +14,7 @@ from cneural.study.neurons import Neuron
 
 from ..theme import theme
 from ..widgets.figure import LEFT, write
-from ..widgets.imaging import brief, grey_image, sheet_image
+from ..widgets.imaging import brief, sheet_image, to_qimage
 from .captions import paint_captions
 from .frames import Frame
 from .layout import Column, Form
@@ -78,7 +78,7 @@ def paint_lines(painter: QPainter, lines: list[Line], backwards: bool, bold: flo
 
 def _paint_input(painter: QPainter, scene: Scene) -> None:
     box, (height, width) = scene.columns[0].grid.box, scene.image.image.shape[:2]
-    painter.drawImage(box, grey_image(scene.image.image))
+    painter.drawImage(box, to_qimage(scene.image.image))
     painter.setPen(QPen(QColor(theme().accent), 0.7))
     for stage in scene.image.stages_of(0):
         if isinstance(stage, PatchesKind):

@@ -133,8 +133,9 @@ class Scene:
     def unit_box(self, column: Column, unit: int) -> QRectF | None:
         """A pixel, map or neuron; None if it is not among those shown."""
         if column.form is Form.PICTURE:
-            is_flat = len(self.image.shape(INPUT)) == 1
-            return self._cells(column, 0).cell(unit) if is_flat else column.slot(0)
+            # A pixel's red, green and blue all lie in one place.
+            is_flat, pixels = len(self.image.shape(INPUT)) == 1, self._cells(column, 0)
+            return pixels.cell(unit % pixels.count) if is_flat else column.slot(0)
         slot = self._slots[column.quantity].get(unit)
         return None if slot is None else column.slot(slot)
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPen
 
 from cneural.arrays import Pixels
+from cneural.handwriting.finding import Colour
 
 from ..theme import theme
 from ..widgets.figure import Drawn, write
@@ -52,6 +53,7 @@ class Canvas(Drawn):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.content: Strokes | Picture = ()
         self.hint = "Draw a digit here"
+        self.ink: Colour | None = None
         self._earlier: list[Strokes | Picture] = []
         self._pen_is_down = False
         self._marks: list[Mark] = []
@@ -137,7 +139,7 @@ class Canvas(Drawn):
         elif not self.content:
             write(painter, box, self.hint)
         else:
-            pen = QPen(QColor(theme().text), self._pen_width())
+            pen = QPen(QColor(*self.ink) if self.ink else QColor(theme().text), self._pen_width())
             pen.setCapStyle(Qt.PenCapStyle.RoundCap)
             pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
             for stroke in self.content:

@@ -9,7 +9,7 @@ from cneural.handwriting.drawings import KeptDrawings, delete_drawing
 
 from ..state import State
 from ..widgets.basics import STRETCH, Dialog, button, column, describe, label, row
-from ..widgets.imaging import grey_image
+from ..widgets.imaging import to_qimage
 
 SIDE = 56
 
@@ -39,7 +39,7 @@ class DrawingsDialog(Dialog):
         self._drawings = self._kept.all()
         self.list.clear()
         for drawing in self._drawings:
-            picture = grey_image(drawing.image).scaled(
+            picture = to_qimage(drawing.image).scaled(
                 SIDE, SIDE, Qt.AspectRatioMode.KeepAspectRatio
             )
             self.list.addItem(

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from cneural.arrays import Pixels
 
 from ..widgets.figure import Drawn
-from ..widgets.imaging import grey_image
+from ..widgets.imaging import to_qimage
 
 SIDE = 84
 
@@ -18,7 +18,7 @@ class InputView(Drawn):
         self.setFixedSize(SIDE, SIDE)
 
     def show_input(self, pixels: Pixels | None) -> None:
-        image = QImage() if pixels is None else grey_image(pixels)
+        image = QImage() if pixels is None else to_qimage(pixels)
         if image != self.image:
             self.image = image
             self.update()

@@ -15,15 +15,16 @@ from cneural.datasets import PICTURE_SUFFIXES
 from cneural.errors import CNeuralError
 from cneural.handwriting.characters.digits import Digit, Rows
 from cneural.handwriting.data_images import prepare_drawing
-from cneural.handwriting.finding import WHOLE, find_in_picture, find_on_pad
+from cneural.handwriting.finding import WHOLE, Colour, find_in_picture, find_on_pad
 from cneural.handwriting.preparation import Preparation
 from cneural.runs.reading import reads_numbers
 
 from ..panels.panel import Panel
 from ..state import Entry, State
 from ..widgets.basics import STRETCH, button, card, column, label, row
-from ..widgets.imaging import colour_image, grey_image
+from ..widgets.imaging import to_qimage
 from .canvas import Canvas, Picture, Strokes
+from .ink_button import InkButton
 from .reading import ReadingPanel
 
 PREVIEW_SIDE = 480
@@ -35,6 +36,7 @@ class Way(NamedTuple):
 
     preparation: Preparation
     as_number: bool
+    ink: Colour | None
 
 
 class PadPanel(Panel):
@@ -55,7 +57,11 @@ class PadPanel(Panel):
         )
         self._clear = button("Clear", "Empty the pad (Esc).", self.canvas.clear, "quiet")
         picture = button("Open…", "Read a photo or picture file.", self.ask_for_picture, "quiet")
-        heading = row(label("Pad", "title"), STRETCH, picture, self._undo, self._clear, spacing=3)
+        self.ink = InkButton()
+        self.ink.changed.connect(self.refresh_soon)
+        self.ink.hide()
+        buttons = self.ink, picture, self._undo, self._clear
+        heading = row(label("Pad", "title"), STRETCH, *buttons, spacing=3)
         self.setLayout(
             column(
                 card(
@@ -68,8 +74,11 @@ class PadPanel(Panel):
         state.focus.sent_to_pad.connect(self._show_image)
 
     def refresh(self, entry: Entry) -> None:
-        if self.is_new(way := Way(entry.run.preparation, reads_numbers(entry.run))):
-            self._way = way
+        preparation = entry.run.preparation
+        ink = self.ink.ink if preparation.colour else None
+        if self.is_new(way := Way(preparation, reads_numbers(entry.run), ink)):
+            self._way, self.canvas.ink = way, ink
+            self.ink.setVisible(preparation.colour)
             self.canvas.hint = "Draw a digit, or a number" if way.as_number else "Draw here"
             self.canvas.update()
             self._read()
@@ -117,7 +126,7 @@ class PadPanel(Panel):
         self.state.jobs.start(lambda _: _open(source, way), show, report, "Reading picture")
 
     def _show_image(self, image: Pixels) -> None:
-        self.canvas.put(Picture(grey_image(image), image))
+        self.canvas.put(Picture(to_qimage(image), image))
 
     def _load_templates(self) -> None:
         """Start on them at the first stroke, so that a second digit need not wait for them."""
@@ -146,8 +155,8 @@ class PadPanel(Panel):
             return
         if isinstance(content.source, bytes):
             with self.state.notices.refusals():
-                rows = find_in_picture(io.BytesIO(content.source), *way)
-        elif content.source.shape == way.preparation.shape:
+                rows = find_in_picture(io.BytesIO(content.source), way.preparation, way.as_number)
+        elif content.source.shape[:2] == way.preparation.size:
             rows = [[Digit(prepare_drawing(content.source, way.preparation), WHOLE)]]
         else:
             self.canvas.clear()  # it was an image of another data set
@@ -176,8 +185,8 @@ def _open(source: Path | QImage, way: Way) -> tuple[Picture, Rows]:
         else:
             source.save(buffer := QBuffer(), "PNG", 90)  # type: ignore[call-overload]
             contents = bytes(buffer.data().data())
-        rows = find_in_picture(io.BytesIO(contents), *way)
+        rows = find_in_picture(io.BytesIO(contents), way.preparation, way.as_number)
         preview = read_picture(io.BytesIO(contents), PREVIEW_SIDE).convert("RGB")
     except (CNeuralError, OSError) as error:
         raise CNeuralError(f"{name}: {getattr(error, 'strerror', error)}") from error
-    return Picture(colour_image(np.asarray(preview)), contents), rows
+    return Picture(to_qimage(np.asarray(preview)), contents), rows

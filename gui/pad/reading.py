@@ -107,7 +107,7 @@ class ReadingPanel(Panel):
         self.input.show_input(image)
         self.why.setEnabled(answer is not None)
         kind = loss_kind(network)
-        caption = f"{shape[1]} × {shape[0]} input"
+        caption = " × ".join(map(str, (shape[1], shape[0], *shape[2:]))) + " input"
         if answer and is_smoothed(network):
             caption = f"smoothed target: {kind.show(ceiling(network))}"
         self.outputs.wording = kind.show

@@ -66,7 +66,9 @@ class ControlsPanel(Panel):
         self.preview = AugmentationPreview(state)
         for each in augmenting:
             each.dragged.connect(self.preview.try_out)
-        self.fields: dict[str, Field] = {f.name: f for f in (self._rate, hidden, *augmenting)}
+        for_photos = [Field("flip"), Field("shift")]
+        placed = (self._rate, hidden, *augmenting, *for_photos)
+        self.fields: dict[str, Field] = {field.name: field for field in placed}
         others = [Field(name) for name in SPECS if name not in self.fields]
         self.fields |= {field.name: field for field in others}
         for field in self.fields.values():
@@ -80,7 +82,14 @@ class ControlsPanel(Panel):
 
         title = label("Augmentation", "title")
         self._folded = holder(
-            column(*others, self._drawings_row, _inset(title, self.preview), *augmenting, spacing=4)
+            column(
+                *others,
+                self._drawings_row,
+                _inset(title, self.preview),
+                *augmenting,
+                *for_photos,
+                spacing=4,
+            )
         )
         self._folded.hide()
         self.unfold = toggle("More settings", "Show or hide every other setting.", self._fold)

@@ -27,12 +27,15 @@ class DataDialog(Dialog):
     def __init__(self, parent: QWidget, state: State, data: Dataset) -> None:
         super().__init__(parent, "Open data")
         self._state, self._data, self._recipe = state, data, state.datasets.recipe_for(data)
-        names, labels, info = data.class_names, data.train.labels, data.info
-        counts = np.bincount(np.concatenate([labels, data.test.labels]), minlength=len(names))
+        names, info, sample = data.class_names, data.info, data.with_colour(True).train
+        labels = sample.labels
+        counts = np.bincount(
+            np.concatenate([data.train.labels, data.test.labels]), minlength=len(names)
+        )
         # The classes take turns, so that a file sorted by class still shows them all.
         members = [np.flatnonzero(labels == i)[:SAMPLES] for i in range(min(len(names), SAMPLES))]
         shown = [each[turn] for turn in range(SAMPLES) for each in members if turn < len(each)]
-        self._images = data.train.images[shown[:SAMPLES]]
+        self._images = sample.images[shown[:SAMPLES]]
         self._captions = [(names[labels[i]],) for i in shown[:SAMPLES]]
         self.gallery = Gallery("Sample images", "Training images of each class.", 52, False)
         self.gallery.show_images(self._images, self._captions)
@@ -54,7 +57,9 @@ class DataDialog(Dialog):
         details = scrolled(label("\n".join([classes, *notes]), "muted", wrap=True))
         details.setFixedHeight(84)
 
-        self.fields = {name: Field(name) for name in PREPARATION}
+        self.fields = {
+            name: Field(name) for name in PREPARATION if info.has_colour or name != "colour"
+        }
         self.explanation = label(wrap=True)
         for field in self.fields.values():
             field.committed.connect(self._overrule)
@@ -91,7 +96,7 @@ class DataDialog(Dialog):
         preparation = preparation_for(settings, self._data.info)
         for name, field in self.fields.items():
             field.show_value(getattr(settings, name))
-        self.explanation.setText(how_prepared(preparation))
+        self.explanation.setText(how_prepared(preparation, self._data.info))
         report = self._state.notices.report
         return self._state.jobs.start(
             lambda _: prepare_own(images, preparation), self._show, report

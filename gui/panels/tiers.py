@@ -47,7 +47,8 @@ class Tier:
 
 def tiers_of(settings: Settings, data: DataInfo) -> list[Tier]:
     image, plans = preparation_for(settings, data), plan_layers(settings, data)
-    size, tip = f"{image.width} × {image.height} pixels", "The input: the numbers of each pixel."
+    size = f"{image.width} × {image.height} {'in colour' if image.colour else 'pixels'}"
+    tip = "The input: the numbers of each pixel."
     if start := int(isinstance(plans[0].layer, Patches)):
         tip, size = f"The input, of {size}, is cut into patches.", f"in {plans[0].shape[1]} patches"
     tiers = [Tier("input layer", "Input", size, tip, 1, is_convolutional=True)]

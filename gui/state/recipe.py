@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import permutations
 from typing import Any
 
 from cneural.datasets import DataInfo, Split
@@ -37,6 +38,8 @@ class Recipe:
             recipe = recipe.changing(
                 **{name: getattr(run.settings, name) for name in FROM_THE_DATA}
             )
+        if not (run.data.reader_version or run.data.is_mnist):  # it may have colour by now
+            recipe = recipe.changing(colour=False)
         # One change can imply another, which the run may not have had.
         while names := differences(recipe.settings(run.data), run.settings):
             recipe = recipe.changing(**{name: getattr(run.settings, name) for name in names})
@@ -65,6 +68,9 @@ class Recipe:
         optimizer = earlier.get("optimizer", PRESETS[self.preset].settings.optimizer)
         if changes.get("optimizer", optimizer) != optimizer:
             earlier.pop("learning_rate", None)
+        for one, other in permutations(("colour", "fit_and_centre")):  # they cannot both be on
+            if changes.get(one):
+                earlier.pop(other, None)
         if "layers" in changes:  # the new list has its sizes in it
             earlier = {name: value for name, value in earlier.items() if name not in SHORTHAND}
         return replace(self, changes=changes | earlier | changes)  # the newest first

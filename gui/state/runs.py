@@ -136,7 +136,9 @@ class Runs(QObject):
 
     def loaded_data(self, wanted: DataInfo) -> Dataset | None:
         """The data set with these very images and classes, if some run has it in memory."""
-        return next((e.data for e in self.all if e.data and e.uses(wanted)), None)
+        loaded = (each.data for each in self.all if each.data and each.uses(wanted))
+        colours = wanted.colour_fingerprint
+        return next((data for data in loaded if data.info.colour_fingerprint == colours), None)
 
     def _unused(self, name: str, entry: Entry) -> str:
         taken = {other.name for other in self.all if other is not entry}

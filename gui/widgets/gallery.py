@@ -11,7 +11,7 @@ from cneural.arrays import Pixels
 from ..theme import theme
 from .figure import Drawn, write
 from .grid import Grid, outline
-from .imaging import grey_image
+from .imaging import to_qimage
 
 LINE = 15
 COARSE = 12  # pixels across; such an image's few pixels are left sharp
@@ -75,7 +75,7 @@ class Gallery(Drawn):
             write(painter, QRectF(self.rect()), self.when_empty)
         grid = self.grid()
         for i in range(grid.count):
-            cell, image = grid.cell(i), grey_image(self.images[i])
+            cell, image = grid.cell(i), to_qimage(self.images[i])
             size = image.size().scaled(self._side, self._side, Qt.AspectRatioMode.KeepAspectRatio)
             box = QRectF(
                 cell.center().x() - size.width() / 2, cell.top() + 2, size.width(), size.height()

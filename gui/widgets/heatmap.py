@@ -1,13 +1,15 @@
 """One array as coloured cells, each of which can be chosen."""
 
+import math
 from collections.abc import Sequence
+from itertools import cycle
 
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
-from cneural.arrays import Floats
+from cneural.arrays import CHANNELS, Floats
 
 from ..theme import theme
 from .figure import RIGHT, Figure, write
@@ -15,12 +17,16 @@ from .grid import Grid, outline
 from .imaging import brief, colour_limit, draw_scale, scale_ends, sheet_image, tile_gap
 
 FOOT = 20  # pixels under the cells, for the colour scale
+NAMES = 15  # pixels over them, for the names of channels
 LONGEST_COLUMN = 16  # a longer vector wraps
 LONGEST_NAME = 60  # pixels
 
 
 class HeatMap(Figure):
-    """With `picture`, the array is cut into images of that shape, in reading order."""
+    """With `picture`, the array is cut into images of that shape, in reading order.
+
+    If that is the shape of a colour image, they are its red, green and blue in turn.
+    """
 
     formats = ("png",)
     chosen = Signal(int, int)
@@ -31,7 +37,7 @@ class HeatMap(Figure):
         self.cell: tuple[int, int] | None = None
         self.highlighted: NDArray[np.bool_] | None = None
         self.row_names: Sequence[str] = ()
-        self._picture: tuple[int, int] | None = None
+        self._picture: tuple[int, ...] | None = None
         self._across = 0
         self._limit, self.scale = 1.0, ("", "")
         self.setMinimumSize(40, 60)
@@ -39,7 +45,7 @@ class HeatMap(Figure):
     def show_values(
         self,
         values: Floats,
-        picture: tuple[int, int] | None = None,
+        picture: tuple[int, ...] | None = None,
         across: int = 0,
         row_names: Sequence[str] = (),
     ) -> None:
@@ -79,6 +85,8 @@ class HeatMap(Figure):
             self._draw_cells(painter, cells)
         self._draw_names(painter, grid.box)
         painter.restore()
+        if self._has_channels:
+            self._draw_channels(painter)
         if self.highlighted is not None and self.highlighted.any():
             self._draw_highlights(painter, self.highlighted.reshape(tiles.shape))
         if self.cell:
@@ -117,15 +125,39 @@ class HeatMap(Figure):
         room = QRectF(self.rect()).adjusted(2 + self._names_width(), 2, -2, -FOOT)
         rows, columns = self.values.shape
         if self._picture:
-            tiles = self.values.reshape(-1, *self._picture)
+            tiles = self.values.reshape(-1, *self._picture[:2])
             gap = tile_gap(tiles) if len(tiles) > 1 else 0
             aspect = (tiles.shape[2] + gap) / (tiles.shape[1] + gap)
-            return tiles, Grid.square(len(tiles), room, aspect, self._across), gap
+            across = self._across
+            if self._has_channels:  # the three of one image stay in a row
+                across = len(CHANNELS) * max(1, round(math.sqrt(len(tiles)) / len(CHANNELS)))
+                room.setTop(room.top() + NAMES)
+            return tiles, Grid.square(len(tiles), room, aspect, across), gap
         if columns == 1 and rows > LONGEST_COLUMN:
             return self.values.reshape(-1, 1, 1), Grid.square(rows, room), 0
         box = QRectF(0, 0, min(room.width(), 76 * columns), min(room.height(), 44 * rows))
         box.moveCenter(room.center())
         return self.values[None], Grid(1, 1, box), 0
+
+    @property
+    def _has_channels(self) -> bool:
+        return len(self._picture or ()) == 3
+
+    def _draw_channels(self, painter: QPainter) -> None:
+        """Over each column, its channel's name, or as much of it as fits."""
+        tiles, grid, gap = self._layout()
+        fits, font = (
+            grid.cell(0).width() > painter.fontMetrics().horizontalAdvance("green"),
+            painter.font(),
+        )
+        painter.save()
+        font.setPixelSize(round(min(max(grid.cell(0).width(), 6), self.fontInfo().pixelSize())))
+        painter.setFont(font)
+        for column, name in zip(range(grid.columns), cycle(CHANNELS)):
+            tile = _pixels_of(tiles, grid.cell(column), gap).box
+            box = QRectF(tile.left() - 4, tile.top() - NAMES, tile.width() + 8, NAMES)
+            write(painter, box, name if fits else name[0].upper())
+        painter.restore()
 
     def _names_width(self) -> float:
         widest = max(map(self.fontMetrics().horizontalAdvance, self.row_names), default=-5)

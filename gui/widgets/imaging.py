@@ -7,37 +7,55 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QLinearGradient, QPainter
 
 from cneural.arrays import Floats, Pixels
+from cneural.runs.tiles import in_colour
 
 from ..theme import GAP, LEVELS, colour_table, theme
 from .figure import LEFT, RIGHT, Drawn, write
 
+IN_COLOUR = (
+    "Each of a pixel's red, green and blue has a number, which is drawn as the amount of that "
+    "light: off at the low end of the scale and full at the high end. Mid-grey is 0."
+)
 
-def grey_image(pixels: Pixels) -> QImage:
-    return _image(pixels, QImage.Format.Format_Grayscale8)
+
+def to_qimage(pixels: Pixels) -> QImage:
+    """An image in grey or in colour."""
+    form = QImage.Format
+    return _image(pixels, form.Format_RGB888 if pixels.ndim == 3 else form.Format_Grayscale8)
 
 
-def colour_image(pixels: Pixels) -> QImage:
-    return _image(pixels, QImage.Format.Format_RGB888)
+grey_image = to_qimage
 
 
 @np.errstate(all="ignore")
 def sheet_image(tiles: Floats, limit: float, columns: int, gap: int) -> QImage:
-    """Tiles side by side in rows, on the diverging scale from −limit to limit."""
-    count, height, width = tiles.shape
-    rows = math.ceil(count / columns)
+    """Tiles side by side in rows, on the diverging scale from −limit to limit.
+
+    Tiles with a last axis for red, green and blue are drawn in those colours instead.
+    """
+    if tiles.ndim == 4:
+        opaque = np.insert(in_colour(tiles, limit), 3, 255, axis=-1)
+        return _image(_sheet(opaque, columns, gap, 0), QImage.Format.Format_RGBA8888)
     levels = tiles * (LEVELS / limit)
     levels += LEVELS + 0.5
-    framed = np.full((rows * columns, height + gap, width + gap), GAP, np.uint8)
-    framed[:count, :height, :width] = levels.clip(0, 2 * LEVELS, out=levels)
-    sheet = framed.reshape(rows, columns, height + gap, -1).swapaxes(1, 2)
-    image = _image(sheet.reshape(rows * (height + gap), -1), QImage.Format.Format_Indexed8)
+    sheet = _sheet(levels.clip(0, 2 * LEVELS, out=levels), columns, gap, GAP)
+    image = _image(sheet, QImage.Format.Format_Indexed8)
     image.setColorTable(colour_table(theme().diverging))
     return image
 
 
+def _sheet(tiles: Floats | Pixels, columns: int, gap: int, between: int) -> Pixels:
+    count, height, width, *channels = tiles.shape
+    rows = math.ceil(count / columns)
+    framed = np.full((rows * columns, height + gap, width + gap, *channels), between, np.uint8)
+    framed[:count, :height, :width] = tiles
+    sheet = framed.reshape(rows, columns, height + gap, -1).swapaxes(1, 2)
+    return sheet.reshape(rows * (height + gap), -1, *channels)
+
+
 def tile_gap(tiles: Floats) -> int:
     """In the tiles' own pixels, of which a filter has few."""
-    return 2 if max(tiles.shape[1:]) > 15 else 1
+    return 2 if max(tiles.shape[1:3]) > 15 else 1
 
 
 def colour_limit(values: Floats) -> float:
@@ -74,17 +92,24 @@ def scale_ends(values: Floats, limit: float) -> tuple[str, str]:
     return f"{low}−{text}", f"{high}+{text}"
 
 
-def draw_scale(painter: QPainter, box: QRectF, ends: tuple[str, str]) -> None:
-    """The diverging scale, with a number at each end."""
+def draw_scale(painter: QPainter, box: QRectF, ends: tuple[str, str], colour: bool = False) -> None:
+    """The diverging scale, or one each for red, green and blue, with a number at each end."""
     room = max(map(painter.fontMetrics().horizontalAdvance, ends)) + 5
     bar = QRectF(box.left() + room, box.center().y() - 3.5, box.width() - 2 * room, 7)
-    gradient = QLinearGradient(bar.topLeft(), bar.topRight())
-    for i, colour in enumerate(theme().diverging):
-        gradient.setColorAt(i / (len(theme().diverging) - 1), colour)
     if bar.width() < 12:
         write(painter, box, ends[1].replace("+", "±", 1).lstrip("≥"))
         return
-    painter.fillRect(bar, gradient)
+    if colour:
+        alone = np.eye(3)[:, None] * np.linspace(-1, 1, 64)[:, None]  # a row for each channel
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+        painter.drawImage(bar.adjusted(0, -2.5, 0, 2.5), to_qimage(in_colour(alone, 1)))
+        painter.restore()
+    else:
+        gradient = QLinearGradient(bar.topLeft(), bar.topRight())
+        for i, stop in enumerate(theme().diverging):
+            gradient.setColorAt(i / (len(theme().diverging) - 1), stop)
+        painter.fillRect(bar, gradient)
     write(painter, box, ends[0], align=LEFT)
     write(painter, box, ends[1], align=RIGHT)
 

@@ -2,6 +2,8 @@
 
 import gzip
 import hashlib
+import io
+import tarfile
 import threading
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -59,6 +61,43 @@ def server(tmp_path, monkeypatch):
     server.server_close()
     for thread in set(threading.enumerate()) - threads_before:
         thread.join()
+
+
+def cifar_archive(records):
+    """Laid out as the real one is, with these records in each batch."""
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz") as archive:
+        for name in ("batches.meta.txt", "test_batch", *(f"data_batch_{n}" for n in "41325")):
+            member = tarfile.TarInfo(f"cifar-10-batches-bin/{name}.bin")
+            member.size = records.size
+            archive.addfile(member, io.BytesIO(records.tobytes()))
+    return packed.getvalue()
+
+
+def test_cifar_is_fetched_as_one_archive_and_read_in_colour(server, monkeypatch):
+    records = np.random.default_rng(0).integers(0, 256, (10, 3073), np.uint8)
+    records[:, 0] = range(10)
+    monkeypatch.setitem(FILES, "cifar-10-binary.tar.gz", archive := cifar_archive(records))
+    url, sums = NAMED_SETS["kmnist"].url, (hashlib.md5(archive).hexdigest(),)
+    local = replace(NAMED_SETS["cifar-10"], url=url, md5_sums=sums)
+    monkeypatch.setitem(NAMED_SETS, "cifar-10", local)
+    data = load_data("CIFAR-10")
+    assert (data.name, len(data.train), len(data.test)) == ("CIFAR-10", 50, 10)
+    assert data.class_names[data.test.labels[3]] == data.with_colour(False).class_names[3] == "cat"
+    row_2_column_5 = 1 + 2 * 32 + 5
+    assert data.test.images[3, 2, 5].tolist() == records[3, row_2_column_5::1024].tolist()
+    assert load_data("cifar-10").info == data.info and len(server.requests) == 1
+
+
+@pytest.mark.parametrize("fault", ["text", "cut", "records"])
+def test_a_damaged_copy_of_cifar_is_refused(tmp_path, fault):
+    records = np.random.default_rng(0).integers(0, 10, (10, 3073), np.uint8)
+    contents = {
+        "text": b"Please sign in",
+        "cut": cifar_archive(records)[:9000],
+        "records": cifar_archive(records[:, 1:]),
+    }
+    write(tmp_path / "cifar-10" / "cifar-10-binary.tar.gz", contents[fault])
+    assert_refused("cifar-10", "cifar-10-binary.tar.gz is")
 
 
 def files_in(folder):

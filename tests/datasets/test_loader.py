@@ -180,6 +180,7 @@ def test_the_summary(tmp_path):
         "test_images": 9,
         "height": 6,
         "width": 6,
+        "colour": False,
         "class_counts": {"0": 13, "1": 13, "2": 13},
         "pixel_mean": pytest.approx(np.concatenate([TRAIN[0], TEST[0]]).mean()),
         "notes": [],

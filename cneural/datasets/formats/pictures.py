@@ -15,7 +15,7 @@ from ...errors import CNeuralError
 from ..files import COMMON_SUFFIXES, is_hidden, is_picture
 from ..labels import check_class_count
 from ..limits import MAX_IMAGES, MAX_SIDE, check_size
-from ..parts import Part, some_of
+from ..parts import GREY, PLANES, Part, some_of
 from ..pixel_range import OVERSHOOT
 from ..progress import Progress, stages
 
@@ -101,15 +101,19 @@ def _usual_size(files: list[str], progress: Progress) -> Size:
 
 
 def _read_listing(listing: Listing, size: Size, deep_white: int, progress: Progress) -> Part:
-    from ..picture_files import BRIGHTEST, to_grey
+    from ..picture_files import BRIGHTEST, has_colour, to_grey, to_pixels
 
     check_size(listing.path, len(listing.files), *size)
-    images = np.empty((len(listing.files), *size), np.uint8)
+    images = np.empty((len(listing.files), *size, 1), np.uint8)  # until a picture has colour
     sizes, deep = set(), {}
     first_pass, second_pass = stages(progress, [9, 1])
     for index, file in enumerate(listing.files):
         picture = _read(file, deep_white)
-        images[index] = to_grey(picture, size)
+        images[index] = to_grey(picture, size)[..., None]
+        if has_colour(picture):
+            if images.shape[-1] == 1:
+                images = np.repeat(images, PLANES, axis=-1)
+            images[index, ..., :GREY] = to_pixels(picture, size)
         sizes.add(picture.size[::-1])
         if not deep_white and BRIGHTEST in picture.info:
             deep[index] = picture.info[BRIGHTEST]
@@ -121,10 +125,11 @@ def _read_listing(listing: Listing, size: Size, deep_white: int, progress: Progr
         deep_white = 1 if brightest <= 1 + OVERSHOOT else deep_white
         notes.append(f"In pictures of more than 8 bits, {deep_white:,} was taken as white.")
         for done, index in enumerate(deep):
-            images[index] = to_grey(_read(listing.files[index], deep_white), size)
+            images[index] = to_grey(_read(listing.files[index], deep_white), size)[..., None]
             second_pass(done / len(deep))
     labels, notes = np.array(listing.labels, np.intp), listing.notes + notes
-    part = Part(listing.path, images, labels, listing.class_names, notes)
+    pixels = images if images.shape[-1] == PLANES else images[..., 0]
+    part = Part(listing.path, pixels, labels, listing.class_names, notes)
     return replace(part, from_pictures=True, deep_white=deep_white)
 
 

@@ -46,16 +46,19 @@ class Augmenter:
         return images
 
     def _distort(self, images: Pixels, rng: np.random.Generator) -> Pixels:
-        count, height, width = images.shape
+        count, height, width, *channels = images.shape
         groups = min(GROUPS, count)
         members = -(-count // groups)
-        padded = np.pad(images, ((0, groups * members - count), (0, 0), (0, 0)))
-        dealt = padded.reshape(members, groups, height, width).transpose(1, 2, 3, 0).copy()
+        padded = np.pad(images, [(0, groups * members - count)] + [(0, 0)] * (images.ndim - 1))
+        # An image's red, green and blue are three members of one group, and so stay together.
+        dealt = padded.reshape(members, groups, height, width, -1).transpose(1, 2, 3, 0, 4)
+        dealt = dealt.copy().reshape(groups, height, width, -1)
         if self._thickness:
             dealt = thicken(dealt, self._thickness * rng.uniform(-0.4, 0.5, groups))
         if self._warp:
             dealt = sample(dealt, *random_warps(groups, height, width, self._warp, rng))
-        return dealt.transpose(3, 0, 1, 2).reshape(-1, height, width)[:count]
+        gathered = dealt.reshape(groups, height, width, members, -1).transpose(3, 0, 1, 2, 4)
+        return gathered.reshape(-1, height, width, *channels)[:count]
 
 
 def thicken(dealt: Pixels, amounts: Floats) -> Pixels:

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from ...arrays import Pixels
-from ...datasets.picture_files import Source, read_grey, read_picture
+from ...datasets.picture_files import Source, read_grey, read_picture, to_pixels
 from ...errors import CNeuralError
 from ..characters.digits import Digit, Rows
 from ..characters.layout import FRAGMENT, group_into_digits
@@ -57,8 +57,10 @@ def picture_to_digits(source: Source, preparation: Preparation) -> Rows:
 
 def picture_to_input(source: Source, preparation: Preparation) -> Pixels:
     """The whole picture as one input. Raises CNeuralError if it is unreadable or blank."""
+    if preparation.colour:
+        return to_pixels(read_picture(source).convert("RGB"), preparation.size)
     if not preparation.fit_and_centre:
-        return read_grey(source, (preparation.height, preparation.width))
+        return read_grey(source, preparation.size)
     return _as_one_mark(read_picture(source, PAGE_SIDE), preparation)
 
 

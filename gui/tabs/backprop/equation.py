@@ -107,12 +107,12 @@ def _as_table(array: np.ndarray) -> Floats:
     return array.reshape(*array.shape[:1] or (1,), -1)
 
 
-def _picture_shape(example: WorkedExample, excerpt: Excerpt) -> tuple[int, int] | None:
+def _picture_shape(example: WorkedExample, excerpt: Excerpt) -> tuple[int, ...] | None:
     """Maps and filters are pictures, and so is whatever runs over the input's pixels."""
-    if len(excerpt.shape) > 2:
-        return excerpt.shape[-2], excerpt.shape[-1]
     is_over_pixels = example.axes(INPUT)[0] in example.axes(excerpt.quantity)
-    return example.image.shape[:2] if is_over_pixels and example.image.size > FEW_PIXELS else None
+    if len(excerpt.shape) > 2:
+        return excerpt.shape[-2:] + (example.image.shape[2:] if is_over_pixels else ())
+    return example.image.shape if is_over_pixels and example.image.size > FEW_PIXELS else None
 
 
 def _size(excerpt: Excerpt) -> str:

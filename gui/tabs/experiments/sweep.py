@@ -29,6 +29,7 @@ SUGGESTED = {
     "train_images": "100 1000 10000",
     "white": "128 255",
     "pen_styles": "0 0.1 0.3",
+    "shift": "0 2 4",
     "warp": "0 1 2",
     "thickness": "0 1 2",
 }

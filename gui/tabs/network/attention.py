@@ -15,7 +15,7 @@ from cneural.study.forward_pass import ForwardPass
 from ...theme import theme
 from ...widgets.figure import Figure, kept, write
 from ...widgets.grid import Grid
-from ...widgets.imaging import brief, grey_image
+from ...widgets.imaging import brief, to_qimage
 
 LINE, GAP = 17, 10  # pixels
 MOST_HEADS = 6  # side by side
@@ -122,7 +122,7 @@ class AttentionView(Figure):
     def draw(self, painter: QPainter) -> None:
         if not (self._image and self.heads):
             return
-        picture, chosen = grey_image(self._image.image), self._chosen
+        picture, chosen = to_qimage(self._image.image), self._chosen
         for place, head in enumerate(self.heads):
             box, patches = self.picture(place), self.patches(place)
             title = QRectF(box.left() - GAP, box.top() - LINE, box.width() + 2 * GAP, LINE)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from cneural.arrays import Floats
-from cneural.explain.quantities import Cell, Region
+from cneural.explain.quantities import INPUT, Cell, Region
 from cneural.kinds.convolution import ConvolutionKind
 from cneural.kinds.pooling import PoolingKind
 from cneural.study.forward_pass import ForwardPass
@@ -121,7 +121,9 @@ def unfold_sum(image: ForwardPass, cell: Cell, room: QRectF) -> Unfolded:
         _in_columns(
             unfolded, table, [each[active] for each in (maps, kernels, products)], limits, window
         )
-        if len(active) < len(maps):
+        if stage.input == INPUT:
+            total += ". The inputs are red, green and blue"
+        elif len(active) < len(maps):
             total += f". Shown: the {len(active)} most active of {len(maps)} inputs"
     unfolded.conclusion = f"The {products.size:,} products add up to {total}"
     return unfolded

@@ -12,7 +12,7 @@ from cneural.arrays import Floats
 from ...theme import theme
 from ...widgets.axis import SMALLEST
 from ...widgets.figure import LEFT, Drawn, kept, write
-from ...widgets.imaging import colour_image
+from ...widgets.imaging import to_qimage
 from ...widgets.plot import Plot
 
 BANDS = 12
@@ -45,7 +45,7 @@ def contours_of(losses: Floats) -> Contours:
     shades = np.floor(smooth).clip(0, BANDS - 1) * (DARKEST / (BANDS - 1))
     shades += LINE * (1.2 - pixels_from_line).clip(0, 1)
     palette = np.array([_shade(n / 200) for n in range(256)], np.uint8)
-    image = colour_image(palette.take((200 * shades).astype(np.uint8), axis=0))
+    image = to_qimage(palette.take((200 * shades).astype(np.uint8), axis=0))
     edges = np.linspace(0, 1, BANDS + 1) ** (1 / FLOOR_DETAIL)
     return Contours(image, np.exp(low + (high - low) * edges))
 

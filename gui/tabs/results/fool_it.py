@@ -46,7 +46,9 @@ class FoolPanel(Panel):
         tip = "Change the image a little at a time, until the network gives that answer."
         self._start = button("Fool it", tip, self._ask)
         self.original = Picture("Original image", "The image as it was.")
-        self.change = Picture("Change", "Grey levels added (blue) and taken away (orange).")
+        self.change = Picture(
+            "Change", "The levels added to each pixel, or taken away, on the scale below."
+        )
         self.result = Picture("Changed image", "The original plus the change.")
         self.outputs = Bars("Outputs for the changed image", "How it votes as the image changes.")
         self.verdict = label(INVITATION, wrap=True)
@@ -160,7 +162,7 @@ def _outcome(first: Attempt, last: Attempt, names: tuple[str, ...]) -> str:
     if not last.largest_change:
         return f"It was not fooled: no pixel has a gradient that leads towards {target}."
     size = (
-        f"Pixels moved by {np.abs(last.change).mean():.1f} of 255 grey levels on average, and by "
+        f"Pixels moved by {np.abs(last.change).mean():.1f} of 255 levels on average, and by "
         f"{last.largest_change} at most."
     )
     if last.has_fooled:

@@ -8,7 +8,7 @@ from cneural.arrays import Floats, Pixels
 
 from ...theme import theme
 from ...widgets.figure import Figure, write
-from ...widgets.imaging import draw_scale, grey_image, sheet_image
+from ...widgets.imaging import draw_scale, sheet_image, to_qimage
 
 LINE = 20  # pixels, above and below
 
@@ -32,7 +32,7 @@ class Picture(Figure):
 
     def show_image(self, heading: str, image: Pixels, foot: str) -> None:
         self.clear(heading, image.shape, foot)
-        self.values, self._image = image, grey_image(image)
+        self.values, self._image = image, to_qimage(image)
 
     def show_values(
         self, heading: str, values: Floats, limit: float, ends: tuple[str, str]
@@ -50,7 +50,7 @@ class Picture(Figure):
 
     def draw(self, painter: QPainter) -> None:
         room = QRectF(self.rect()).adjusted(0, LINE, 0, -LINE)
-        height, width = self._shape
+        height, width = self._shape[:2]
         size = QSizeF(width, height).scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio)
         box = QRectF(QPointF(), size)
         box.moveCenter(room.center())
@@ -61,7 +61,7 @@ class Picture(Figure):
         write(painter, QRectF(0, box.top() - LINE, self.width(), LINE), self.heading, theme().text)
         foot = QRectF(box.left(), box.bottom() + 2, box.width(), LINE - 2)
         if self._ends:
-            draw_scale(painter, foot, self._ends)
+            draw_scale(painter, foot, self._ends, colour=len(self._shape) == 3)
         else:
             write(painter, QRectF(0, foot.top(), self.width(), foot.height()), self.foot)
         cell = box.width() / width

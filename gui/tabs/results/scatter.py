@@ -12,7 +12,7 @@ from cneural.datasets import Split
 from ...theme import theme
 from ...widgets.figure import Figure, write
 from ...widgets.grid import Grid
-from ...widgets.imaging import grey_image
+from ...widgets.imaging import to_qimage
 from ...widgets.legend import STAR, Key, draw_keys, lay_out
 
 MOST_NAMED, CLUSTER = 20, 8  # classes; and the fewest dots on which a name is written
@@ -156,7 +156,7 @@ class Scatter(Figure):
 
     def _draw_preview(self, painter: QPainter, index: int, dot: QPointF) -> None:
         assert self._split
-        image, label = grey_image(self._split.images[index]), int(self._split.labels[index])
+        image, label = to_qimage(self._split.images[index]), int(self._split.labels[index])
         size = QSizeF(image.size()).scaled(PREVIEW, PREVIEW, Qt.AspectRatioMode.KeepAspectRatio)
         left = min(max(2, dot.x() - size.width() / 2), self.width() - size.width() - 2)
         top = dot.y() + (10 if dot.y() < PREVIEW + 36 else -10 - size.height())

@@ -18,6 +18,10 @@ MEANING = (
     "Backprop, taken one layer further, gives each pixel a gradient. Brightening a blue pixel "
     "would favour the class; brightening an orange one would count against it."
 )
+MEANING_IN_COLOUR = (
+    "Backprop, taken one layer further, gives each pixel's red, green and blue a gradient. Each "
+    "pixel shows the change that would favour the class: lighter, darker, redder. Grey is none."
+)
 SCALE = "The strongest pixel counts as ±1."
 
 
@@ -64,7 +68,7 @@ class WhyPanel(Panel):
             answer, values = found[0]
             self.title.setText(f"Why does it say {names[answer]}?")
             scale = SCALE if values.any() else "Here every pixel's gradient is 0."
-            self._meaning.setText(f"{MEANING}\n\n{scale}")
+            self._meaning.setText(f"{MEANING_IN_COLOUR if image.ndim == 3 else MEANING}\n\n{scale}")
 
         if 0 <= target < len(names):
             self.compute((network, sample.key, target), work, show)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
 
+from cneural.arrays import as_pictures
 from cneural.runs.tiles import tile_shape
 from cneural.study.batch import BatchStep, review_step
 
@@ -25,7 +26,7 @@ class BatchPanel(Panel):
         self.step: BatchStep | None = None
         self.place, self.scores, self.moved = Caption(), Caption("text"), Caption("text")
         self.images = BatchSheet()
-        tip = "What this one step added to the first layer's weights (blue) or took away (orange)."
+        tip = "What this one step added to the first layer's weights, or took away from them."
         self.change = WeightSheet("Change of the weights", tip)
         self.change.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.change.setMinimumHeight(60)
@@ -75,12 +76,8 @@ class BatchPanel(Panel):
         )
         self.images.show_step(step, entry.run.data.class_names)
         self.moved.setText("Change of the first layer")
-        self.change.show_tiles(
-            step.first_layer_change.reshape(
-                -1, *tile_shape(entry.run.network, entry.run.preparation.shape)
-            ),
-            None,
-        )
+        picture = tile_shape(entry.run.network, entry.run.preparation.shape)
+        self.change.show_tiles(as_pictures(step.first_layer_change, picture), None)
         moved = f"A weight moved by {step.mean_change:.2g} on average.".replace("e-0", "e−")
         self.notes.setText(" ".join([HOW_TO_READ, moved, *step.caveats]))
 

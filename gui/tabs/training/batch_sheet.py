@@ -11,7 +11,7 @@ from cneural.study.batch import BatchStep
 from ...theme import theme
 from ...widgets.figure import LEFT, RIGHT, Figure, write
 from ...widgets.grid import Grid
-from ...widgets.imaging import grey_image
+from ...widgets.imaging import to_qimage
 
 SIDE, LINE, GAP = 40, 15, 4
 ARROW = 14  # pixels wide
@@ -84,7 +84,7 @@ class BatchSheet(Figure):
         grid = self.grid()
         first = self.scroll_bar.value() * grid.columns
         for i in range(first, min(first + grid.count, len(step.batch))):
-            cell, image = grid.cell(i - first), grey_image(step.batch.images[i])
+            cell, image = grid.cell(i - first), to_qimage(step.batch.images[i])
             room = cell.adjusted(GAP / 2, 0, -GAP / 2, -LINE - GAP)
             box = QRectF(room)
             box.setSize(

@@ -50,7 +50,7 @@ class WeightSheet(Figure):
         return self._scrolled().cell(neuron)
 
     def resizeEvent(self, event: object) -> None:
-        (count, height, width), gap = self._tiles.shape, tile_gap(self._tiles)
+        (count, height, width), gap = self._tiles.shape[:3], tile_gap(self._tiles)
         aspect = (width + gap) / (height + gap)
         room = QRectF(self.rect()).adjusted(2, 2, -2, -FOOT)
         grid, hidden_rows = Grid.fitting(count, room, aspect), 0
@@ -76,7 +76,7 @@ class WeightSheet(Figure):
 
     def export_size(self) -> QSize:
         """Room for every tile, whatever is in view."""
-        (count, height, width), gap = self._tiles.shape, tile_gap(self._tiles)
+        (count, height, width), gap = self._tiles.shape[:3], tile_gap(self._tiles)
         columns = self._export_columns()
         zoom = max(1, 600 // (columns * (width + gap)))
         rows = math.ceil(count / columns)
@@ -121,4 +121,4 @@ class WeightSheet(Figure):
         painter.drawImage(box, image)
         width = min(220, max(box.width(), self.width() - 4))
         foot = QRectF(box.center().x() - width / 2, box.bottom() + 2, width, 16)
-        draw_scale(painter, foot, scale_ends(values, limit))
+        draw_scale(painter, foot, scale_ends(values, limit), colour=values.ndim == 4)

@@ -1,5 +1,8 @@
 """The first layer's weights as images."""
 
+import numpy as np
+
+from cneural.arrays import as_pictures
 from cneural.runs.tiles import tile_shape
 from cneural.study.neurons import Neuron
 
@@ -8,20 +11,22 @@ from ...state import Entry, State
 from ...widgets.basics import Caption, button, card, column, holder, label, row
 from ...widgets.choosers import Segments
 from ...widgets.heatmap import HeatMap
+from ...widgets.imaging import IN_COLOUR
 from .sheet import WeightSheet
 
 # Seconds between redraws, which cost the trainer dearly. After an epoch the tiles barely move.
 AT_FIRST, LATER = 0.05, 0.25
+TIP = (
+    "Each tile is one neuron's or filter's weights, as pixels. {} Click a tile to enlarge it; "
+    "right-click to export."
+)
+IN_GREY = "Blue ones excite it, and orange ones hold it back."
 
 
 class WeightsPanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        tip = (
-            "Each tile is one neuron's or filter's weights, as pixels: blue ones excite it and "
-            "orange ones hold it back. Click a tile to enlarge it; right-click to export."
-        )
-        self.sheet = WeightSheet("Weight images", tip)
+        self.sheet = WeightSheet("Weight images", TIP.format(IN_GREY))
         self.sheet.chosen.connect(self._enlarge)
         self.mode = Segments(
             {
@@ -50,7 +55,8 @@ class WeightsPanel(Panel):
         self.interval = AT_FIRST if entry.run.latest.epoch < 1 else LATER
         picture = tile_shape(entry.run.network, entry.run.preparation.shape)
         network, start = self.state.runs.snapshot.network, entry.run.start.network
-        tiles, first = (each.weights[0].reshape(-1, *picture) for each in (network, start))
+        tiles, first = (as_pictures(each.weights[0], picture) for each in (network, start))
+        self.sheet.setToolTip(TIP.format(IN_COLOUR if len(picture) == 3 else IN_GREY))
         self.sheet.show_tiles(tiles, first if self.mode.current == "Change" else None)
         side = f"{picture[1]} × {picture[0]}"
         if network.weights[0].ndim > 2:
@@ -72,8 +78,9 @@ class WeightsPanel(Panel):
         elif neuron is not None:
             name = f"“{data.class_names[neuron]}”" if unit == "Output" else neuron
             self._title.setText(f"{unit} {name}")
-            weights = self.sheet.values(slice(neuron, neuron + 1))
-            self.enlarged.show_values(weights.reshape(-1, 1), picture)
+            tile = self.sheet.values(slice(neuron, neuron + 1))[0]
+            maps = np.atleast_3d(tile).transpose(2, 0, 1)
+            self.enlarged.show_values(maps.reshape(-1, 1), picture)
 
     def forget(self) -> None:
         self.sheet.clear()
