@@ -11,7 +11,7 @@ from .datasets import Dataset
 from .errors import Failed, check_kind
 from .runs.describing import divergence
 from .runs.history import SavedTimeline
-from .runs.presets import DEFAULT_PRESET, choose_settings
+from .runs.presets import DEFAULT_PRESET, choose_settings, preset_for
 from .runs.run import Run
 from .training.bar import Bar
 from .training.references import with_references
@@ -33,7 +33,7 @@ class Diverged(Failed):
 
 def train(
     data: Dataset,
-    preset: str = DEFAULT_PRESET,
+    preset: str | None = None,
     *,
     watch: Watcher | None = None,
     progress: bool = True,
@@ -45,6 +45,7 @@ def train(
     bar, in a terminal or a notebook only.
     """
     check_kind("data", data, Dataset, "cneural.load_data")
+    preset = preset or (preset_for(data.info) if data.space else DEFAULT_PRESET)
     chosen = choose_settings(preset, data.info, **settings)
     return resume(new_run(preset, data, chosen), data, watch=watch, progress=progress)
 

@@ -9,6 +9,7 @@ from .nn.layer import Floats
 
 __all__ = [
     "Digests",
+    "Examples",
     "Floats",
     "Indices",
     "Pixels",
@@ -20,6 +21,7 @@ __all__ = [
 ]
 
 Pixels = NDArray[np.uint8]  # from 0 to 255; a colour image has a last axis for its `CHANNELS`
+Examples = NDArray[Any]  # a stack of images; or of points, as float32 with a row for each
 Indices = NDArray[np.intp]  # class labels, or positions in another array
 Digests = NDArray[np.uint64]  # one number for each image, the same only for equal images
 
@@ -27,11 +29,14 @@ CHANNELS = ("red", "green", "blue")
 LUMA = np.array([0.299, 0.587, 0.114])  # how bright each of them looks
 
 
-def as_inputs(images: Pixels, dtype: DTypeLike = np.float32) -> Floats:
+def as_inputs(images: Examples, dtype: DTypeLike = np.float32) -> Floats:
     """A stack of images as a network's x: a column each, with pixels from 0 to 1.
 
-    A colour image becomes three maps: all of its red, then its green, then its blue.
+    A colour image becomes three maps: all of its red, then its green, then its blue. Points are
+    read as they are.
     """
+    if images.ndim == 2:
+        return images.T.astype(dtype)
     maps = images.transpose(0, 3, 1, 2) if images.ndim == 4 else images
     values: Floats = maps.astype(dtype, order="C").reshape(len(images), -1)
     values /= 255

@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox
 
 from cneural.datasets import NAMED_SETS, TINY
+from cneural.datasets.points import SHAPES
 from cneural.files import write_whole
 from cneural.folders import RESOURCES
 from cneural.runs.describing import epoch_text
@@ -52,6 +53,10 @@ class Menus:
         for name, named in NAMED_SETS.items():
             title = named.title if name == "mnist" else f"{named.title} (downloads once)"
             add_action(self.data, title, partial(state.datasets.load_data, name))
+        self.data.addSeparator()
+        for shape in SHAPES:
+            title = f"{'Curve' if shape == 'wave' else 'Points'}: {shape}"
+            add_action(self.data, title, partial(state.datasets.load_data, shape))
         add_action(
             self.data, "&Tiny: bars of 2 × 2 pixels", partial(state.datasets.load_data, TINY)
         )
@@ -65,7 +70,7 @@ class Menus:
         add_action(file, "&Quit", window.close, "Ctrl+Q")
 
         edit = bar.addMenu("&Pad")
-        add_action(edit, "&Undo stroke", pad.canvas.undo, "Ctrl+Z")
+        add_action(edit, "&Undo stroke", pad.undo, "Ctrl+Z")
         clear = add_action(edit, "&Clear", pad.canvas.clear, "Esc")
         presenter.stage.toggled.connect(clear.setDisabled)  # Esc then leaves the stage
         add_action(edit, "&Paste picture", pad.paste, "Ctrl+V")

@@ -15,6 +15,7 @@ from cneural.runs.file import is_run_file
 from cneural.runs.presets import preset_for
 
 from .menus import Menus
+from .pad.column import PadColumn
 from .pad.pad import PadPanel
 from .panels.banner import Banner
 from .panels.controls import ControlsPanel
@@ -48,7 +49,9 @@ class Window(QMainWindow):
         transport, data_menu = TransportPanel(state), QMenu("Open &data", self)
         self.invitation = Invitation(preferences, lambda: self.course_menu.take_tour())
         centre = column(self.invitation, self.banner, (self.tabs, 1))
-        self.columns = Columns(ControlsPanel(state, transport, data_menu), centre, self.pad)
+        self.columns = Columns(
+            ControlsPanel(state, transport, data_menu), centre, PadColumn(state, self.pad)
+        )
         self._across = row((self.columns, 1), spacing=2)
         layout = column((self._across, 1), StatusPanel(state), spacing=4)
         layout.setContentsMargins(4, 4, 4, 4)
@@ -114,5 +117,6 @@ class Window(QMainWindow):
             datasets.use_data(data, datasets.recipe_for(data))
         elif preset := preset_for(data.info, otherwise=""):  # there is nothing to decide
             datasets.use_data(data, Recipe(preset))
+            self.state.notices.news.emit(" ".join(data.notes[:1]))
         else:
             DataDialog(self, self.state, data).open()

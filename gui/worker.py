@@ -13,9 +13,11 @@ from time import perf_counter
 from PySide6.QtCore import QThread, Signal
 
 from cneural.datasets import Dataset
+from cneural.datasets.points import PAINTED
 from cneural.runs.record import AlreadyPassed
 from cneural.runs.run import Run
 from cneural.runs.snapshot import Snapshot
+from cneural.training.painting import repainted
 from cneural.training.trainer import Trainer
 
 FRAME = 1 / 32  # seconds between reports
@@ -31,6 +33,7 @@ class Goal(Enum):
 @dataclass(frozen=True)
 class Report:
     run_id: int
+    data: Dataset  # which changes if the user paints on it
     run: Run  # with the loss and accuracy of every epoch so far, so none can be missed
     snapshots: list[Snapshot]  # passed since the last report, for the timeline
     commands_done: int
@@ -75,6 +78,9 @@ class Worker(QThread):
 
     def change(self, learning_rate: float | None = None, epochs: int | None = None) -> None:
         self._send(lambda: self._change(learning_rate, epochs))
+
+    def repaint(self, data: Dataset) -> None:
+        self._send(lambda: self._repaint(data))
 
     def rest(self) -> None:
         self._send(lambda: setattr(self, "_stop_at", 0))
@@ -157,6 +163,19 @@ class Worker(QThread):
         except AlreadyPassed:
             self.too_late.emit(held.run_id, epochs)
 
+    def _repaint(self, data: Dataset) -> None:
+        if not (held := self._held):
+            return
+        was_training = self._busy and self._stop_at == math.inf
+        held.run, held.data = (
+            repainted(self._trainer.run() if self._trainer else held.run, data),
+            data,
+        )
+        self._drop_trainer()
+        self._stop_at = 0
+        if was_training:
+            self._aim(Goal.END)
+
     def _set_pause(self, seconds: float) -> None:
         self._next_batch, self._pause = 0, seconds
 
@@ -170,6 +189,10 @@ class Worker(QThread):
             return
         self._before_step = None
         until = now if self._pause else max(self._next_report, now + 0.004)
+        if self._held and self._held.data.source == PAINTED and not self._pause:
+            # At full speed it would have ended before the next stroke, with nothing seen to bend.
+            self._next_batch, until = now + FRAME / 2, now + FRAME / 2
+            stop_at = min(stop_at, trainer.seen + trainer.epoch_size)
         trainer.advance(lambda: idle() and trainer.seen < stop_at and perf_counter() < until)
 
     def _take_watched_step(self, trainer: Trainer) -> None:
@@ -193,7 +216,7 @@ class Worker(QThread):
         self._next_report = max(was_due + FRAME, began + 10 * (perf_counter() - began))
         self._screen_ready.clear()
         progress = (self._commands_done, self._busy, diverged, self._before_step)
-        self.reported.emit(Report(held.run_id, held.run, snapshots, *progress))
+        self.reported.emit(Report(held.run_id, held.data, held.run, snapshots, *progress))
 
     def _drop_trainer(self) -> None:
         if self._trainer:

@@ -16,8 +16,10 @@ from ..runs.describing import UNKNOWN_IMAGES, how_prepared
 from ..runs.prediction import Prediction
 from ..runs.presets import DEFAULT_PRESET, choose_settings
 from ..runs.run import Run, load_run
+from ..runs.snapshot import Score
 from ..training.references import with_references
 from ..training.rereading import what_differs
+from ..training.scoring import score
 from ..training.unseen import Unseen, find_own_splits, unseen_images
 from ..training.verdict import judge
 from .options import AddCommand, add_choice_flags, add_data_flag, complain, given_choices
@@ -92,6 +94,9 @@ def evaluate(options: Namespace) -> None:
             if run.data.fingerprint == data.info.fingerprint:  # only its names had been misread
                 run = replace(run, data=replace(run.data, class_names=data.class_names))
         unseen = unseen_images(run, data, bar.show)
+    if not run.data.class_names:
+        _print_fit(score(run.network, unseen.split), data, options.json)
+        return
     results = evaluate_network(run.network, unseen.split)
     names, labels = run.data.class_names, results.split.labels
     remarks = [
@@ -121,7 +126,10 @@ def evaluate(options: Namespace) -> None:
         print(json.dumps(report))
         return
     accuracy_line = f"TEST accuracy: {percent(results.accuracy, len(labels))}"
-    print(f"{accuracy_line}   on {len(labels):,} images of {data.name}{uncertainty(results.score)}")
+    print(
+        f"{accuracy_line}   on {len(labels):,} {run.data.noun}s of {data.name}"
+        + uncertainty(results.score)
+    )
     print(*remarks, "", sep="\n")
     width, columns = max(5, *map(len, names)), len(names) if len(names) <= WIDEST_MATRIX else 0
     print(f"{'class':<{width}} accuracy  read as", *(f"{name[:5]:>5}" for name in names[:columns]))
@@ -132,7 +140,17 @@ def evaluate(options: Namespace) -> None:
         print("\nmost confident mistakes")
     for mistake in mistakes:
         output = loss_kind(run.network).show(mistake["confidence"])
-        print("image {image}: {label} read as {answer} ({output})".format(**mistake, output=output))
+        print(
+            run.data.noun,
+            "{image}: {label} read as {answer} ({output})".format(**mistake, output=output),
+        )
+
+
+def _print_fit(fit: Score, data: Dataset, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps({"data": data.name, "points": fit.images, "test_loss": fit.loss}))
+    else:
+        print(f"TEST loss: {fit.loss:.3g}   on {fit.images:,} points of {data.name}")
 
 
 def _data_to_score(run: Run, options: Namespace, progress: Progress) -> Dataset:
@@ -179,15 +197,15 @@ def describe_data(options: Namespace) -> None:
     data = load_with_bar(options.source, **given_choices(options))
     preparation = preparation_for(choose_settings(DEFAULT_PRESET, data.info), data.info)
     summary = summarise(data)
-    summary["preparation"] = how_prepared(preparation, data.info)
+    if not data.space:
+        summary["preparation"] = how_prepared(preparation, data.info)
     if options.json:
         print(json.dumps(summary))
         return
-    print(
-        "{name}: {images:,} images of {width} x {height} pixels, with a mean of {pixel_mean:.2f}\n"
-        "{train_images:,} to train on and {test_images:,} to test on".format(**summary)
-    )
+    size = "{images:,} images of {width} x {height} pixels, with a mean of {pixel_mean:.2f}"
+    print(f"{data.name}:", ("{points:,} points" if data.space else size).format(**summary))
+    print(f"{len(data.train):,} to train on and {len(data.test):,} to test on")
     for name, count in summary["class_counts"].items():
         print(f"{count:>10,}  {name}")
-    for note in (*summary["notes"], summary["preparation"]):
+    for note in filter(None, (*summary["notes"], summary.get("preparation"))):
         print(note)

@@ -27,7 +27,8 @@ def add_data_flag(parser: ArgumentParser, default: str) -> None:
         "--data",
         metavar="PATH",
         help="an IDX, CSV, npy or npz file, a folder or archive of them or of pictures, or mnist, "
-        f"fashion-mnist, kmnist, cifar-10 or tiny (default: {default})",
+        "fashion-mnist, kmnist, cifar-10 or tiny, or the points blobs, xor, circle, spiral or "
+        f"wave, as in spiral:noise=0.3,count=200 (default: {default})",
     )
     add_choice_flags(parser)
 

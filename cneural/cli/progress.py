@@ -1,6 +1,7 @@
 """What the command line prints while it works."""
 
 import json
+import math
 from collections.abc import Callable
 from contextlib import closing
 from typing import Any
@@ -35,12 +36,13 @@ class EpochPrinter(Bar):
 
 def epoch_line(result: EpochResult) -> str:
     training = result.training
-    line = (
-        f"epoch: {result.epoch}   loss: {training.summed_loss:.0f}   "
-        f"accuracy: {training.accuracy:.2%}   mean loss: {training.loss:.4f}"
-    )
+    line = f"epoch: {result.epoch}   loss: {training.summed_loss:.0f}   "
+    if has_accuracy := training.measure == "accuracy":
+        line += f"accuracy: {training.accuracy:.2%}   "
+    line += f"mean loss: {training.loss:.4f}"
     if held := result.validation:
-        line += f"   validation loss: {held.loss:.4f}   validation accuracy: {held.accuracy:.2%}"
+        line += f"   validation loss: {held.loss:.4f}"
+        line += f"   validation accuracy: {held.accuracy:.2%}" * has_accuracy
     return line
 
 
@@ -55,4 +57,5 @@ def epoch_json(result: EpochResult) -> str:
     }
     if held := result.validation:
         fields |= {"validation_loss": held.loss, "validation_accuracy": held.accuracy}
-    return json.dumps(fields)
+    # A fitted curve has no accuracy.
+    return json.dumps({name: value for name, value in fields.items() if not math.isnan(value)})

@@ -9,7 +9,7 @@ from statistics import fmean
 from ..api import Diverged, carry_on
 from ..datasets import Dataset
 from ..errors import CNeuralError
-from ..runs.accuracy import accuracy_text, final_validation, percent
+from ..runs.accuracy import final_validation, percent, score_text
 from ..runs.presets import choose_settings, preset_for
 from ..runs.run import Run
 from ..runs.settings import SPECS, show
@@ -87,13 +87,19 @@ def _scores(run: Run) -> dict[str, Score]:
 def _as_json(run: Run, swept: str) -> str:
     fields = {name: getattr(run.settings, name) for name in (swept, "seed", "learning_rate")}
     for part, score in _scores(run).items():
-        fields |= {f"{part}_accuracy": score.accuracy, f"{part}_images": score.images}
+        fields |= {
+            f"{part}_{score.measure}": getattr(score, score.measure),
+            f"{part}_images": score.images,
+        }
     fields |= {"train_seconds": run.latest.seconds, "diverged": run.diverged}
     return json.dumps(fields | {"remarks": run.remarks})
 
 
 def _as_line(run: Run, shows_rate: bool) -> str:
-    told = [f"{part} accuracy: {accuracy_text(score)}" for part, score in _scores(run).items()]
+    told = [
+        f"{part} {score.measure}: {score_text(score, run.data.noun)}"
+        for part, score in _scores(run).items()
+    ]
     if run.diverged:
         told = ["diverged: the rate is too high"]
     if shows_rate:
@@ -102,9 +108,10 @@ def _as_line(run: Run, shows_rate: bool) -> str:
 
 
 def _mean_and_range(scores: list[Score]) -> str:
-    accuracies = [score.accuracy for score in scores]
+    measure = scores[0].measure
+    figures = [getattr(score, measure) for score in scores]
     mean, lowest, highest = (
-        percent(each, scores[0].images)
-        for each in (fmean(accuracies), min(accuracies), max(accuracies))
+        percent(each, scores[0].images) if measure == "accuracy" else f"{each:.3g}"
+        for each in (fmean(figures), min(figures), max(figures))
     )
-    return f"mean validation accuracy of {len(scores)} seeds: {mean}, from {lowest} to {highest}"
+    return f"mean validation {measure} of {len(scores)} seeds: {mean}, from {lowest} to {highest}"

@@ -12,7 +12,7 @@ from ..datasets import Dataset
 from ..errors import CNeuralError
 from ..files import check_writable
 from ..handwriting.drawings import KeptDrawings, drawings_to_train_on
-from ..runs.accuracy import FEW_IMAGES, accuracy_text, percent
+from ..runs.accuracy import FEW_IMAGES, percent, score_text
 from ..runs.architecture import preparation_for
 from ..runs.describing import early_stop, how_prepared, trained_on
 from ..runs.presets import choose_settings, data_for, preset_for
@@ -66,7 +66,7 @@ def train(options: Namespace) -> None:
         from ..runs.saving import Checkpoints  # training alone starts sooner without it
 
         checkpoints = Checkpoints(options.out, run, complain)
-    if not data.info.is_mnist:
+    if not (data.info.is_mnist or data.space):
         print(how_prepared(run.preparation, data.info), file=sys.stderr)
     printer = EpochPrinter(run, epoch_json if options.json else epoch_line)
 
@@ -131,13 +131,16 @@ def _print_ending(run: Run, as_json: bool) -> None:
     if as_json:
         ending = {"test_accuracy": run.test_accuracy, "train_seconds": seconds}
         ending |= {"test_images": run.test.images if run.test else 0}
+        ending |= {"test_loss": run.test.loss if run.test else None}
         print(json.dumps(ending | {"trained_on": trained_on(run), "remarks": run.remarks}))
     else:
         print(f"training took {seconds:.1f} seconds, on {trained_on(run)}")
-        if run.test:
+        if run.test and run.test.measure == "loss":
+            print(f"TEST loss: {score_text(run.test)}")
+        elif run.test:
             print(f"TEST accuracy: {percent(run.test.accuracy, run.test.images)}")
             if run.test.images < FEW_IMAGES:
-                complain(f"That is {accuracy_text(run.test)}.")
+                complain(f"That is {score_text(run.test, run.data.noun)}.")
     print_remarks(run.remarks)
 
 

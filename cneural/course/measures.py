@@ -10,6 +10,7 @@ import numpy as np
 
 from ..arrays import Floats, Pixels, as_matrix
 from ..datasets import Split
+from ..datasets.points import PAINTED
 from ..errors import CNeuralError
 from ..nn.network import Network
 from ..runs.architecture import count_parameters, plan_layers
@@ -206,6 +207,7 @@ MEASURES = {
     "steps": Measure(lambda s: s.run.latest.steps, COUNT),
     "rate": Measure(lambda s: s.run.start.settings.learning_rate, as_setting, "always"),
     "images": Measure(lambda s: s.run.start.epoch_size, COUNT, "always"),
+    "painted": Measure(lambda s: s.run.data.source == PAINTED, COUNT),
     "parameters": Measure(
         lambda s: count_parameters(plan_layers(s.run.settings, s.run.data)), COUNT, "always"
     ),

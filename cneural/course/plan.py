@@ -36,7 +36,8 @@ class Plan:
             return choose_settings(self.preset, data.info, **self.changes)
         suited = choose_settings(DEFAULT_PRESET, data.info)
         optimizer = self.changes.get("optimizer", PLAIN.optimizer)
-        implied = {name: getattr(suited, name) for name in PREPARATION}
+        follows_data = PREPARATION if data.class_names else (*PREPARATION, "loss")
+        implied = {name: getattr(suited, name) for name in follows_data}
         implied["learning_rate"] = suited_rate(PLAIN, replace(PLAIN, optimizer=optimizer))
         return PLAIN.changing(**implied | self.changes)
 

@@ -11,10 +11,11 @@ from typing import Annotated, Any, get_args
 import msgspec
 from msgspec import Meta, Struct
 
-from ..datasets import NAMED_SETS
+from ..datasets import NAMED_SETS, TINY
+from ..datasets.points import PointSource
 from ..errors import CNeuralError
 from ..runs.describing import listing
-from ..runs.presets import DEFAULT_PRESET, PRESETS, choose_settings
+from ..runs.presets import DEFAULT_PRESET, choose_settings
 from ..runs.settings import SPECS, differences
 from .lesson import Lesson, Step, Switch, Target, Text, View
 from .markup import PICTURE
@@ -113,8 +114,8 @@ def _plan(key: str, given: dict[str, Any], folder: Path) -> Plan:
     if not isinstance(weights := changes.pop("weights", {}), dict):
         raise CNeuralError("weights must be a table, such as { w1 = [[1, -1]], b1 = [0] }")
     choose_settings(preset or DEFAULT_PRESET, **changes)  # refuses what is not allowed
-    built_in = (*NAMED_SETS, *(each.own_data for each in PRESETS.values() if each.own_data))
-    if data.lower() not in built_in and not data.startswith("~"):
+    is_built_in = data.lower() in (TINY, *NAMED_SETS) or PointSource.parse(data)
+    if not (is_built_in or data.startswith("~")):
         data = str(folder / data)
     return Plan(" ".join(name.split())[:200] or key, data, preset, changes, weights)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..datasets.points import PAINTED
 from ..errors import CNeuralError
 from ..runs.accuracy import final_score
 from ..runs.architecture import untrained_network
@@ -22,10 +23,11 @@ def as_lesson(runs: list[Run], view: str, title: str) -> str:
         raise CNeuralError(f"A lesson has 1 to {MOST_RUNS} runs, and {len(runs)} are shown.")
     for run in runs:
         has_history = run.drawings or run.start.seen or any(c.epoch for c in run.changes)
-        if run.made_by or has_history or _has_given_weights(run):
+        if run.made_by or has_history or run.data.source == PAINTED or _has_given_weights(run):
             raise CNeuralError(
                 f"A lesson trains its runs from their settings alone, and “{run.name}” was forked, "
-                "taught, edited, changed on its way or made by other code. Hide it, or restart it."
+                "taught, edited, painted, changed on its way or made by other code. Hide it, or "
+                "restart it."
             )
     keyed = {f"run{number}": run for number, run in enumerate(runs, start=1)}
     own = differences(*(run.settings for run in runs))

@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from ..arrays import Digests, Indices, Pixels, with_colour
+from ..arrays import Digests, Examples, Indices, with_colour
 from .choices import NO_CHOICES, Choices
 from .packing import crc32
+from .point_space import PointSpace
 from .statistics import ImageStatistics, has_light_ground, measure_images
 
 MNIST_FINGERPRINT = "60000-10000-13a47ca1"
@@ -19,8 +22,8 @@ SEPARATED = "-separated"  # ends the fingerprint of data whose split was changed
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    images: Pixels  # count x height x width, and x 3 in colour
-    labels: Indices  # positions in the data set's class names
+    images: Examples  # count x height x width, and x 3 in colour; for points, count x inputs
+    labels: NDArray[Any]  # positions in the data set's class names, or numbers to fit
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -32,6 +35,11 @@ class Split:
     def digests(self) -> Digests:
         rows = np.ascontiguousarray(self.images)
         return np.fromiter(map(xxh3_64_intdigest, rows), np.uint64, len(self))
+
+    @property
+    def strata(self) -> Indices:
+        """The groups of which a split keeps equal shares: the classes, if there are any."""
+        return np.zeros(len(self), np.intp) if self.labels.dtype.kind == "f" else self.labels
 
     def joined(self, other: "Split") -> "Split":
         images = np.concatenate([self.images, other.images])
@@ -60,6 +68,13 @@ class DataInfo:
     def images(self) -> int:
         """How many there were in both parts together, with which the fingerprint begins."""
         return sum(int(count) for count in self.fingerprint.split("-")[:2] if count.isdecimal())
+
+    space: PointSpace | None = None  # if its examples are points: then `width` counts their inputs
+
+    @property
+    def noun(self) -> str:
+        """What one example is called."""
+        return "point" if self.space else "image"
 
     @property
     def has_colour(self) -> bool:
@@ -90,8 +105,12 @@ class Dataset:
     choices: Choices = NO_CHOICES
     deep_white: int = 0
     other: "Dataset | None" = None  # the same data in grey if this is in colour, or the reverse
+    space: PointSpace | None = None  # if its examples are points
 
     def __repr__(self) -> str:
+        if self.space:
+            counts = f"{len(self.train):,} training and {len(self.test):,} test points"
+            return f"<Dataset {self.name!r}: {counts}>"
         height, width = self.train.images.shape[1:3]
         return (
             f"<Dataset {self.name!r}: {len(self.train):,} training and {len(self.test):,} test "
@@ -118,12 +137,25 @@ class Dataset:
         checksum = 0
         for split in (self.train, self.test):
             checksum = crc32(np.ascontiguousarray(split.images).data, checksum)
-            checksum = crc32(split.labels.astype("<i4").data, checksum)
+            checksum = crc32(
+                split.labels.astype("<i4" if self.class_names else "<f4").data, checksum
+            )
         ending = SEPARATED if self.copies_separated else ""
         return f"{len(self.train)}-{len(self.test)}-{checksum:08x}{ending}"
 
     @cached_property
     def info(self) -> DataInfo:
+        if self.space:
+            known_by = (self.name, self.source, self.fingerprint, 1, len(self.space.inputs))
+            return DataInfo(
+                *known_by,
+                self.class_names,
+                light_background=False,
+                train_images=len(self.train),
+                choices=self.choices,
+                reader_version=READER_VERSION,
+                space=self.space,
+            )
         grey, colour = self.with_colour(False), self.with_colour(True)
         height, width = self.train.images.shape[1:3]
         spread = with_colour(grey.train.images[:: max(1, len(grey.train) // 200)], False)

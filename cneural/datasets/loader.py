@@ -19,6 +19,7 @@ from .named import CIFAR, NAMED_SETS
 from .naming import home_of, is_named_idx, set_name
 from .pairs import read_pair
 from .parts import Part, without_training_images_in_test
+from .points import SHAPES, PointSource
 from .progress import Progress, stages, unwatched
 from .stored import StoredArray, in_memory
 from .tiny import TINY, tiny_data
@@ -47,19 +48,22 @@ def load_data(
         progress, labels = labels, None
     progress(0)
     choices = Choices(str(label_column), os.fspath(test))
-    is_name = isinstance(source, str) and source.lower() in (TINY, *NAMED_SETS)
+    points = PointSource.parse(source) if isinstance(source, str) else None
+    is_name = points or (isinstance(source, str) and source.lower() in (TINY, *NAMED_SETS))
     if choices != NO_CHOICES and (is_name or not isinstance(source, str | os.PathLike)):
         raise CNeuralError("A label column or test images can be chosen only for a file or folder.")
     if not isinstance(source, str | os.PathLike):
         data = _load_arrays(source if labels is None else (source, labels), progress)
     elif labels is not None:
         raise CNeuralError(f"Labels go with an array of images, but {source} is a name or path.")
+    elif points:
+        data = points.data()
     elif isinstance(source, str) and source.lower() == TINY:
         data = tiny_data()
     elif isinstance(source, str) and source.lower() in NAMED_SETS:
         data = _load_named(source.lower(), progress, download)
     else:
-        data = _load_path(_locate(os.fspath(source)), choices, progress)
+        data = _load_images_or_points(_locate(os.fspath(source)), choices, progress)
     if not data.published:
         data = _recognise(data)
     if data.has_own_test and not data.published:
@@ -130,6 +134,26 @@ def _load_cifar(path: Path, progress: Progress) -> Dataset:
         return assemble_readings("", "", read_cifar(path, unpacking), splitting)
 
 
+def _load_images_or_points(path: Path, choices: Choices, progress: Progress) -> Dataset:
+    """A narrow table may be the labels of images beside it, so it is points only if it is not."""
+    from .point_table import read_points
+
+    def as_points() -> Dataset | None:
+        if not path.is_file() or choices.test:
+            return None
+        with reading(path):
+            points = read_points(path, _shareable(path), choices.label_column)
+        return points and replace(points, choices=choices)
+
+    try:
+        data = _load_path(path, choices, progress)
+    except CNeuralError:
+        if points := as_points():
+            return points
+        raise
+    return (data.train.images[0].size == 1 and as_points()) or data
+
+
 def _load_path(path: Path, choices: Choices, progress: Progress) -> Dataset:
     finding, splitting = stages(progress, [9, 1])
     # Test images inside the data are remembered by their name there, so that it can be moved.
@@ -167,7 +191,7 @@ def _locate(source: str) -> Path:
             return path.parent.resolve() / path.name  # a link keeps its name, which says much
     except (OSError, RuntimeError, ValueError) as error:
         raise CNeuralError(f"Cannot read {source}: {error}.") from None
-    names = ", ".join([*NAMED_SETS, TINY])
+    names = ", ".join([*NAMED_SETS, TINY, *SHAPES])
     raise CNeuralError(f"There is no file or folder '{source}'. The names known are {names}.")
 
 

@@ -10,6 +10,17 @@ from .dataset import Dataset
 def summarise(data: Dataset) -> dict[str, Any]:
     """Counts, sizes and the mean level (0-255) of both splits together, ready for JSON."""
     splits = (data.train, data.test)
+    if data.space:
+        labels = np.concatenate([split.strata for split in splits])
+        return {
+            "name": data.name,
+            "points": len(labels),
+            "train_points": len(data.train),
+            "test_points": len(data.test),
+            "inputs": [axis.name for axis in data.space.inputs],
+            "class_counts": dict(zip(data.class_names, np.bincount(labels).tolist(), strict=False)),
+            "notes": list(data.notes),
+        }
     images = len(data.train) + len(data.test)
     height, width = data.train.images.shape[1:3]
     counts = np.bincount(

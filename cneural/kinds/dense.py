@@ -45,7 +45,7 @@ class DenseKind(Kind[Dense]):
 
     def forward_steps(self) -> Iterator[Step]:
         w, b = self.parameters.values()
-        each = f"{self.input.role.noun} of layer {self.input.layer}" if self.number > 1 else "pixel"
+        each = f"{self.input.role.noun} of layer {self.input.layer}" if self.number > 1 else "input"
         sentence = (
             f"Each neuron multiplies every {each} by a weight, adds them up, and adds its bias."
         )
@@ -104,7 +104,7 @@ class DenseKind(Kind[Dense]):
         if self.reads_patches:
             of_bias = "A bias goes into its neuron's sum for every patch, so their errors add up."
             of_weight = "Every patch uses the same weight, so error times input adds up over them."
-        elif self.number == 1:
+        elif self.number == 1 and self.input_units.count > 2:
             of_weight = (
                 "Each neuron's gradient is a copy of the input image, times that neuron's error."
             )

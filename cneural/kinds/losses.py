@@ -57,6 +57,22 @@ LOSS_KINDS: dict[type, LossKind] = {
         ("=", "a", "−", "y"),
         "The logarithm cancels the sigmoid's slope, leaving each output minus its target.",
     ),
+    losses.LinearSquaredError: LossKind(
+        "squared error",
+        Function(
+            "",
+            "The output is just the sum, since the number to fit can be any number.",
+            Formula("{}", lambda z: z),
+            Formula("", lambda a: 1),
+            steepest=1,
+            onnx="Identity",
+        ),
+        ("= ½ ‖", "a", "−", "y", "‖²"),
+        "The loss is half the square of the miss.",
+        Formula("0.5 × ({} − {})²", lambda a, y: (a - y) ** 2 / 2),
+        ("=", "a", "−", "y"),
+        "The output's error is how far it missed.",
+    ),
     losses.SquaredError: LossKind(
         "squared error",
         FUNCTIONS[activations.sigmoid],

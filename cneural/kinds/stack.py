@@ -112,7 +112,7 @@ class Stack:
 
     def need_maps(self) -> tuple[int, int, int]:
         if len(self.shape) != 3:
-            raise CNeuralError("it reads maps, and those end at a dense layer or at patches.")
+            raise CNeuralError("it reads the maps of an image, and gets none here.")
         maps, height, width = self.shape
         return maps, height, width
 

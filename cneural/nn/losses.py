@@ -35,6 +35,20 @@ class SquaredError:
         return (a - y) * a * (1 - a)  # the sigmoid's slope σ′(z) is a (1 − a)
 
 
+class LinearSquaredError:
+    """C = ½‖a − y‖², on outputs that are just their sums. A curve's height can be any number."""
+
+    def output(self, z: Floats) -> Floats:
+        return z
+
+    def value(self, z: Floats, y: Floats) -> Floats:
+        costs: Floats = 0.5 * np.square(z - y).sum(axis=0)
+        return costs
+
+    def output_error(self, a: Floats, y: Floats) -> Floats:
+        return a - y  # the slope of a is 1
+
+
 class SigmoidCrossEntropy:
     """C = −Σ [y ln a + (1 − y) ln(1 − a)], on sigmoid outputs: a yes or no for each class."""
 

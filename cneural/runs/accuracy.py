@@ -9,14 +9,19 @@ FEW_IMAGES = 1000  # a score of fewer shows its count and its interval
 Z = 1.96  # 95% of a normal distribution lies within this many standard deviations
 
 
-def accuracy_text(score: Score, part: str = "") -> str:
+def score_text(score: Score, noun: str = "image") -> str:
+    """The figure that `score.measure` names: an accuracy or, for a fitted curve, the loss."""
+    return accuracy_text(score, noun=noun) if score.measure == "accuracy" else f"{score.loss:.3g}"
+
+
+def accuracy_text(score: Score, part: str = "", noun: str = "image") -> str:
     """Such as "97.99%" or, for few images, "100% of 6 images (95% interval 60-100%)".
 
     With the name of a `part`, the count is always told: "97.99% of 10,000 test images".
     """
     text = percent(score.accuracy, score.images)
     if part or score.images < FEW_IMAGES:
-        noun = "image" if score.images == 1 else "images"
+        noun += "" if score.images == 1 else "s"
         text += f" of {score.images:,} " + f"{part} {noun}".lstrip()
     return text + uncertainty(score)
 

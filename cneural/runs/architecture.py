@@ -20,12 +20,12 @@ from ..nn.activations import ACTIVATIONS
 from ..nn.dense import Dense
 from ..nn.initialisers import INITIALISERS
 from ..nn.layer import Layer
-from ..nn.losses import LOSSES
+from ..nn.losses import LOSSES, LinearSquaredError, Loss
 from ..nn.network import Network, with_arrays
-from ..nn.tasks import Classification, Task
+from ..nn.tasks import Classification, Regression, Task, YesOrNo
 from .layer_list import Layers, items_of
 from .randomness import Purpose, generator
-from .settings import MAX_LAYERS, Settings
+from .settings import FOR_IMAGES, MAX_LAYERS, SPECS, Settings
 
 MAX_PARAMETERS = 25_000_000
 MAX_BATCH_VALUES = 100_000_000  # the numbers that backprop holds for one batch
@@ -52,7 +52,19 @@ def preparation_for(settings: Settings, data: DataInfo) -> Preparation:
 
 
 def task_for(settings: Settings, data: DataInfo) -> Task:
+    if not data.class_names:
+        return Regression()
+    if data.space and len(data.class_names) == 2:
+        return YesOrNo(settings.label_smoothing)
     return Classification(len(data.class_names), settings.label_smoothing)
+
+
+def loss_for(settings: Settings, task: Task) -> Loss:
+    """One output cannot share anything out, so softmax gives way to what it is for two classes."""
+    if isinstance(task, Regression):
+        return LinearSquaredError()
+    is_alone = task.outputs == 1 and settings.loss == "cross-entropy"
+    return LOSSES["sigmoid-cross-entropy" if is_alone else settings.loss]
 
 
 def plan_layers(settings: Settings, data: DataInfo) -> list[Plan]:
@@ -62,9 +74,10 @@ def plan_layers(settings: Settings, data: DataInfo) -> list[Plan]:
 
 def blank_network(settings: Settings, data: DataInfo) -> Network:
     """The network with arrays of the right shapes, which take no memory."""
-    layers, shape = tuple(_stack_for(settings, data).layers), _image_shape(settings, data)
+    layers, shape = tuple(_stack_for(settings, data).layers), _input_shape(settings, data)
     shape = (prod(shape),) if isinstance(layers[0], Dense) else shape
-    return Network(shape, layers, LOSSES[settings.loss], task_for(settings, data))
+    task = task_for(settings, data)
+    return Network(shape, layers, loss_for(settings, task), task)
 
 
 def build_network(settings: Settings, data: DataInfo, arrays: Iterable[Floats]) -> Network:
@@ -89,13 +102,15 @@ def untrained_network(settings: Settings, data: DataInfo) -> Network:
     return blank_network(settings, data).with_layers(started)
 
 
-def _image_shape(settings: Settings, data: DataInfo) -> tuple[int, ...]:
+def _input_shape(settings: Settings, data: DataInfo) -> tuple[int, ...]:
+    if data.space:
+        return (data.width,)
     image = preparation_for(settings, data)
     return (len(CHANNELS) if image.colour else 1, *image.size)
 
 
 def _stack_for(settings: Settings, data: DataInfo) -> Stack:
-    shape, outputs = _image_shape(settings, data), task_for(settings, data).outputs
+    shape, outputs = _input_shape(settings, data), task_for(settings, data).outputs
     return _stack(
         settings.layers, settings.activation, settings.kernel, settings.dropout, shape, outputs
     )
@@ -149,6 +164,7 @@ def check_feasible(settings: Settings, data: DataInfo, epoch_size: int) -> None:
         raise CNeuralError(f"The images of {data.name} have no colour. Turn colour off.")
     if settings.colour and settings.fit_and_centre:
         raise CNeuralError("Fit and centre redraws marks in grey. Turn either it or colour off.")
+    _check_suits_points(settings, data)
     plans = plan_layers(settings, data)
     _check_layers(blank_network(settings, data), settings.batch_size)
     if (parameters := count_parameters(plans)) > MAX_PARAMETERS:
@@ -170,6 +186,17 @@ def check_feasible(settings: Settings, data: DataInfo, epoch_size: int) -> None:
         raise CNeuralError("Dropout silences hidden neurons, and this network has none.")
     if settings.early_stopping and not settings.validation:
         raise CNeuralError("Early stopping watches the validation images; give it a share above 0.")
+
+
+def _check_suits_points(settings: Settings, data: DataInfo) -> None:
+    for name in FOR_IMAGES if data.space else ():
+        if getattr(settings, name) != getattr(Settings, name):
+            raise CNeuralError(f"{SPECS[name].label} is for images, and {data.name} is points.")
+    if not data.class_names and (settings.loss != "squared-error" or settings.label_smoothing):
+        raise CNeuralError(
+            f"The answers in {data.name} are numbers, not classes, so its loss is squared-error, "
+            "without label smoothing."
+        )
 
 
 def _check_layers(network: Network, batch_size: int) -> None:

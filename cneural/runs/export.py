@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from ..datasets.protection import refuse_to_overwrite_data
 from ..errors import CNeuralError
 from ..files import replacing, write_whole
 from .run import Run
+from .snapshot import Score
 
 COLUMNS = ("run", "curve", "epoch", "seconds", "loss", "accuracy", "rate", "loss_function")
 NEEDS_TRACING = (
@@ -35,13 +37,17 @@ def write_table(columns: Sequence[str], rows: Iterable[Iterable[object]], path: 
 
 def _rows(run: Run) -> Iterator[tuple[object, ...]]:
     for point in run.curve.tolist():
-        yield ("training", *point)
+        yield ("training", *("" if math.isnan(number) else number for number in point))
     for result in run.epochs:
         for curve, score in (("epoch mean", result.training), ("validation", result.validation)):
             if score:
-                yield (curve, result.epoch + 1, result.seconds, score.loss, score.accuracy, "")
+                yield (curve, result.epoch + 1, result.seconds, score.loss, _accuracy(score), "")
     if run.test:
-        yield ("test", run.latest.epoch, run.latest.seconds, run.test.loss, run.test.accuracy, "")
+        yield ("test", run.latest.epoch, run.latest.seconds, run.test.loss, _accuracy(run.test), "")
+
+
+def _accuracy(score: Score) -> float | str:
+    return score.accuracy if score.measure == "accuracy" else ""
 
 
 def as_text(name: str) -> str:

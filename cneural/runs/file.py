@@ -29,6 +29,7 @@ SUFFIX = ".cneural"
 MAX_BYTES = 1 << 30  # the largest network with Adam's state, twice, is 600 MB
 _COLUMNS = POINT.itemsize // 8
 _IN_FULL = {"w": "weights", "b": "biases"}
+_IS_ACCURACY = np.array(POINT.names) == "accuracy"
 _UNSCORED = ("unscored_z", "unscored_y")
 _DAMAGE = (CNeuralError, ValueError, TypeError, AttributeError, OverflowError, RecursionError)
 
@@ -107,7 +108,10 @@ def _assemble(header: Header, arrays: Arrays) -> Record:
     designs = {(each.settings.layers, each.settings.kernel) for each in (start, latest, *timeline)}
     shapes = {tuple(a.shape for a in each.network.arrays) for each in (start, latest, *timeline)}
     _require(len(designs) == len(shapes) == 1, "its networks differ in size")
-    curve = _array(arrays, "curve", (len(arrays["curve"]), _COLUMNS), np.float64)
+    curve = np.ascontiguousarray(arrays["curve"])
+    # A fitted curve has no accuracy, which is stored as not a number.
+    known = curve if data.class_names else np.where(np.isnan(curve) & _IS_ACCURACY, 0, curve)
+    _array({"curve": known}, "curve", (len(curve), _COLUMNS), np.float64)
     learned = None
     if "learned" in arrays:
         learned = _array(arrays, "learned", (arrays["learned"].size,), np.uint64)

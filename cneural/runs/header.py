@@ -54,7 +54,12 @@ class Header(Struct):
 
     def __post_init__(self) -> None:
         data = self.data
-        if len(data.class_names) < 2 or min(data.height, data.width, data.train_images) < 1:
+        fits_a_curve = bool(data.space and data.space.target)
+        has_answers = not data.class_names if fits_a_curve else len(data.class_names) >= 2
+        if (
+            not (has_answers and _has_sound_points(data))
+            or min(data.height, data.width, data.train_images) < 1
+        ):
             raise ValueError("its data is described wrongly")
         scores = [self.test, *(s for each in self.epochs for s in (each.training, each.validation))]
         if any(score and not score.images for score in scores):
@@ -62,3 +67,15 @@ class Header(Struct):
         seen = [each.seen for each in (self.start, *self.timeline, self.latest)]
         if seen != sorted(seen):
             raise ValueError("its timeline is out of order")
+
+
+def _has_sound_points(data: DataInfo) -> bool:
+    if not (space := data.space):
+        return True
+    rows, classes = space.painted_training + space.painted_test, range(len(data.class_names))
+    return (data.height, data.width) == (1, len(space.inputs)) and all(
+        len(row) == data.width + 1
+        and all(abs(number) < 100 for number in row)
+        and (not classes or row[-1] in classes)
+        for row in rows
+    )

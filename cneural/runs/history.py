@@ -1,6 +1,6 @@
 """The past snapshots of runs, thinned to a budget as they are made."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 
 import numpy as np
 
@@ -25,6 +25,10 @@ class History:
         if len(self._snapshots[run]) > self._most:
             self._thin(run)
         self.fit(self._budget)
+
+    def change_each(self, run: Hashable, change: Callable[[Snapshot], Snapshot]) -> None:
+        for snapshot in self._snapshots.pop(run, []):
+            self.add(run, change(snapshot))
 
     def fit(self, budget: int) -> None:
         """Keep to this budget from now on. The longest history gives way first."""

@@ -42,17 +42,23 @@ class GraphBuilder:
 @np.errstate(all="ignore")
 def onnx_model(run: Record, notice: str = "") -> ModelProto:
     network, graph, pixels = run.network, GraphBuilder(), prod(run.network.input_shape)
-    signal = _prepared(graph, "pixels", run.preparation)
+    given = "points" if (space := run.data.space) else "pixels"
+    signal = _prepared(graph, given, run.preparation)
+    if space:
+        centres, units = np.array([(axis.centre, axis.unit) for axis in space.inputs], float).T
+        signal = graph.add("Div", graph.add("Sub", signal, centres), units)
     if run.preparation.colour:  # an image has its channels last, and the network takes them first
         images = graph.add("Reshape", signal, [-1, *run.preparation.shape])
         signal = graph.add("Transpose", images, perm=(0, 3, 1, 2))
     signal = graph.add("Reshape", signal, [-1, *network.input_shape])
     # The trace of any one image tells each layer the shapes that it meets.
     signal = graph.through(network.trace(np.zeros(pixels, np.float32)).nodes, signal)
+    if space and space.target:
+        signal = graph.add("Add", graph.add("Mul", signal, space.target.unit), space.target.centre)
     graph.nodes.append(helper.make_node(loss_kind(network).onnx, [signal], ["outputs"]))
     inputs, outputs = (
         [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["images", size])]
-        for name, size in (("pixels", pixels), ("outputs", network.task.outputs))
+        for name, size in ((given, pixels), ("outputs", network.task.outputs))
     )
     model = helper.make_model_gen_version(
         helper.make_graph(graph.nodes, "cneural", inputs, outputs, graph.constants),
@@ -65,6 +71,9 @@ def onnx_model(run: Record, notice: str = "") -> ModelProto:
         "needs_tracing": json.dumps(run.preparation.traces_data),
         "input": notice or "The images of the run's data as they are, divided by 255.",
     }
+    if space:
+        names = " and ".join(axis.name for axis in space.inputs)
+        facts = {"class_names": facts["class_names"], "input": f"{names}, in the data's own units."}
     helper.set_model_props(model, facts)
     return model
 

@@ -7,7 +7,7 @@ from math import prod
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Pixels, as_inputs, as_pictures
+from ..arrays import Examples, Floats, Pixels, as_inputs, as_pictures
 from ..errors import CNeuralError
 from ..nn.activations import softmax
 from ..nn.losses import CrossEntropy
@@ -29,6 +29,7 @@ class Prediction:
     unfamiliar: bool = False  # no training image is like it, whatever the outputs say
     box: tuple[int, int, int, int] | None = None  # in a picture: left, top, right and bottom
     digits: tuple["Prediction", ...] = ()  # of a picture, in reading order
+    value: float | None = None  # of a fitted curve, in the data's own units
 
 
 def pieces_of(network: Network, count: int) -> list[slice]:
@@ -41,40 +42,43 @@ def pieces_of(network: Network, count: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, count, size)]
 
 
-def trace_in_pieces(network: Network, images: Pixels) -> Iterator[Trace]:
+def trace_in_pieces(network: Network, images: Examples) -> Iterator[Trace]:
     for piece in pieces_of(network, len(images)):
         with np.errstate(all="ignore"):
             trace = network.trace(as_inputs(images[piece]))
         yield trace
 
 
-def outputs(network: Network, images: Pixels) -> Floats:
-    """The output layer's activations, a row for each image."""
-    return np.concatenate([trace.outputs.T for trace in trace_in_pieces(network, images)])
+def outputs(network: Network, images: Examples) -> Floats:
+    """A row for each image, with the output for each class, or the one number that is fitted."""
+    traces = trace_in_pieces(network, images)
+    return np.concatenate([network.task.votes(trace.outputs).T for trace in traces])
 
 
 def ceiling(network: Network) -> float:
     """The output that the network is trained to give the right class: 1, less any smoothing."""
-    return float(network.targets(np.array([0]))[0, 0])
+    return float(network.targets(np.array([0, 1])).max())
 
 
 def is_smoothed(network: Network) -> bool:
-    return ceiling(network) < 1
+    return network.task.smoothing > 0
 
 
 def predict(
     network: Network,
-    images: Pixels,
+    images: Examples,
     class_names: tuple[str, ...],
     references: References | None = None,
 ) -> list[Prediction]:
     predictions = []
-    sure_lead = SURE_LEAD * float(np.ptp(network.targets(np.array([0]))))
+    sure_lead = SURE_LEAD * (1 - network.task.smoothing)
     for trace in trace_in_pieces(network, images):
         are_unfamiliar = np.zeros(trace.outputs.shape[1], bool)
         if references:
             are_unfamiliar = references.are_unfamiliar(directions_of(trace))
-        for row, is_unfamiliar in zip(trace.outputs.T, are_unfamiliar.tolist(), strict=True):
+        for row, is_unfamiliar in zip(
+            network.task.votes(trace.outputs).T, are_unfamiliar.tolist(), strict=True
+        ):
             best, second = np.argsort(-row, kind="stable")[:2]
             unsure = bool(row[best] - row[second] < sure_lead)
             label, runner_up = class_names[best], class_names[second]

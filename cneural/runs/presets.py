@@ -7,10 +7,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..datasets import TINY, DataInfo
+from ..datasets.point_space import MOST_PAINTED
+from ..datasets.points import SHAPES
 from ..errors import CNeuralError
 from ..nn.optimizers import OPTIMIZERS
 from .architecture import largest_batch, plan_layers, preparation_for
-from .settings import PREPARATION, SPECS, Settings
+from .settings import FOR_IMAGES, PREPARATION, SPECS, Settings
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,14 @@ class Preset:
 
 # Momentum, a warm-up and smoothed targets reach an accuracy in far fewer epochs than plain descent.
 _BRISK = Settings(optimizer="momentum", schedule="warm-up", fit_and_centre=True)
+_ON_POINTS = Settings(
+    activation="tanh",
+    optimizer="adam",
+    learning_rate=0.03,
+    epochs=300,
+    batch_size=16,
+    init="xavier",
+)
 
 PRESETS = {
     "standard": Preset(
@@ -148,6 +158,31 @@ PRESETS = {
         ),
         own_data=TINY,
     ),
+    "blobs": Preset(
+        "One neuron parts two clouds of points with a line.",
+        _ON_POINTS.changing(hidden=(), optimizer="sgd", learning_rate=0.05, epochs=60),
+        own_data="blobs",
+    ),
+    "xor": Preset(
+        "Four corners, which no one line can part.",
+        _ON_POINTS.changing(hidden=(4, 2), epochs=150),
+        own_data="xor",
+    ),
+    "circle": Preset(
+        "A ring round a disc. Watch the plane fold until a line parts them.",
+        _ON_POINTS.changing(hidden=(4, 2), epochs=150),
+        own_data="circle",
+    ),
+    "spiral": Preset(
+        "Two arms wound round each other, which take more neurons.",
+        _ON_POINTS.changing(hidden=(16, 8)),
+        own_data="spiral",
+    ),
+    "wave": Preset(
+        "A curve to fit. The answer is a number, and not a class.",
+        _ON_POINTS.changing(hidden=(8,), loss="squared-error"),
+        own_data="wave",
+    ),
 }
 DEFAULT_PRESET = "standard"
 
@@ -169,7 +204,16 @@ def data_for(preset: str | None) -> str:
 def preset_for(data: DataInfo, otherwise: str = DEFAULT_PRESET) -> str:
     """The preset that is made for this data, if there is one."""
     made_for = {each.own_data: name for name, each in PRESETS.items() if each.own_data}
+    if data.space:  # the largest of these can learn most points of a user's own
+        otherwise = "spiral" if data.class_names else "wave"
+        return made_for.get(data.source.partition(":")[0], otherwise)
     return made_for.get(data.source, otherwise)
+
+
+def is_offered(preset: str, data: DataInfo) -> bool:
+    """Whether a run on this data can be said to be of this preset."""
+    own_data = PRESETS[preset].own_data
+    return own_data in SHAPES if data.space else own_data in ("", data.source)
 
 
 def choose_settings(preset: str, data: DataInfo | None = None, **changes: Any) -> Settings:
@@ -180,7 +224,10 @@ def choose_settings(preset: str, data: DataInfo | None = None, **changes: Any) -
         raise CNeuralError(f"There is no setting “{min(unknown)}”; there are {', '.join(SPECS)}.")
     recipe = PRESETS[preset].settings
     settings, damping = recipe.changing(**changes), 1.0
-    if data and not data.is_mnist and preset_for(data, otherwise="") != preset:
+    if data and data.space:
+        recipe = _for_points(recipe, data)
+        settings = recipe.changing(**changes)
+    elif data and not data.is_mnist and preset_for(data, otherwise="") != preset:
         recipe = _for_other_data(PRESETS[preset], data, changes)
         settings = _fitted(recipe.changing(**changes), data, changes)
         # A step moves a neuron's sum by η δ ‖x‖², so large or bright images need a lower rate.
@@ -226,6 +273,20 @@ def _implied(recipe: Settings, settings: Settings) -> dict[str, Any]:
     if not _depth(settings):
         implied["dropout"] = 0.0
     return implied
+
+
+def _for_points(recipe: Settings, data: DataInfo) -> Settings:
+    """A large table gets larger batches and fewer epochs, so that it too is learned in seconds."""
+    recipe = recipe.changing(**{name: getattr(Settings, name) for name in FOR_IMAGES})
+    if not data.class_names:
+        recipe = replace(recipe, loss="squared-error", label_smoothing=0)
+    if (times := data.train_images // MOST_PAINTED) > 0:
+        batch_size, epochs = (
+            max(recipe.batch_size, 128),
+            max(min(recipe.epochs, 3), recipe.epochs // (2 * times)),
+        )
+        recipe = replace(recipe, batch_size=batch_size, epochs=epochs)
+    return recipe
 
 
 def _for_other_data(preset: Preset, data: DataInfo, changes: dict[str, Any]) -> Settings:

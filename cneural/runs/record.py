@@ -37,6 +37,7 @@ class Change:
     seconds: Amount
     learning_rate: Amount
     epochs: Count
+    painted: bool = False  # its points were changed here too
 
 
 class AlreadyPassed(CNeuralError):
@@ -125,6 +126,6 @@ class Record:
         elif now.settings == self.settings:
             return self
         # An earlier change at this very point was never used for a step.
-        earlier = [change for change in run.changes if change.epoch != now.epoch]
+        earlier = [change for change in run.changes if change.epoch != now.epoch or change.painted]
         change = Change(now.epoch, now.seconds, now.settings.learning_rate, now.settings.epochs)
         return replace(run, latest=now, changes=(*earlier, change))

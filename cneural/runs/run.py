@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Pixels, as_pictures
+from ..arrays import Examples, as_pictures
 from ..datasets import DataInfo, Dataset, load_data
 from ..datasets.parts import some_of
+from ..datasets.points import PAINTED, painted_data
 from ..datasets.progress import Progress, unwatched
 from ..errors import CNeuralError
 from ..handwriting.data_images import prepare_alike
 from .prediction import Prediction, as_images, predict
 from .reading import read_picture
+from .reading_points import as_points, read_points
 from .record import Record
 
 if TYPE_CHECKING:
@@ -41,10 +43,12 @@ class Run(Record):
 
     @property
     def test_accuracy(self) -> float | None:
-        return self.test.accuracy if self.test else None
+        return self.test.accuracy if self.test and self.data.class_names else None
 
-    def prepare(self, images: ArrayLike) -> Pixels:
+    def prepare(self, images: ArrayLike) -> Examples:
         """Images like the data set's, as the network reads them: one, or a stack."""
+        if self.data.space:
+            return as_points(images, self.data.space)
         ours, size = self.preparation, (self.data.height, self.data.width)
         shapes = [(*size, 3), size] if ours.colour else [size, ours.shape, (*size, 3)]
         return prepare_alike(as_images(images, *shapes), ours)
@@ -54,6 +58,8 @@ class Run(Record):
 
         Columns are the x of `backprop`, and so have been prepared already.
         """
+        if self.data.space:
+            return read_points(self, images, self.data.space)
         array, shape = np.asarray(images), self.preparation.shape
         is_columns = array.ndim == 2 and len(array) == prod(shape) != array.shape[1]
         if is_columns and array.shape[1] != self.data.height * self.data.width:
@@ -64,6 +70,8 @@ class Run(Record):
 
     def predict_picture(self, picture: "Source") -> Prediction:
         """Read a photo or drawing of any size, with one digit or many."""
+        if self.data.space:
+            raise CNeuralError("This run learned points in a plane, so it cannot read pictures.")
         if self.data.deep_white:  # a picture of more than 8 bits goes on the scale of the data's
             from ..datasets import picture_files  # Pillow is slow to import
 
@@ -78,6 +86,11 @@ class Run(Record):
     def check_suits(self, data: Dataset) -> None:
         """Refuse data that this run's network cannot be scored on."""
         ours, theirs = self.data, data.info
+        if (ours.space or theirs.space) and _axes(ours) != _axes(theirs):
+            raise CNeuralError(
+                f"This run reads {ours.noun}s like those of {ours.name}, and {theirs.name} has "
+                f"{theirs.noun}s of another kind or scale."
+            )
         can_be_fitted = self.settings.fit_and_centre and theirs.is_marks
         if (ours.height, ours.width) != (theirs.height, theirs.width) and not (
             can_be_fitted or data.from_pictures
@@ -101,6 +114,8 @@ class Run(Record):
         test: str = "",
     ) -> Dataset:
         """Load the run's own data as it did, from where it was unless it has moved to `source`."""
+        if self.data.source == PAINTED and self.data.space and not source:
+            return self.own_data(painted_data(self.data))
         chosen = self.data.choices
         data = load_data(
             source or ("mnist" if self.data.is_mnist else self.data.source),
@@ -145,6 +160,10 @@ class Run(Record):
                 f"with the same images; those in {data.source} differ."
             )
         return data
+
+
+def _axes(data: DataInfo) -> object:
+    return data.space and (data.space.inputs, data.space.target)
 
 
 def load_run(path: str | PathLike[str]) -> Run:

@@ -17,6 +17,7 @@ from . import layer_list
 MAX_LAYERS = 100
 SWITCH = {"on": True, "true": True, "off": False, "false": False}
 PREPARATION = ("colour", "fit_and_centre", "invert", "white")  # the settings that decide it
+FOR_IMAGES = (*PREPARATION, "warp", "thickness", "pen_styles", "flip", "shift")
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """One instant of a run. A snapshot never changes once it is made."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -21,7 +22,7 @@ WARM_UP = 0.1  # the share of the run in which the rate rises
 @dataclass(frozen=True)
 class Score:
     images: Count = 0
-    correct: Count = 0
+    correct: Count | None = 0  # None for a fitted curve, which is near but never right
     summed_loss: Amount = 0.0
 
     @property
@@ -31,12 +32,17 @@ class Score:
 
     @property
     def accuracy(self) -> float:
-        return self.correct / self.images
+        return math.nan if self.correct is None else self.correct / self.images
+
+    @property
+    def measure(self) -> str:
+        """The name of the figure that says how well it went."""
+        return "loss" if self.correct is None else "accuracy"
 
     def __add__(self, other: "Score") -> "Score":
         return Score(
             self.images + other.images,
-            self.correct + other.correct,
+            None if self.correct is None or other.correct is None else self.correct + other.correct,
             self.summed_loss + other.summed_loss,
         )
 

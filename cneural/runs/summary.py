@@ -9,7 +9,7 @@ from PIL import Image
 
 from ..arrays import Floats, as_pictures
 from ..kinds import loss_kind
-from .accuracy import accuracy_text
+from .accuracy import score_text
 from .record import Record
 from .settings import show
 from .tiles import in_colour, tile_shape
@@ -24,23 +24,25 @@ def as_html(run: Record) -> str:
     settings = run.settings
     layers = [show(settings.layers)] if settings.layers else []
     image = run.preparation
-    sizes = " → ".join(
-        [f"{image.width} x {image.height} {'colour ' * image.colour}pixels", *layers]
-    )
-    facts = [f"{sizes} → {len(run.data.class_names)} classes", loss_kind(run.network).title]
+    given = f"{image.width} x {image.height} {'colour ' * image.colour}pixels"
+    if space := run.data.space:
+        given = " and ".join(axis.name for axis in space.inputs)
+    answer = space.target.name if space and space.target else f"{len(run.data.class_names)} classes"
+    facts = [" → ".join([given, *layers, answer]), loss_kind(run.network).title]
     facts += [settings.activation] if layers else []
     facts += [f"made by {run.made_by}"] if run.made_by else []
     facts += [] if run.is_wrapped else [f"{round(run.latest.epoch, 2):g} epochs"]
     facts += ["diverged"] if run.diverged else []
-    score = f": test accuracy {accuracy_text(run.test)}" if run.test else ""
+    score = f": test {run.test.measure} {score_text(run.test, run.data.noun)}" if run.test else ""
     lines = [f"<b>{escape(run.name)}</b> on {escape(run.data.name)}{score}"]
     lines += map(escape, [", ".join(facts), *run.remarks])
     plots = ""
     if len(run.curve) > 1:
         epochs, losses, accuracies = (run.curve[name] for name in ("epoch", "loss", "accuracy"))
         plots = _plot("training loss", epochs, losses, float(losses.max()) or 1)
-        plots += _plot("training accuracy (%)", epochs, 100 * accuracies, 100)
-    tiles = _tiles(run.network.weights[0], tile_shape(run.network, image.shape))
+        if run.data.class_names:
+            plots += _plot("training accuracy (%)", epochs, 100 * accuracies, 100)
+    tiles = "" if space else _tiles(run.network.weights[0], tile_shape(run.network, image.shape))
     return f"<div><p>{'<br>'.join(lines)}</p>{plots}{tiles}</div>"
 
 

@@ -4,6 +4,7 @@ Each image is tied to its nearest neighbours in the layer. On the map those ties
 push each other apart, and gradient descent moves the dots until the two balance.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,7 +46,7 @@ def layer_names(network: Network) -> list[str]:
     pairs = zip(layer_numbers(network), network.all_layers, strict=True)
     titles = {number: kind_of(layer).title for number, layer in pairs if kind_of(layer).names_layer}
     hidden = [f"Layer {number}: {title}" for number, title in titles.items()][:-1]
-    return ["Pixels", *hidden, "Outputs"]
+    return ["Pixels" if math.prod(network.input_shape) > 2 else "Inputs", *hidden, "Outputs"]
 
 
 def embed(

@@ -35,7 +35,7 @@ def shown_units(example: WorkedExample) -> Shown:
         for units in (stage.units, example.units(layer)):
             shown[units] = example.most_active(units, max(count, FEWEST))
     outputs = example.units(example.layers)
-    shown[outputs] = np.union1d(shown[outputs], [example.label])
+    shown[outputs] = np.union1d(shown[outputs], [example.y.argmax()])
     return shown
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Pixels, as_inputs
+from ..arrays import Examples, Floats, as_inputs
 from ..explain.calculator import Formula
 from ..explain.named_arrays import NamedArrays, Units, one_image
 from ..explain.pen import Pen
@@ -38,13 +38,19 @@ def is_quick_to_study(network: Network) -> bool:
     return dense + filters * math.prod(network.input_shape) / 20 + upkeep < QUICK
 
 
+def output_names(network: Network, class_names: tuple[str, ...]) -> tuple[str, ...]:
+    """One output for two classes says yes to the second. A fitted curve's has no class."""
+    return class_names[-network.task.outputs :] or ("answer",)
+
+
 class ForwardPass(NamedArrays):
     """The network's own trace of one image, with a name and an explanation for each part."""
 
     @np.errstate(all="ignore")
-    def __init__(self, network: Network, image: Pixels, class_names: tuple[str, ...]) -> None:
+    def __init__(self, network: Network, image: Examples, class_names: tuple[str, ...]) -> None:
         super().__init__()
-        self.network, self.image, self.class_names = network, image, class_names
+        self.network, self.image, self.is_point = network, image, image.ndim == 1
+        self.class_names = output_names(network, class_names)
         self.loss_kind = loss_kind(network)
         self.x: Floats = as_inputs(image[None], network.weights[0].dtype)
         self.trace = self._make_trace()
@@ -57,7 +63,7 @@ class ForwardPass(NamedArrays):
         self.stages = self._explain(self.trace.nodes, Inlet(INPUT, INPUT.error))
         self.outputs, units = Quantity(ACTIVATIONS, self.layers), self.stages[-1].units
         self.add(self.outputs, lambda: one_image(self.trace.outputs), units)
-        units.activity, units.names = self.outputs, class_names
+        units.activity, units.names = self.outputs, self.class_names
 
     def stages_of(self, layer: int) -> list[Stage]:
         return self._by_layer[layer]
@@ -144,7 +150,7 @@ class ForwardPass(NamedArrays):
             level = Decimal(round(self.value(INPUT.at(*at)) * 255))
             return pen.work(Formula("{} / 255", lambda level: level / 255), level)
 
-        return {INPUT: from_level}
+        return {} if self.is_point else {INPUT: from_level}
 
     def _explain(self, nodes: Sequence[Node], inlet: Inlet) -> list[Stage]:
         stages = []

@@ -33,6 +33,7 @@ SMOOTHED = "The targets are smoothed, so the loss is lowest where the outputs eq
 def output_step(network: Network, last: int) -> Step:
     """`last` is the number of the output layer."""
     function, z = loss_kind(network).squashing, Quantity(SUMS, last)
+    a, title = Quantity(ACTIVATIONS, last), function.title if function else "softmax"
 
     def rule(pen: Pen, output: int) -> Decimal:
         if function:
@@ -42,16 +43,17 @@ def output_step(network: Network, last: int) -> Step:
     return Step(
         "Forward",
         "The outputs",
-        (Quantity(ACTIVATIONS, last), f"= {function.title if function else 'softmax'}(", z, ")"),
+        (a, f"= {title}(", z, ")") if title else (a, "=", z),
         function.sentence if function else SOFTMAX,
         (source_line(Network.trace, "loss.output"),),
         rule,
         last,
-        curve=Curve(function.title, sigmoid, z) if function else None,
+        curve=Curve(title, sigmoid, z) if function and title else None,
     )
 
 
 def loss_steps(network: Network, last: int, label: int) -> Iterator[Step]:
+    """`label` is the output whose target is highest."""
     loss, kind = type(network.loss), loss_kind(network)
     z, a, y = (Quantity(role, last) for role in (SUMS, ACTIVATIONS, TARGET))
     arrays = {"a": a, "y": y, "slope": slopes_at(z)}

@@ -58,4 +58,6 @@ def _try(settings: Settings, data: Dataset, progress: Progress) -> Merit:
             trainer.advance(keep_going)
         score = final_validation(trainer.run())
     # Of two rates that diverge, the lower is nearer to one that does not.
-    return (score.accuracy, -score.loss) if score else (-1, -settings.learning_rate)
+    if not score:
+        return -1, -settings.learning_rate
+    return score.accuracy if score.measure == "accuracy" else 0, -score.loss

@@ -10,13 +10,22 @@ STILL_IMPROVING = 0.9  # an epoch's loss, as a share of that before it
 
 def best_epoch(run: Run) -> tuple[int, float] | None:
     """The epochs done when validation accuracy first reached its highest, and that accuracy."""
-    scores = [(each.epoch + 1, each.validation.accuracy) for each in run.epochs if each.validation]
+    scores = [
+        (each.epoch + 1, each.validation.accuracy)
+        for each in run.epochs
+        if each.validation and run.data.class_names
+    ]
     return max(scores, key=lambda score: score[1], default=None)
 
 
 def why_validation_leads(run: Run) -> list[str]:
     """The reasons that hold for this run, if its latest validation accuracy is above training's."""
-    if not (run.epochs and len(run.curve) and (held := run.epochs[-1].validation)):
+    if not (
+        run.data.class_names
+        and run.epochs
+        and len(run.curve)
+        and (held := run.epochs[-1].validation)
+    ):
         return []
     latest = run.epochs[-1]
     on_the_curve = np.interp(latest.epoch + 1, run.curve["epoch"], run.curve["accuracy"])

@@ -40,7 +40,12 @@ class WorkedExample(ForwardPass):
 
     @np.errstate(all="ignore")
     def __init__(
-        self, network: Network, image: Pixels, class_names: tuple[str, ...], label: int, rate: float
+        self,
+        network: Network,
+        image: Pixels,
+        class_names: tuple[str, ...],
+        label: float,
+        rate: float,
     ) -> None:
         self.label, self.rate = label, rate
         self.y = network.targets(np.array([label])).astype(np.float64)
@@ -91,7 +96,7 @@ class WorkedExample(ForwardPass):
 
     def _make_steps(self) -> Iterator[Step]:
         yield from super()._make_steps()
-        yield from loss_steps(self.network, self.layers, self.label)
+        yield from loss_steps(self.network, self.layers, int(self.y.argmax()))
         yield from steps_back(self.stages[self.stages.index(self.weighted(1)) + 1 :])
         gradients = [step for stage in self.all_stages[::-1] for step in stage.gradient_steps()]
         yield from sorted(gradients, key=lambda step: step.phase)

@@ -45,6 +45,8 @@ class Bar:
         if self._bar is not None and len(run.curve):
             epoch = f"epoch {run.latest.epoch:.1f} of {run.settings.epochs}"
             accuracy = f"training accuracy {run.curve['accuracy'][-1]:.1%}"
+            if not run.data.class_names:
+                accuracy = f"training loss {run.curve['loss'][-1]:.3g}"
             self._bar.set_postfix_str(f"{epoch}, {accuracy}", refresh=False)
         self.show(run.latest.epoch / run.settings.epochs)
 

@@ -51,7 +51,9 @@ def references_for(network: Network, known: Split, probes: Split) -> References:
 
 def with_references(run: Run, splits: DataSplits) -> Run:
     """So that the run can tell an unfamiliar input wherever it goes, without its data."""
-    if run.references:
+    if (
+        run.references or run.data.space
+    ):  # the plane itself shows which places are far from the data
         return run
     with one_blas_thread():
         return replace(run, references=references_for(run.network, *choose_examples(run, splits)))

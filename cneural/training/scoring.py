@@ -24,8 +24,11 @@ def examine(
 
     @np.errstate(all="ignore")
     def examine_piece(piece: slice) -> tuple[Score, Indices]:
-        z = network.forward(as_inputs(split.images[piece]))[0][-1]
-        return score_outputs(network, z, network.targets(split.labels[piece])), z.argmax(axis=0)
+        trace = network.trace(as_inputs(split.images[piece]))
+        z, y = trace.nodes[-1].output, network.targets(split.labels[piece])
+        # Several outputs may all be rounded to 0 or 1, but their sums still have an order.
+        votes = z if len(z) > 1 else network.task.votes(trace.outputs)
+        return score_outputs(network, z, y), votes.argmax(axis=0)
 
     pieces = pieces_of(network, len(split))
     results = workers.map(examine_piece, pieces) if workers else list(map(examine_piece, pieces))

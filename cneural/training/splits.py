@@ -126,6 +126,8 @@ def divide(
             learned.append(test_side.groups[np.isin(test_side.loaded.digests, learned_before)])
         validation = _without(np.concatenate(learned), train_side.groups, validation)
         test = _without(np.concatenate(learned), test_side.groups, test)
+    elif data.space and learned_before is not None:  # painting deals the validation points anew
+        validation = _without(learned_before, train_side.split.digests, validation)
     if drawings:  # any image can be put on the pad and taught
         validation = _without(drawings.digests, train_side.split.digests, validation)
         test = _without(drawings.digests, test_side.split.digests, test)
@@ -164,7 +166,7 @@ def _prepare(data: Dataset, preparation: Preparation, progress: Progress) -> Sid
 
 def _hold_back(side: Prepared, share: float) -> tuple[Indices, Indices]:
     """The positions for training and for validation, with each group of copies on one side."""
-    labels = side.split.labels
+    labels = side.split.strata
     if not share:
         return np.arange(len(labels)), np.arange(0)
     if side.groups is None:

@@ -13,6 +13,7 @@ from ..runs.run import Run
 from ..runs.snapshot import Score, Snapshot, effective_rate
 from .batches import DataLoader
 from .descent import Descent
+from .painting import is_fresh_paint
 from .recorder import Recorder, next_point
 from .scoring import score
 from .splits import splits_of
@@ -63,6 +64,8 @@ class Trainer:
             if not math.isfinite(first_loss := untrained.loss):
                 raise CNeuralError("These initial weights are too large for so many layers.")
             self._recorder.add_point(now.epoch, now.seconds, untrained, now.rate)
+        if is_fresh_paint(run):  # a sure network pays dearly for new points that contradict it
+            first_loss = max(first_loss, self._try_on_sample(now).loss)
         self._untrained_loss = max(first_loss, now.network.task.loss_of_guessing)
 
     @property

@@ -28,6 +28,14 @@ def unseen_images(run: Run, data: Dataset, progress: Progress = unwatched) -> Un
     """The test part or, if the loader made that up from other data than the run's, all images;
     in either case less those that the run learned from, and their copies."""
     run.check_suits(data)
+    if data.space and not run.has_same_images(data):
+        if data.class_names != run.data.class_names:
+            raise CNeuralError(f"The points of {data.name} do not have all of this run's classes.")
+        positions = np.flatnonzero(
+            ~np.isin(data.test.digests, [] if run.learned is None else run.learned)
+        )
+        _check_any_left(positions, data.test)
+        return Unseen(data.test.take(positions), positions, len(data.test) - len(positions))
     if not run.has_same_images(data):
         return _in_other_data(run, data, progress)
     offered = prepared(data, run.preparation, progress)[1].split

@@ -52,6 +52,8 @@ def tested(run: Run, splits: DataSplits, workers: WorkerPool | None = None) -> R
     if not (test := splits.take("test")):
         return replace(run, remarks=("It may have learned every test image, so it has no score.",))
     result, answers = examine(run.network, test, workers)
+    if not run.data.class_names:
+        return replace(run, test=result)
     verdict = judge(test.labels, answers, run.data.class_names)
     remarks = verdict.remarks
     if run.is_wrapped:

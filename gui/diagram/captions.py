@@ -62,6 +62,8 @@ def _error_titles(scene: Scene, frame: Frame, is_all_errors: bool) -> list[str]:
 def _sizes(scene: Scene, column: Column) -> list[str]:
     _, *sides = scene.image.shape(column.quantity)
     count, units = column.grid.count, column.units
+    if scene.image.is_point and not column.layer:
+        return ["the point's place", "place"]
     size = "×".join(map(str, (sides if column.layer else scene.image.image.shape[:2])[::-1]))
     if not column.layer:
         return (

@@ -210,6 +210,8 @@ def _unfolding(scene: Scene, cell: Cell) -> Cell:
 def _describe(scene: Scene, cell: Cell) -> list[str]:
     image, quantity, (unit, *place) = scene.image, cell.quantity, cell.at
     value, layer = brief(image.value(cell), 4), quantity.layer
+    if not layer and image.is_point:
+        return [f"input {unit}", value]
     if not layer:
         row, column = place or divmod(unit, image.image.shape[1])
         return [f"pixel in row {row}, column {column}", value]

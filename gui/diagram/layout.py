@@ -88,6 +88,8 @@ def lay_out(image: ForwardPass, frames: list[Frame], room: QRectF) -> list[Colum
         each.arrays: each for each in _fit_maps(image, maps, 1.5 * len(maps) * share, room.height())
     }
     columns = [fitted.get(each) or _neurons(image, each, share, room.height()) for each in wanted]
+    if image.is_point:
+        return _spread([_neurons(image, (INPUT,), share, room.height()), *columns], room)
     return _spread([_picture(image, min(1.3 * share, 0.9 * room.height(), 230)), *columns], room)
 
 

@@ -35,11 +35,12 @@ def paint_scene(painter: QPainter, scene: Scene, whole: QRectF, off: Collection[
     if scene.is_numbered:
         paint_numbers(painter, scene)
     else:
-        _paint_input(painter, scene)
+        if not scene.image.is_point:
+            _paint_input(painter, scene)
         for layer in (frame.layer for frame in scene.frames):
             if scene.has_links(layer) and scene.lit(scene.of_layer(layer)[0]):
                 paint_lines(painter, scene.lines(layer), scene.has_passed_back(layer))
-        for column in scene.columns[1:]:
+        for column in scene.columns[not scene.image.is_point :]:
             _paint_column(painter, scene, column)
         _paint_skips(painter, scene)
     _paint_answers(painter, scene, whole)
@@ -177,6 +178,8 @@ def _paint_answers(painter: QPainter, scene: Scene, whole: QRectF) -> None:
         share = ""
         if errors is not None:
             share = f"  {brief(errors[slot])}"
+        elif is_known and len(outputs) == 1 and not scene.is_numbered:
+            share = f"  {brief(outputs[unit])}"
         elif is_known and outputs[unit] >= 0.005 and not scene.is_numbered:
             share = f"  {image.loss_kind.show(outputs[unit], int(0.99 < outputs[unit] < 0.9995))}"
         room = round(box.width()) - painter.fontMetrics().horizontalAdvance(share) - 1

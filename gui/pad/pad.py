@@ -76,7 +76,9 @@ class PadPanel(Panel):
     def refresh(self, entry: Entry) -> None:
         preparation = entry.run.preparation
         ink = self.ink.ink if preparation.colour else None
-        if self.is_new(way := Way(preparation, reads_numbers(entry.run), ink)):
+        if not entry.run.data.space and self.is_new(
+            way := Way(preparation, reads_numbers(entry.run), ink)
+        ):
             self._way, self.canvas.ink = way, ink
             self.ink.setVisible(preparation.colour)
             self.canvas.hint = "Draw a digit, or a number" if way.as_number else "Draw here"
@@ -90,6 +92,13 @@ class PadPanel(Panel):
 
     def minimumSizeHint(self) -> QSize:
         return QSize(260, 540)  # whatever size the canvas has grown to
+
+    def undo(self) -> None:
+        """The last stroke, on whichever of the pad and the plane is in use."""
+        if self.isHidden():
+            self.state.brush.undo()
+        else:
+            self.canvas.undo()
 
     def ask_for_picture(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in PICTURE_SUFFIXES)
@@ -112,7 +121,9 @@ class PadPanel(Panel):
         return True
 
     def open_picture(self, source: Path | QImage) -> None:
-        if not (way := self._way):
+        if self.isHidden():
+            self.state.notices.problem.emit("This run learns points, so it cannot read a picture.")
+        if self.isHidden() or not (way := self._way):
             return
 
         def show(opened: tuple[Picture, Rows]) -> None:

@@ -94,6 +94,8 @@ class ReadingPanel(Panel):
         state.focus.changed.connect(self._follow_pen)
 
     def refresh(self, entry: Entry) -> None:
+        if entry.run.data.space:
+            return  # the plane has taken the pad's place
         data, focus, shape = entry.run.data, self.state.focus, entry.run.preparation.shape
         network, image, answer = self.state.runs.snapshot.network, focus.drawing, None
         if image is not None and image.shape != shape:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QLayout, QMenu, QWidget
 
 from cneural.runs.describing import trained_on
 from cneural.runs.presets import PRESETS
-from cneural.runs.settings import SPECS, differences
+from cneural.runs.settings import FOR_IMAGES, SPECS, differences
 from cneural.runs.snapshot import Snapshot
 
 from ..state import Entry, Recipe, State
@@ -92,6 +92,12 @@ class ControlsPanel(Panel):
             )
         )
         self._folded.hide()
+        self._for_images = [
+            *(self.fields[n] for n in FOR_IMAGES),
+            self._drawings_row,
+            title,
+            self.preview,
+        ]
         self.unfold = toggle("More settings", "Show or hide every other setting.", self._fold)
         settings = card(
             _inset(row(label("Data"), STRETCH, self._data)),
@@ -121,6 +127,8 @@ class ControlsPanel(Panel):
         self._preset.place(changed if is_changed else preset)
         self._preset_row.mark_pending(preset != own_preset)
         self._drawings.setChecked(drawings)
+        for widget in self._for_images:
+            widget.setVisible(not entry.run.data.space)
         self._drawings_row.mark_pending(drawings != own_drawings)
         shown, snapshot = entry.next_settings, self.state.runs.snapshot
         about_rate = _rate_now(snapshot)

@@ -10,7 +10,7 @@ from cneural.study.validation import why_validation_leads
 
 from ..state import Entry, State
 from ..theme import theme
-from ..widgets.basics import STRETCH, card, column, label, row, show_text, toggle
+from ..widgets.basics import STRETCH, card, column, holder, label, row, show_text, toggle
 from ..widgets.choosers import Segments
 from ..widgets.legend import Key, Legend
 from ..widgets.plot import Note, Plot
@@ -23,9 +23,11 @@ RANGE_INTERVAL = 0.5  # seconds between looks at whether the y axes should move
 
 
 class CurvesPanel(Panel):
+    outlasts_painting = True
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        tip = "How wrong the network is on one image, on average. Lower is better."
+        tip = "How wrong the network is on one example, on average. Lower is better."
         self.loss, self.other_loss = (
             Plot(name, tip, lambda x, y: f"loss {y:.4g} at {self._when(x)}")
             for name in ("Loss", "Other loss")
@@ -33,7 +35,7 @@ class CurvesPanel(Panel):
         self.other_loss.hide()
         self.accuracy = Plot(
             "Accuracy",
-            "The share of images that the network reads correctly.",
+            "The share of the examples that the network reads correctly.",
             lambda x, y: f"{y:.2f}% at {self._when(x)}",
         )
         for plot in (self.loss, self.other_loss, self.accuracy):
@@ -57,7 +59,8 @@ class CurvesPanel(Panel):
         right = column(
             row(label("Accuracy", "title"), STRETCH, self.along), self.accuracy, spacing=0
         )
-        self._plots = row((left, 1), (right, 1))
+        self._right = holder(right)
+        self._plots = row((left, 1), (self._right, 1))
         self.set_content(column(card((self._plots, 1), self.legend, self.footnote, spacing=2)))
         self.accuracy.resized.connect(self.refresh_soon)
 
@@ -81,7 +84,9 @@ class CurvesPanel(Panel):
         if rewound := self.state.runs.rewound:
             notes.append(Note("", getattr(rewound, along), colour=theme().text))
         kinds, left_out = self._kinds_of_loss(entry)
-        plotted = {self.accuracy: self._curves}
+        with_classes = {id: c for id, c in self._curves.items() if c.look.runs[0].data.class_names}
+        self._right.setVisible(bool(with_classes or entry.run.data.class_names))
+        plotted = {self.accuracy: with_classes}
         plotted |= dict(zip((self.loss, self.other_loss), kinds, strict=False))
         for plot, curves in plotted.items():
             is_loss = plot is not self.accuracy
@@ -131,7 +136,7 @@ class CurvesPanel(Panel):
                 continue
             run = next((each.look.runs[0] for each in curves.values()), entry.run)
             plot.label_axes(along, loss_name(run).replace(", ", ",\n"))
-        self.legend.show_keys(self.accuracy.keys)
+        self.legend.show_keys(_keys(self._curves))
 
         said = []
         if left_out:

@@ -79,7 +79,8 @@ class LayerRow(Drawn):
                 painter.drawLines([QLineF(x, middle, theirs, y) for x in unit_places(tier)])
         painter.setPen(QColor(theme().card))
         painter.setBrush(QColor(theme().accent if tier.edits else theme().muted))
-        half = 4.2 if self._neighbours[0] else 9  # the input is one large picture
+        is_picture = tier.is_convolutional and not self._neighbours[0]
+        half = 9 if is_picture else 4.2
         for x in unit_places(tier):
             if tier.is_convolutional:
                 painter.drawRect(QRectF(x - half, middle - half, 2 * half, 2 * half))

@@ -26,6 +26,8 @@ class Panel(QWidget):
 
     interval = 0.0  # the least seconds between refreshes that are due only to training
     needs: Literal["run", "image", "data"] = "run"
+    is_for: Literal["any data", "classes", "images"] = "any data"
+    outlasts_painting = False  # otherwise new points make it forget, as another run does
 
     def __init__(self, state: State) -> None:
         super().__init__()
@@ -105,9 +107,15 @@ class Panel(QWidget):
         if event.type() == QEvent.Type.StyleChange:
             self.refresh_soon()
 
-    def _present_owner(self) -> tuple[int, bool] | None:
+    def _present_owner(self) -> object:
         entry = self.state.runs.selected
-        return (entry.id, entry.data is not None) if entry else None
+        if not entry:
+            return None
+        return (
+            entry.id,
+            entry.data is not None,
+            self.outlasts_painting or entry.run.data.fingerprint,
+        )
 
     def _follow_user(self) -> None:
         self._check_owner()
@@ -143,10 +151,14 @@ class Panel(QWidget):
     def _lack(self, entry: Entry | None) -> str:
         if not entry:
             return "Nothing to show yet. Open data or a saved run from the File menu."
+        if self.is_for == "images" and entry.run.data.space:
+            return "This view is for images. For points, the plane on the right shows it all."
+        if self.is_for == "classes" and not entry.run.data.class_names:
+            return "A fitted curve has no classes to mistake. The plane shows how far it misses."
         if self.needs == "data" and not entry.data:
             return f"This needs the run's data, {entry.run.data.name}. Choose File > Open data."
         if self.needs == "data" and not entry.splits.count(entry.splits.held_out):
-            return "This run learned from every image, so none is left to judge it on."
+            return "This run learned from all its data, so none is left to judge it on."
         if self.needs == "image" and not self.state.focus.sample:
             return "Draw on the pad, or open this run's data, to have an image to follow."
         return ""

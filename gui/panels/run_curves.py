@@ -65,7 +65,8 @@ def curves_of(look: CurveStyle, earlier: Curves | None) -> Curves:
         parts |= _in_two_pieces(parts["training"], run, look.along, with_tip)
         curves = _curves(look, parts, earlier if is_alike else None)
     _mark_best(curves.loss, np.argmin, earlier.loss if earlier else {})
-    _mark_best(curves.accuracy, np.argmax, earlier.accuracy if earlier else {})
+    if look.runs[0].data.class_names:
+        _mark_best(curves.accuracy, np.argmax, earlier.accuracy if earlier else {})
     return curves
 
 
@@ -162,6 +163,8 @@ def change_marks(run: Run, along: str, x_end: float) -> list[Note]:
         text = f"rate {change.learning_rate:g}"
         if is_only_longer:
             text = f"to end at {change.epochs}"
+        if change.painted:
+            text = "painted"
         rate, epochs = change.learning_rate, change.epochs
         if marks and x - marks[-1].x < 0.04 * x_end:
             x = marks.pop().x

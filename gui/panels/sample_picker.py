@@ -14,9 +14,9 @@ from ..widgets.gallery import Gallery
 from .panel import Panel
 
 SOURCES: dict[Source, str] = {
-    "training": "Training image",
-    "validation": "Validation image",
-    "test": "Test image",
+    "training": "Training {}",
+    "validation": "Validation {}",
+    "test": "Test {}",
     "pad": "Pad's drawing",
 }
 
@@ -27,6 +27,8 @@ class SamplePicker(Panel):
     def __init__(self, state: State, offers_dropout: bool = False) -> None:
         super().__init__(state)
         self._offers_dropout = offers_dropout
+        self._sources: list[Source] = ["pad"]
+        self._is = label("", "muted")
         self._thumbnail = Gallery("Sample", "The image being worked on.", 28, clickable=False)
         self._thumbnail.setFixedSize(32, 32)
         self._part = Choice("Sample source", "Where the image comes from.")
@@ -41,7 +43,7 @@ class SamplePicker(Panel):
             self._thumbnail,
             self._part,
             self._position,
-            label("is a", "muted"),
+            self._is,
             self._label,
         )
         tip = "Silence neurons at random, as one training step would. Reading never does."
@@ -62,10 +64,14 @@ class SamplePicker(Panel):
             return
         self._thumbnail.show_images([sample.image])
         if not self._part.view().isVisible():
-            sources = [source for source in SOURCES if self._count(source)]
-            self._part.offer(map(SOURCES.__getitem__, sources), sources.index(sample.part))
+            self._sources = [source for source in SOURCES if self._count(source)]
+            titles = (SOURCES[source].format(entry.run.data.noun) for source in self._sources)
+            self._part.offer(titles, self._sources.index(sample.part))
+        names = entry.run.data.class_names
+        self._is.setText("is" if entry.run.data.space and names else "is a" if names else "has y")
+        self._worst.setVisible(bool(names))
         if not self._label.view().isVisible():
-            self._label.offer(entry.run.data.class_names, sample.label)
+            self._label.offer(names or [f"{sample.label:.3g}"], int(sample.label) if names else 0)
         self._label.setEnabled(sample.part == "pad")
         self._position.setVisible(sample.part != "pad")
         with QSignalBlocker(self._position):
@@ -76,12 +82,12 @@ class SamplePicker(Panel):
 
     @property
     def _source(self) -> Source:
-        return next((s for s, text in SOURCES.items() if text == self._part.currentText()), "pad")
+        return self._sources[max(0, self._part.currentIndex())]
 
     def _count(self, source: Source) -> int:
         entry = self.state.runs.selected
         if source == "pad":
-            return 1
+            return int(not (entry and entry.run.data.space))
         return entry.splits.count(source) if entry and entry.data else 0
 
     def _pick(self) -> None:
@@ -97,7 +103,7 @@ class SamplePicker(Panel):
         self.state.focus.pick(source, random.randrange(max(1, self._count(source))))
 
     def find_worst(self) -> None:
-        if entry := self.state.runs.selected:
+        if (entry := self.state.runs.selected) and entry.run.data.class_names:
             network, this_click = self.state.runs.snapshot.network, object()
             self.compute(this_click, lambda: evaluate(network, entry.held_out), self._pick_worst)
 

@@ -6,7 +6,7 @@ from time import perf_counter
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar
 
-from cneural.runs.accuracy import accuracy_text
+from cneural.runs.accuracy import score_text
 from cneural.runs.describing import early_stop
 from cneural.runs.run import Run
 
@@ -60,7 +60,7 @@ class StatusPanel(Panel):
             if not run.is_wrapped:
                 seconds = run.latest.seconds
                 parts.append(f"took {seconds:.1f} s" if seconds >= 0.1 else "took under 0.1 s")
-            parts.append(f"test accuracy {accuracy_text(run.test)}")
+            parts.append(f"test {run.test.measure} {score_text(run.test, run.data.noun)}")
             if run.latest.stopped_early:
                 parts.append(early_stop(run))
         elif run.diverged or not run.made_by:
@@ -68,7 +68,8 @@ class StatusPanel(Panel):
         if run.made_by:
             parts.append(f"trained by {run.made_by}")
         if not run.test and run.epochs and (held := run.epochs[-1].validation):
-            parts.append(f"validation {accuracy_text(held)}")
+            part = "validation" if run.data.class_names else "validation loss"
+            parts.append(f"{part} {score_text(held, run.data.noun)}")
         self.text.setText("  ·  ".join(parts))
 
     def _speed(self, run: Run) -> list[str]:
@@ -79,7 +80,7 @@ class StatusPanel(Panel):
         speed = (seen - seen_then) / (now - then)
         left = (run.settings.epochs * run.latest.epoch_size - seen) / speed
         time = f"{left:.0f} s" if left < 100 else f"{left / 60:,.0f} min"
-        return [f"{float(f'{speed:.3g}'):,.0f} images a second", f"{time} left"]
+        return [f"{float(f'{speed:.3g}'):,.0f} {run.data.noun}s a second", f"{time} left"]
 
     def _tell(self, news: str) -> None:
         self._share_room(news)

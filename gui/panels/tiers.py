@@ -49,9 +49,13 @@ def tiers_of(settings: Settings, data: DataInfo) -> list[Tier]:
     image, plans = preparation_for(settings, data), plan_layers(settings, data)
     size = f"{image.width} × {image.height} {'in colour' if image.colour else 'pixels'}"
     tip = "The input: the numbers of each pixel."
+    if data.space:
+        size, tip = _some(data.width, "number"), "The input: where a point lies."
     if start := int(isinstance(plans[0].layer, Patches)):
         tip, size = f"The input, of {size}, is cut into patches.", f"in {plans[0].shape[1]} patches"
-    tiers = [Tier("input layer", "Input", size, tip, 1, is_convolutional=True)]
+    tiers = [
+        Tier("input layer", "Input", size, tip, data.width if data.space else 1, not data.space)
+    ]
     groups = _groups(items_of(settings.layers)[start:])
     for first, length, times in repeats(tuple(write(as_layers(group)) for group in groups)):
         unit = [item for group in groups[first : first + length] for item in group]

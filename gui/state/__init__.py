@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from ..jobs import Jobs
 from .autosave import Autosave
+from .brush import Brush
 from .controller import RunController
 from .datasets import Datasets
 from .entry import Entry
@@ -35,6 +36,7 @@ class State:
         self.runs = Runs()
         self.focus = Focus(self.runs)
         self.player = Player(self.runs, self.notices)
+        self.brush = Brush(self.runs, self.player, self.notices)
         self.memory = Memory(self.runs, self.player, self.jobs, self.notices)
         self.autosave = Autosave(self.runs, self.player, self.notices)
         self.restorer = Restorer(self.runs, self.player, self.autosave, self.jobs, self.notices)

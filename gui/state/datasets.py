@@ -78,6 +78,8 @@ class Datasets(QObject):
             return Recipe()
         if selected.uses(data.info):
             return selected.recipe
+        if data.space:
+            return Recipe(preset_for(data.info))
         is_tied_to_its_data = data_for(selected.recipe.preset) != data_for(None)
         return Recipe() if is_tied_to_its_data else selected.recipe.for_other_data()
 

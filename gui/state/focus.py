@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from cneural.arrays import Pixels
+from cneural.arrays import Examples, Pixels
 from cneural.handwriting.characters.digits import Digit, Rows
 from cneural.kinds.dropout import with_dropout_drawn
 from cneural.nn.network import Network
@@ -27,11 +27,11 @@ Source = Part | Literal["pad"]
 class Sample:
     part: Source
     position: int  # within its part
-    image: Pixels
-    label: int
+    image: Examples
+    label: float  # a class's number, or the number to fit
 
     @property
-    def key(self) -> tuple[bytes, int]:
+    def key(self) -> tuple[bytes, float]:
         """Equal for samples that would give the same numbers."""
         return self.image.tobytes(), self.label
 
@@ -44,6 +44,7 @@ def _with_dropout(network: Network, draw: int) -> Network:
 class Focus(QObject):
     changed = Signal()
     sent_to_pad = Signal(object)
+    neuron_pointed = Signal()
     tab_wanted = Signal(str)
     step_wanted = Signal(int)  # of Backprop, by its number on screen
     cell_wanted = Signal(object)  # whose arithmetic Backprop should show
@@ -54,6 +55,7 @@ class Focus(QObject):
         self.rows: Rows = []  # what is on the pad, as the network gets it
         self.chosen = 0  # of those digits, in reading order
         self._neuron: Neuron | None = None
+        self.pointed_neuron: Neuron | None = None  # among the tiles, for the plane to show
         self.backprop_step = 1  # the one on screen
         self.dropout_draw = 0  # which random draw of dropout is being studied, if not 0
         self._drawing_label: int | None = None  # None: whatever the network reads it as
@@ -97,7 +99,7 @@ class Focus(QObject):
         part = self._part if entry.splits.count(self._part) else "training"
         position = min(self._position, entry.splits.count(part) - 1)
         one = entry.splits.take(part, slice(position, position + 1))
-        return Sample(part, position, one.images[0], int(one.labels[0]))
+        return Sample(part, position, one.images[0], one.labels[0].item())
 
     def set_aside(self) -> Callable[[], None]:
         """Gives the way back to the image and the neuron that are being studied now."""
@@ -141,9 +143,13 @@ class Focus(QObject):
     def pick_held_out(self, index: int, to_pad: bool = False) -> None:
         assert self._runs.selected
         splits = self._runs.selected.splits
-        if to_pad:
+        if to_pad and not splits.data.space:
             self.sent_to_pad.emit(splits.take(splits.held_out, np.array([index])).images[0])
         self.pick(splits.held_out, index)
+
+    def point_at_neuron(self, neuron: Neuron | None) -> None:
+        self.pointed_neuron = neuron
+        self.neuron_pointed.emit()
 
     def pick_neuron(self, neuron: Neuron | None) -> None:
         self._neuron = neuron

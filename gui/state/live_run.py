@@ -80,7 +80,12 @@ class LiveRun(QObject):
             self.beginning.emit(report, data)
             self.entry = self._runs.add(Entry(self._name, run, data, Recipe.of(run)))
         # Each report brings its own copy of the start, which panels would take for news.
-        self._runs.record(self.entry.id, replace(run, start=self.entry.run.start), report.snapshots)
+        self._runs.record(
+            self.entry.id,
+            self.entry.data,
+            replace(run, start=self.entry.run.start),
+            report.snapshots,
+        )
         self.reported.emit(report)
         if run.diverged:
             self._notices.problem.emit(divergence(run))

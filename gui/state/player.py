@@ -2,9 +2,11 @@
 
 from PySide6.QtCore import QObject, Signal
 
+from cneural.datasets import Dataset
 from cneural.runs.describing import divergence
 from cneural.runs.record import AlreadyPassed
 from cneural.runs.snapshot import Snapshot
+from cneural.training.painting import repainted
 
 from ..worker import Goal, Report, Worker
 from .entry import Entry
@@ -68,6 +70,16 @@ class Player(QObject):
             self.too_late.emit(entry, epochs)
         self._runs.changed.emit()
 
+    def repaint(self, entry: Entry, data: Dataset) -> None:
+        """Give the run other points. If it had ended it trains on, but if paused it stays so."""
+        goes_on = entry.ended or (self.playing and entry is self.active)
+        if entry is self.active:
+            self.worker.repaint(data)
+        else:
+            self._runs.record(entry.id, data, repainted(entry.run, data), [])
+        if goes_on:
+            self.train(entry)
+
     def pause(self) -> None:
         self.playing = False
         self.worker.rest()
@@ -83,7 +95,7 @@ class Player(QObject):
     def take_report(self, report: Report) -> None:
         self._answered = report.commands_done
         self._before_step = (report.run_id, report.before_step) if report.before_step else None
-        entry = self._runs.record(report.run_id, report.run, report.snapshots)
+        entry = self._runs.record(report.run_id, report.data, report.run, report.snapshots)
         self.worker.screen_is_ready()
         if entry and report.just_diverged:
             self._notices.problem.emit(f"“{entry.name}”: {divergence(report.run)}")

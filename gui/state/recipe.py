@@ -10,7 +10,7 @@ from cneural.datasets import DataInfo, Split
 from cneural.handwriting.drawings import drawings_to_train_on, prepare_drawings, with_drawings
 from cneural.runs.architecture import preparation_for
 from cneural.runs.describing import listing
-from cneural.runs.presets import DEFAULT_PRESET, FROM_THE_DATA, PRESETS, choose_settings
+from cneural.runs.presets import DEFAULT_PRESET, FROM_THE_DATA, PRESETS, choose_settings, is_offered
 from cneural.runs.run import Run
 from cneural.runs.settings import SHORTHAND, Settings, differences
 
@@ -29,8 +29,8 @@ class Recipe:
         """The nearest preset, with the changes that give this run's settings."""
         changed = {
             name: differences(cls(name).settings(run.data), run.settings)
-            for name, preset in PRESETS.items()
-            if not preset.own_data or preset.own_data == run.data.source
+            for name in PRESETS
+            if is_offered(name, run.data)
         }
         nearest = min(changed, key=lambda preset: len(changed[preset]))
         recipe = cls(nearest, inherited_drawings=run.drawings)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import count
 
 from PySide6.QtCore import QObject, Signal
@@ -12,6 +13,7 @@ from cneural.datasets import DataInfo, Dataset
 from cneural.runs.history import History, SavedTimeline
 from cneural.runs.run import Run
 from cneural.runs.snapshot import Snapshot
+from cneural.training.painting import with_epoch_size
 from cneural.training.references import with_references
 
 from .entry import Entry
@@ -121,9 +123,17 @@ class Runs(QObject):
             entry.visible = entry in entries
         self.changed.emit()
 
-    def record(self, run_id: int, run: Run, snapshots: list[Snapshot]) -> Entry | None:
+    def record(
+        self, run_id: int, data: Dataset | None, run: Run, snapshots: list[Snapshot]
+    ) -> Entry | None:
         """Take in what training has done, unless the run has been deleted meanwhile."""
         if entry := self.with_id(run_id):
+            if is_repainted := run.data.fingerprint != entry.run.data.fingerprint:
+                entry.data, entry.saved_at = data, None
+                vars(entry).pop("splits", None)
+                self.history.change_each(
+                    run_id, partial(with_epoch_size, size=run.latest.epoch_size)
+                )
             has_new_settings, entry.run = run.settings != entry.run.settings, run
             for snapshot in snapshots:
                 self.history.add(run_id, snapshot)
@@ -131,7 +141,7 @@ class Runs(QObject):
                 self.history.forget(run_id, after=run.latest.seen)
                 if entry is self.selected and self.snapshot.seen > run.latest.seen:
                     self.rewound = None
-            (self.changed if has_new_settings else self.progressed).emit()
+            (self.changed if has_new_settings or is_repainted else self.progressed).emit()
         return entry
 
     def loaded_data(self, wanted: DataInfo) -> Dataset | None:

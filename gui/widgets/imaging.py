@@ -6,7 +6,8 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QLinearGradient, QPainter
 
-from cneural.arrays import Floats, Pixels
+from cneural.arrays import Examples, Floats, Pixels
+from cneural.datasets.point_space import REACH
 from cneural.runs.tiles import in_colour
 
 from ..theme import GAP, LEVELS, colour_table, theme
@@ -18,8 +19,10 @@ IN_COLOUR = (
 )
 
 
-def to_qimage(pixels: Pixels) -> QImage:
-    """An image in grey or in colour."""
+def to_qimage(pixels: Examples) -> QImage:
+    """An image in grey or in colour, or a point as a dot on a small plane."""
+    if pixels.ndim == 1:
+        pixels = _dot_at(*pixels.tolist())
     form = QImage.Format
     return _image(pixels, form.Format_RGB888 if pixels.ndim == 3 else form.Format_Grayscale8)
 
@@ -42,6 +45,14 @@ def sheet_image(tiles: Floats, limit: float, columns: int, gap: int) -> QImage:
     image = _image(sheet, QImage.Format.Format_Indexed8)
     image.setColorTable(colour_table(theme().diverging))
     return image
+
+
+def _dot_at(across: float, up: float = 0) -> Pixels:
+    places = np.linspace(-REACH, REACH, 41)
+    distances = np.hypot(places - across, places[::-1, None] - up)
+    plane: Pixels = (255 * (3.5 - 6 * distances)).clip(0, 255).astype(np.uint8)
+    plane[20], plane[:, 20] = plane[20].clip(90), plane[:, 20].clip(90)  # the axes
+    return plane
 
 
 def _sheet(tiles: Floats | Pixels, columns: int, gap: int, between: int) -> Pixels:

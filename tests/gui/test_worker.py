@@ -83,11 +83,17 @@ def test_a_run_that_is_set_aside_keeps_all_that_it_had_learned(state, add, rest)
 def test_a_report_from_before_the_latest_command_does_not_stop_play(state, add):
     entry, player = add(epochs=10_000), state.player
     player.train(entry)
-    player.take_report(Report(entry.id, entry.run, [], player.worker.commands_sent - 1, busy=False))
+    player.take_report(
+        Report(entry.id, entry.data, entry.run, [], player.worker.commands_sent - 1, busy=False)
+    )
     assert player.playing
-    player.take_report(Report(add().id, entry.run, [], player.worker.commands_sent, busy=False))
+    player.take_report(
+        Report(add().id, entry.data, entry.run, [], player.worker.commands_sent, busy=False)
+    )
     assert player.playing
-    player.take_report(Report(entry.id, entry.run, [], player.worker.commands_sent, busy=False))
+    player.take_report(
+        Report(entry.id, entry.data, entry.run, [], player.worker.commands_sent, busy=False)
+    )
     assert not player.playing
 
 

@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from cneural.arrays import Pixels
+from cneural.arrays import Pixels, as_inputs
 from cneural.runs.describing import epoch_text
-from cneural.runs.prediction import outputs
 from cneural.runs.snapshot import Snapshot
 
 from ...panels.panel import Panel
@@ -40,14 +39,14 @@ class MomentPanel(Panel):
     def refresh(self, entry: Entry) -> None:
         runs, text = self.state.runs, ""
         if self._is_learned:
-            text = "Nothing left to learn from this image. Try"
+            text = f"Nothing left to learn from this {entry.run.data.noun}. Try"
         elif runs.rewound:
             text = f"As it was at {epoch_text(runs.rewound.epoch)}"
         elif self.state.player.playing:
             text = "Pause to hold the numbers still"
         self.message.setText(text)
         self._earlier.setVisible(self._is_learned and runs.snapshot.seen > entry.run.start.seen)
-        self._mistake.setVisible(self._is_learned and entry.data is not None)
+        self._mistake.setVisible(self._is_learned and bool(entry.data and entry.data.class_names))
         self._now.setVisible(runs.rewound is not None and not self._is_learned)
 
     def _go_back(self) -> None:
@@ -60,13 +59,13 @@ class MomentPanel(Panel):
 
     def _rewind(self, snapshot: Snapshot) -> None:
         if sample := self.state.focus.sample:
-            self.state.focus.label_drawing(sample.label)  # the younger network may misread it
+            self.state.focus.label_drawing(int(sample.label))  # the younger network may misread it
         self.state.runs.rewind(snapshot)
 
 
-def _still_learning(past: list[Snapshot], image: Pixels, label: int) -> Snapshot:
+def _still_learning(past: list[Snapshot], image: Pixels, label: float) -> Snapshot:
     def miss(snapshot: Snapshot) -> float:
         y = snapshot.network.targets(np.array([label]))
-        return float(np.abs(outputs(snapshot.network, image[None]).T - y).max())
+        return float(np.abs(snapshot.network.trace(as_inputs(image[None])).outputs - y).max())
 
     return next((each for each in reversed(past) if miss(each) > STILL_LEARNING), past[0])

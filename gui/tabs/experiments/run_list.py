@@ -82,7 +82,12 @@ class RunListPanel(Panel):
                 best = best_epoch(each.run)
                 item.setText(BEST, _best_text(each.run, *best) if best else "")
                 final = final_score(each.run)
-                item.setToolTip(RESULT, accuracy_text(final[1], final[0]) if final else "")
+                item.setToolTip(
+                    RESULT,
+                    accuracy_text(final[1], final[0], entry.run.data.noun)
+                    if final and entry.run.data.class_names
+                    else "",
+                )
                 item.setText(RESULT, self._result(each))
         self.picks.emit(len(self.picked()))
 
@@ -131,6 +136,8 @@ class RunListPanel(Panel):
         run = entry.run
         if final := final_score(run):
             part, score = final
+            if score.measure == "loss":
+                return f"{part} loss {score.loss:.3g}"
             count = f" of {score.images}" if score.images < FEW_IMAGES else ""
             return f"{percent(score.accuracy, score.images)}{count} {part}"
         if entry in self.state.player.queue:

@@ -25,11 +25,16 @@ class SweepResultPanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._images = 0  # the most validation images of any run
+        self._is_accuracy = True  # and not the loss of a fitted curve
         tip = (
-            "A dot is one run's accuracy on validation images. With several seeds the line is "
+            "A dot is one run's score on the validation data. With several seeds the line is "
             "their mean, and the band is their range: a difference smaller than that may be luck."
         )
-        self.plot = Plot("Accuracy by value", tip, lambda _, y: percent(y / 100, self._images))
+        self.plot = Plot(
+            "Accuracy by value",
+            tip,
+            lambda _, y: percent(y / 100, self._images) if self._is_accuracy else f"{y:.3g}",
+        )
         self.plot.setMinimumHeight(125)
         self.plot.padding = 0.08  # room for a dot at 100%
         self._hint = label("Sweep a few values below to see which learns best.", "muted", wrap=True)
@@ -54,11 +59,10 @@ class SweepResultPanel(Panel):
         if SPECS[name].kind in (int, float):
             values.sort()
 
-        series, summary = {}, []
+        series, summary, data = {}, [], entries[0].run.data
+        self._is_accuracy = bool(data.class_names)
         for x, value in enumerate(values):
-            scores = {
-                each: 100 * results[each].accuracy for each in by_value[value] if each in results
-            }
+            scores = {each: _height(results[each]) for each in by_value[value] if each in results}
             for each, y in scores.items():
                 ink, point = theme().of_series(each.colour), np.array([[x], [y]])
                 series[each.id] = Series(each.name, point[0], point[1], ink, None, "o", 10, layer=1)
@@ -71,18 +75,26 @@ class SweepResultPanel(Panel):
         shows_rates = name != "learning_rate" and len(rates) > 1
         ticks = [_tick(value, by_value[value], shows_rates) for value in values]
         self.plot.axes["bottom"].set_categories(ticks)
-        self.plot.label_axes(_axis_name(name, entries), "validation (%)")
+        self.plot.label_axes(
+            _axis_name(name, entries), "validation (%)" if self._is_accuracy else "validation loss"
+        )
         self._images = max(score.images for score in results.values())
-        self.plot.subtitle = _best_of(list(results.values()))
+        self.plot.subtitle = _best_of(list(results.values()), data.noun)
         self._basis.setText(self.plot.subtitle)
-        margin = max(0.2, 0.15 * (highest.max() - lowest.min()))
+        margin = max(0.2 if self._is_accuracy else 0.002, 0.15 * (highest.max() - lowest.min()))
         ys_shown = (max(0, lowest.min() - margin), min(100, highest.max() + margin))
         self.plot.set_home((-0.4, len(values) - 0.6), ys_shown)
 
 
-def _best_of(scores: list[Score]) -> str:
+def _height(score: Score) -> float:
+    return 100 * score.accuracy if score.measure == "accuracy" else score.loss
+
+
+def _best_of(scores: list[Score], noun: str) -> str:
+    if scores[0].measure == "loss":
+        return f"lowest: {min(score.loss for score in scores):.3g}"
     best = max(scores, key=lambda score: score.accuracy)
-    return f"highest: {accuracy_text(best, 'validation')}"
+    return f"highest: {accuracy_text(best, 'validation', noun)}"
 
 
 def _axis_name(name: str, entries: list[Entry]) -> str:

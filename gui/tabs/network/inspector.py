@@ -8,9 +8,9 @@ from cneural.explain.quantities import Cell
 from cneural.kinds import loss_kind
 from cneural.nn.network import Network
 from cneural.runs.accuracy import percent
-from cneural.runs.prediction import predict
+from cneural.runs.prediction import outputs, predict
 from cneural.runs.tiles import tile_shape
-from cneural.study.forward_pass import ForwardPass
+from cneural.study.forward_pass import ForwardPass, output_names
 from cneural.study.neurons import Neuron, NeuronProfile, ablate, profile_neuron
 from cneural.training.scoring import score
 
@@ -101,20 +101,26 @@ class Inspector(Panel):
         if not (neuron and entry.data and entry.splits.count(entry.splits.held_out)):
             return
         off, part = frozenset(self._off), entry.splits.held_out
+        names = entry.run.data.class_names
         searched = SEARCHED_WHILE_TRAINING if self.state.player.playing else SEARCHED
 
         def work() -> tuple[NeuronProfile, list[str]]:
             split = entry.held_out
             scores = (score(each, split) for each in (whole, ablate(whole, off)) if off)
-            accuracies = [percent(each.accuracy, each.images) for each in scores]
+            accuracies = [
+                percent(each.accuracy, each.images) if names else f"{each.loss:.3g}"
+                for each in scores
+            ]
             return profile_neuron(whole, neuron, split.images[:searched], FAVOURITES), accuracies
 
         def show(studied: tuple[NeuronProfile, list[str]]) -> None:
             self._profile, accuracies = studied
             self.top_images.show_images(self._profile.patches)
-            self.votes.show_values(entry.run.data.class_names, self._profile.votes)
+            self.votes.show_values(output_names(whole, names), self._profile.votes)
             change = " → ".join(accuracies)
-            self._accuracies = f";  {part} accuracy {change}" if change else ""
+            self._accuracies = (
+                f";  {part} {'accuracy' if names else 'loss'} {change}" if change else ""
+            )
             self._show_effect()
 
         self.compute((whole, neuron, off, searched), work, show)
@@ -138,6 +144,7 @@ class Inspector(Panel):
         picture = inputs.shape[1:] or (
             tile_shape(image.network, image.image.shape) if layer == 1 else None
         )
+        picture = None if image.is_point else picture
         self.weights.show_values(w.reshape(-1, 1), picture)
         self.products.show_values((w * inputs.ravel()).reshape(-1, 1), picture)
         who = f"Layer {layer}, {stage.place_name(cell)}"
@@ -186,5 +193,7 @@ def _heading(text: str) -> QLabel:
 
 
 def _answer(network: Network, image: Pixels, names: tuple[str, ...]) -> str:
+    if not names:
+        return brief(float(outputs(network, image[None])[0, 0]))
     answer = predict(network, image[None], names)[0]
     return f"{answer.label} ({loss_kind(network).show(answer.confidence)})"

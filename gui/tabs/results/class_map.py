@@ -33,6 +33,7 @@ class Mapped:
 
 
 class ClassMapPanel(Panel):
+    is_for = "images"
     needs = "data"
 
     def __init__(self, state: State) -> None:

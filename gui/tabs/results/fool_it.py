@@ -35,6 +35,7 @@ class Request:
 
 
 class FoolPanel(Panel):
+    is_for = "images"
     interval = 0.25
     target_changed = Signal()
 

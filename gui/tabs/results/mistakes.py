@@ -13,6 +13,7 @@ from .confusion import ConfusionMatrix
 
 
 class ResultsPanel(Panel):
+    is_for = "classes"
     interval = 0.8
     needs = "data"
 
@@ -43,7 +44,9 @@ class ResultsPanel(Panel):
         def show(results: Results) -> None:
             self._results = results
             self.matrix.show_results(results, entry.run.data.class_names)
-            self.matrix.subtitle = accuracy_text(results.score, entry.splits.held_out)
+            self.matrix.subtitle = accuracy_text(
+                results.score, entry.splits.held_out, entry.run.data.noun
+            )
             self.score.setText(self.matrix.subtitle)
             self._filter(self.matrix.cell)
 
@@ -69,7 +72,11 @@ class ResultsPanel(Panel):
         self.matrix.update()
         self._all.setVisible(cell is not None)
         positions = results.in_cell(*cell) if cell else results.mistakes()
-        what = f"images of {names[cell[0]]} read as {names[cell[1]]}" if cell else "mistakes"
+        what = (
+            f"{entry.run.data.noun}s of {names[cell[0]]} read as {names[cell[1]]}"
+            if cell
+            else "mistakes"
+        )
         self._title.setText(f"{len(positions):,} {what}, the most confident first")
         self._positions, kind = positions, loss_kind(entry.run.network)
 

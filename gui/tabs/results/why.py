@@ -31,6 +31,7 @@ def why_view(state: State) -> QWidget:
 
 
 class WhyPanel(Panel):
+    is_for = "images"
     interval = 0.25
     needs = "image"
 

@@ -11,12 +11,16 @@ from .weights import WeightsPanel
 
 
 class LowerCard(QStackedWidget):
-    """The weights, which give way to the batch while there is a single step to look at."""
+    """The weights, which give way to the batch while there is a single step to look at.
+
+    Points have no pictures in their weights, so each neuron's response takes the place of both.
+    """
 
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
         self._batch: BatchPanel | None = None  # made when first needed, for a quick launch
+        self._responses: QWidget | None = None
         self._is_dismissed = False
         self.addWidget(WeightsPanel(state))
         state.player.stepped.connect(self._recall)
@@ -32,12 +36,20 @@ class LowerCard(QStackedWidget):
 
     def _choose(self) -> None:
         runs = self._state.runs
+        if runs.selected and runs.selected.run.data.space:
+            from .responses import ResponsesPanel
+
+            if not self._responses:
+                self._responses = ResponsesPanel(self._state)
+                self.addWidget(self._responses)
+            self.setCurrentWidget(self._responses)
+            return
         has_step = runs.selected and self._state.player.before_step(runs.selected)
         is_wanted = bool(has_step and not runs.rewound and not self._is_dismissed)
         if is_wanted and not self._batch:
             self._batch = BatchPanel(self._state, self._dismiss)
             self.addWidget(self._batch)
-        self.setCurrentIndex(is_wanted)
+        self.setCurrentIndex(self.indexOf(self._batch) if is_wanted and self._batch else 0)
 
 
 def build(state: State) -> QWidget:

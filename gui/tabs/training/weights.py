@@ -51,7 +51,8 @@ class WeightsPanel(Panel):
         self.set_content(column(card(heading, (tiles, 1), spacing=4)))
 
     def refresh(self, entry: Entry) -> None:
-        data = entry.run.data
+        if (data := entry.run.data).space:
+            return  # the card has yet to catch up
         self.interval = AT_FIRST if entry.run.latest.epoch < 1 else LATER
         picture = tile_shape(entry.run.network, entry.run.preparation.shape)
         network, start = self.state.runs.snapshot.network, entry.run.start.network
