@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..arrays import Floats, as_matrix
+from ..arrays import as_matrix
 from ..errors import CNeuralError
 from ..kinds import layer_numbers
 from ..nn.network import Network
@@ -18,20 +18,18 @@ class Parameter(NamedTuple):
     column: int = 0  # a filter's weights count in reading order
 
 
-def array_number(network: Network, parameter: Parameter) -> int | None:
-    """Which of `network.parameters` holds it, or None if the network has no such parameter."""
-    layers = zip(layer_numbers(network), network.all_layers, strict=True)
-    names = [(number, name) for number, layer in layers for name in layer.learns]
-    if (parameter.layer, parameter.name) not in names:
-        return None
-    found = names.index((parameter.layer, parameter.name))
-    rows, columns = as_matrix(network.parameters[found]).shape
-    return found if 0 <= parameter.row < rows and 0 <= parameter.column < columns else None
+def nearest(network: Network, wanted: Parameter) -> Parameter:
+    """The parameter itself or, if this network does not have it, the closest."""
+    arrays = dict(zip(_addresses(network), network.parameters, strict=True))
+    layer = min(max(wanted.layer, 1), max(arrays)[0])
+    name = wanted.name if (layer, wanted.name) in arrays else "w"
+    rows, columns = as_matrix(arrays[layer, name]).shape
+    row, column = min(max(wanted.row, 0), rows - 1), min(max(wanted.column, 0), columns - 1)
+    return Parameter(layer, name, row, column)
 
 
-def value_of(network: Network, parameter: Parameter, among: list[Floats] | None = None) -> float:
-    """Its value or, given arrays like the network's own such as gradients, its cell of those."""
-    array = (among or network.parameters)[_holder(network, parameter)]
+def value_of(network: Network, parameter: Parameter) -> float:
+    array = network.parameters[_holder(network, parameter)]
     return float(as_matrix(array)[parameter.row, parameter.column])
 
 
@@ -47,9 +45,16 @@ def with_values(network: Network, changes: Mapping[Parameter, float]) -> Network
 
 
 def _holder(network: Network, parameter: Parameter) -> int:
-    if (number := array_number(network, parameter)) is None:
+    """Which of `network.parameters` holds it."""
+    if nearest(network, parameter) != parameter:
         layer, name, row, column = parameter
         raise CNeuralError(
             f"This network has no “{name}” in layer {layer}, row {row}, column {column}."
         )
-    return number
+    return _addresses(network).index((parameter.layer, parameter.name))
+
+
+def _addresses(network: Network) -> list[tuple[int, str]]:
+    """The layer and name of each of `network.parameters`."""
+    layers = zip(layer_numbers(network), network.all_layers, strict=True)
+    return [(number, name) for number, layer in layers for name in layer.learns]

@@ -19,6 +19,7 @@ from ..kinds.kind import Inlet
 from ..nn.layer import Node
 from ..nn.network import Network
 from ..nn.trace import Trace
+from ..runs.parameters import Parameter
 from .output_steps import output_step
 
 QUICK = 1_000_000  # weights, or as much work in filters
@@ -75,6 +76,24 @@ class ForwardPass(NamedArrays):
     def weighted(self, layer: int) -> Stage:
         """The stage that makes the layer's sums."""
         return next(stage for stage in self._by_layer[layer] if "w" in stage.parameters)
+
+    def holder_of(self, parameter: Parameter) -> Stage:
+        return next(s for s in self._by_layer[parameter.layer] if parameter.name in s.parameters)
+
+    def cell_of(self, parameter: Parameter) -> Cell:
+        quantity = self.holder_of(parameter).parameters[parameter.name]
+        place = np.unravel_index(parameter.column, self.shape(quantity)[1:])
+        return quantity.at(parameter.row, *map(int, place))
+
+    def parameter_at(self, cell: Cell) -> Parameter | None:
+        """The parameter whose value, gradient or new value this cell is, if it is one's."""
+        layer, (row, *place) = cell.quantity.layer, cell.at or (0,)
+        for stage in self._by_layer[layer]:
+            for name, own in stage.parameters.items():
+                if cell.quantity in (own, own.gradient, own.new):
+                    column = np.ravel_multi_index((0, *place), self.shape(own))
+                    return Parameter(layer, name, row, int(column))
+        return None
 
     def maker_of(self, quantity: Quantity) -> Stage | None:
         """The stage that shows this array, or its error, in the diagram."""

@@ -48,17 +48,14 @@ class GradientCheck:
         row, column = (int(abs(v).argmax()) for v in (self._trace.delta[-1], self._trace.a[-2]))
         return Parameter(self.layers, "w", row, column)
 
-    def nearest(self, wanted: Parameter) -> Parameter:
-        """The parameter itself or, if this network does not have it, the closest."""
-        layer = min(wanted.layer, self.layers)
-        name = wanted.name if wanted.name in self.names(layer) else "w"
-        rows, columns = self._gradients(layer, name).shape
-        return Parameter(layer, name, min(wanted.row, rows - 1), min(wanted.column, columns - 1))
+    def slope(self, parameter: Parameter) -> float:
+        """The gradient, as backprop has it."""
+        layer, name, row, column = parameter
+        return float(self._gradients(layer, name)[row, column])
 
     def compare(self, parameter: Parameter) -> Comparison:
-        layer, name, row, column = parameter
-        analytic = float(self._gradients(layer, name)[row, column])
-        below, here, above = (self._nudged(parameter, offset) for offset in (-NUDGE, 0, NUDGE))
+        analytic = self.slope(parameter)
+        below, here, above = (self.loss_at(parameter, offset) for offset in (-NUDGE, 0, NUDGE))
         numeric = (above - below) / (2 * NUDGE)
         rounding = 1e-9 * max(1, abs(above))
         verdict: Literal["agrees", "kink", "differs"] = "agrees"
@@ -75,7 +72,7 @@ class GradientCheck:
         layer, name, _, column = parameter
         reach = 2 / max(1, self._input_sizes(layer)[column] if name == "w" else 0)
         offsets = np.linspace(-reach, reach, 61)
-        return offsets, np.array([self._nudged(parameter, offset) for offset in offsets])
+        return offsets, np.array([self.loss_at(parameter, offset) for offset in offsets])
 
     def sample(self, layer: int, rng: np.random.Generator, count: int = 12) -> list[Comparison]:
         """Random parameters of each array in turn. Most have a slope, as a 0 proves little."""
@@ -101,7 +98,7 @@ class GradientCheck:
         return largest.repeat(self._gradients(layer, "w").shape[1] // len(largest))
 
     @np.errstate(all="ignore")
-    def _nudged(self, parameter: Parameter, offset: float) -> float:
+    def loss_at(self, parameter: Parameter, offset: float) -> float:
         """The loss with the parameter moved by `offset`."""
         array, place = self._locate(parameter)
         original = array[place]

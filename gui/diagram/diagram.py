@@ -5,6 +5,7 @@ from collections.abc import Collection
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap
 
+from cneural.arrays import CHANNELS
 from cneural.explain.quantities import Cell
 from cneural.study.forward_pass import ForwardPass
 from cneural.study.neurons import Neuron
@@ -214,6 +215,9 @@ def _describe(scene: Scene, cell: Cell) -> list[str]:
         return [f"input {unit}", value]
     if not layer:
         row, column = place or divmod(unit, image.image.shape[1])
+        if image.image.ndim == 3:
+            levels = zip(CHANNELS, image.image[row, column].tolist(), strict=True)
+            value = ", ".join(f"{name} {brief(level / 255)}" for name, level in levels)
         return [f"pixel in row {row}, column {column}", value]
     maker = image.maker_of(quantity)
     who = maker.place_name(cell) if maker else ""

@@ -22,7 +22,7 @@ from cneural.explain.quantities import (
 
 from ..theme import theme
 from ..widgets.figure import write
-from ..widgets.imaging import brief, grey_image
+from ..widgets.imaging import brief, to_qimage
 from .scene import Scene
 
 PICTURE = 64  # pixels of room for the image, left of the inputs
@@ -95,7 +95,7 @@ def paint_numbers(painter: QPainter, scene: Scene) -> None:
     image, inputs = scene.image, scene.columns[0].grid.box
     picture = QRectF(0, 0, *[PICTURE - 20] * 2)
     picture.moveCenter(QPointF(inputs.left() - PICTURE / 2 - 6, inputs.center().y()))
-    painter.drawImage(picture, grey_image(image.image))
+    painter.drawImage(picture, to_qimage(image.image))
     painter.setPen(QColor(theme().faint))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRect(picture)
@@ -113,8 +113,9 @@ def paint_numbers(painter: QPainter, scene: Scene) -> None:
     painter.setFont(_font(scene))
     _paint_neurons(painter, scene)
     for cell, text, box in numbers_of(scene):
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(theme().card))
+        is_handle = not scene.progress  # outside Backprop it can be dragged, so it looks a field
+        painter.setPen(QColor(theme().faint if is_handle else theme().card))
+        painter.setBrush(QColor(theme().field if is_handle else theme().card))
         painter.drawRoundedRect(box, 4, 4)
         write(painter, box, text, _ink(cell.quantity))
     painter.restore()

@@ -80,6 +80,7 @@ class TransportPanel(Panel):
 
 def _invitation(entry: Entry) -> str:
     if entry.can_go_on:
-        return "Train" if entry.untouched else "Resume"
+        is_just_edited = entry.run.edited and not len(entry.run.curve)
+        return "Train" if entry.untouched or is_just_edited else "Resume"
     is_another = entry.draft or entry.swept_values or entry.run.made_by
     return "Train a new run" if is_another else "Train again"

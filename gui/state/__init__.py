@@ -8,6 +8,7 @@ from .autosave import Autosave
 from .brush import Brush
 from .controller import RunController
 from .datasets import Datasets
+from .editor import Editor
 from .entry import Entry
 from .fine_tuner import FineTuner
 from .focus import Focus
@@ -42,6 +43,7 @@ class State:
         self.restorer = Restorer(self.runs, self.player, self.autosave, self.jobs, self.notices)
         self.controller = RunController(self.runs, self.player, self.jobs, self.notices)
         self.fine_tuner = FineTuner(self.runs, self.controller, self.jobs, self.notices)
+        self.editor = Editor(self.runs, self.player, self.controller, self.notices)
         self.datasets = Datasets(self.runs, self.controller, self.jobs, self.notices)
         self.library = Library(self.runs, self.datasets, self.jobs, self.notices)
         self._live_runs: list[LiveRun] = []

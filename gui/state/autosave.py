@@ -77,7 +77,7 @@ class Autosave(QObject):
 
     def note_as_kept(self, entry: Entry, file_name: str) -> None:
         """This run has come from the folder, and need not be written until it changes."""
-        self._kept[entry.id] = Kept(file_name, _version(entry.run), note_of(entry))
+        self._kept[entry.id] = Kept(file_name, _version(entry), note_of(entry))
 
     def finish(self) -> None:
         self._timer.stop()
@@ -105,7 +105,7 @@ class Autosave(QObject):
         return self._player.playing and entry is self._player.active and not entry.ended
 
     def keep(self, entry: Entry) -> None:
-        kept, version, note = self._kept.get(entry.id), _version(entry.run), note_of(entry)
+        kept, version, note = self._kept.get(entry.id), _version(entry), note_of(entry)
         file_name = kept.file_name if kept else _new_file_name(entry)
         is_run_written = kept and kept.version == version and not kept.has_failed
         complete = None if is_run_written else self._for_keeping(entry)
@@ -140,13 +140,14 @@ class Autosave(QObject):
             self._notices.problem.emit(problem)
 
 
-def _version(run: Run) -> object:
+def _version(entry: Entry) -> object:
     """Differs between any two states of one run that need writing."""
-    return run.latest.seen, run.settings, run.data, run.diverged, run.test
+    run = entry.run
+    return run.latest.seen, entry.revision, run.settings, run.data, run.diverged, run.test
 
 
 def _is_outdated(kept: Kept, entry: Entry) -> bool:
-    return (kept.version, kept.note) != (_version(entry.run), note_of(entry))
+    return (kept.version, kept.note) != (_version(entry), note_of(entry))
 
 
 def _new_file_name(entry: Entry) -> str:

@@ -50,6 +50,7 @@ class Entry:
     path: Path | None = None
     saved_at: int | None = None  # the images it had seen when last saved or opened
     replaceable: bool = False  # a launch or a file gave it, and will give the same one again
+    revision: int = 0  # counts the edits that have changed its weights since it was listed
     parked: Parked | None = None
     id: int = field(default_factory=count(1).__next__)
 
@@ -112,8 +113,7 @@ class Entry:
 
     def uses(self, data: DataInfo) -> bool:
         """Whether these are the run's very images and classes, wherever they were found."""
-        ours = self.run.data
-        return (data.fingerprint, data.class_names) == (ours.fingerprint, ours.class_names)
+        return self.run.has_same_pixels(data) and data.class_names == self.run.data.class_names
 
     @cached_property
     def splits(self) -> DataSplits:

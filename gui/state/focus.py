@@ -14,6 +14,7 @@ from cneural.arrays import Examples, Pixels
 from cneural.handwriting.characters.digits import Digit, Rows
 from cneural.kinds.dropout import with_dropout_drawn
 from cneural.nn.network import Network
+from cneural.runs.parameters import Parameter, nearest
 from cneural.runs.prediction import outputs
 from cneural.study.neurons import Neuron
 from cneural.training.splits import Part
@@ -56,6 +57,7 @@ class Focus(QObject):
         self.chosen = 0  # of those digits, in reading order
         self._neuron: Neuron | None = None
         self.pointed_neuron: Neuron | None = None  # among the tiles, for the plane to show
+        self._parameter: Parameter | None = None
         self.backprop_step = 1  # the one on screen
         self.dropout_draw = 0  # which random draw of dropout is being studied, if not 0
         self._drawing_label: int | None = None  # None: whatever the network reads it as
@@ -85,6 +87,13 @@ class Focus(QObject):
         )
 
     @property
+    def parameter(self) -> Parameter | None:
+        """The weight or bias that is in the user's hands, if the selected network has it."""
+        if not ((wanted := self._parameter) and self._runs.selected):
+            return None
+        return wanted if nearest(self._runs.snapshot.network, wanted) == wanted else None
+
+    @property
     def sample(self) -> Sample | None:
         if not (entry := self._runs.selected):
             return None
@@ -104,9 +113,11 @@ class Focus(QObject):
     def set_aside(self) -> Callable[[], None]:
         """Gives the way back to the image and the neuron that are being studied now."""
         kept = (self._on_pad, self._part, self._position, self._neuron, self.dropout_draw)
+        parameter = self._parameter
 
         def put_back() -> None:
             self._on_pad, self._part, self._position, self._neuron, self.dropout_draw = kept
+            self._parameter = parameter
             self.changed.emit()
 
         return put_back
@@ -152,7 +163,11 @@ class Focus(QObject):
         self.neuron_pointed.emit()
 
     def pick_neuron(self, neuron: Neuron | None) -> None:
-        self._neuron = neuron
+        self._neuron, self._parameter = neuron, None
+        self.changed.emit()
+
+    def pick_parameter(self, parameter: Parameter | None) -> None:
+        self._parameter = parameter
         self.changed.emit()
 
     def _read(self, drawing: Pixels) -> int:

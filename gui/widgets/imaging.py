@@ -27,9 +27,6 @@ def to_qimage(pixels: Examples) -> QImage:
     return _image(pixels, form.Format_RGB888 if pixels.ndim == 3 else form.Format_Grayscale8)
 
 
-grey_image = to_qimage
-
-
 @np.errstate(all="ignore")
 def sheet_image(tiles: Floats, limit: float, columns: int, gap: int) -> QImage:
     """Tiles side by side in rows, on the diverging scale from −limit to limit.

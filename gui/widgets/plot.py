@@ -125,6 +125,10 @@ class Plot(Figure):
                 continue
             self._series[key].fill(series, self._scaled)
 
+    def x_at(self, point: QPointF) -> float:
+        """The place along a linear x axis of a point in the view."""
+        return float(self._box.mapSceneToView(self.view.mapToScene(point.toPoint())).x())
+
     def remark(self, lines: list[str]) -> bool:
         """Write in the lower right corner, and say so; but not if that would cover a line."""
         self._remark.set_lines(lines)

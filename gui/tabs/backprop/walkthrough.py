@@ -1,16 +1,13 @@
 """Backpropagation on one image, a step at a time, with the diagram as its map."""
 
-import math
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
 
 from cneural.explain.quantities import Cell
 from cneural.explain.step import PHASES, Step
 from cneural.study.forward_pass import is_quick_to_study
-from cneural.study.gradient_check import Parameter
 from cneural.study.worked_example import WorkedExample
 
 from ...diagram.diagram import Diagram
@@ -167,13 +164,9 @@ class BackpropPanel(Panel):
         return step.result.at(neuron.position) if is_column else None
 
     def _choose_cell(self, cell: Cell) -> None:
-        self._cell, layer = cell, cell.quantity.layer
-        for stage in self.example.stages_of(layer) if self.example else ():
-            for name, parameter in stage.parameters.items():
-                if cell.quantity in (parameter, parameter.gradient, parameter.new):
-                    shape = stage.arrays.shape(parameter)
-                    place = divmod(int(np.ravel_multi_index(cell.at, shape)), math.prod(shape[1:]))
-                    self.gradient_view.choose(Parameter(layer, name, *place))
+        self._cell = cell
+        if self.example and (parameter := self.example.parameter_at(cell)):
+            self.gradient_view.choose(parameter)
         self._show_step()
 
     def _go_to_layer(self, cell: Cell) -> None:

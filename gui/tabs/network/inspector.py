@@ -1,6 +1,6 @@
 """A close look at one neuron or filter, and at what the network does without it."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel
 
 from cneural.arrays import Pixels
@@ -9,6 +9,7 @@ from cneural.kinds import loss_kind
 from cneural.nn.network import Network
 from cneural.runs.accuracy import percent
 from cneural.runs.prediction import outputs, predict
+from cneural.runs.parameters import Parameter
 from cneural.runs.tiles import tile_shape
 from cneural.study.forward_pass import ForwardPass, output_names
 from cneural.study.neurons import Neuron, NeuronProfile, ablate, profile_neuron
@@ -39,7 +40,13 @@ class Inspector(Panel):
         self._off, self._accuracies = off, ""
         self._profile: NeuronProfile | None = None
         self.title, self.effect = Caption("text"), Caption("text")
-        self.weights = HeatMap("Neuron's weights", "What the neuron multiplies each input by.")
+        self.weights = HeatMap(
+            "Neuron's weights", "What the neuron multiplies each input by. Click one to edit it."
+        )
+        self.weights.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.weights.chosen.connect(self._edit)
+        tip = "Set its weights or its bias by hand, and watch the loss follow."
+        edit = button("Edit weights", tip, self._edit_largest)
         self.products = HeatMap("Weights times input", "These and the bias add up to its sum z.")
         tip = "What the neuron adds to each class's sum, on the images that excite it most."
         self.votes = Bars("Votes", tip, signed=True)
@@ -62,7 +69,7 @@ class Inspector(Panel):
         self._dense = holder(row(*((part, 1) for part in parts), spacing=12))
         self.votes.setMinimumHeight(100)
         content = card(
-            row((self.title, 1), self.switch, close, spacing=4),
+            row((self.title, 1), edit, self.switch, close, spacing=4),
             (self._dense, 1),
             (self.unfolding, 1),
             row(label("Excited most by", "muted"), (self.top_images, 1)),
@@ -176,6 +183,15 @@ class Inspector(Panel):
             self._off ^= {neuron}
             self._accuracies = ""
             self.switched.emit()
+
+    def _edit(self, source: int) -> None:
+        if neuron := self.state.focus.neuron:
+            self.state.focus.pick_parameter(Parameter(neuron.layer, "w", neuron.position, source))
+
+    def _edit_largest(self) -> None:
+        if neuron := self.state.focus.neuron:
+            weights = self.state.runs.snapshot.network.weights[neuron.layer - 1]
+            self._edit(int(abs(weights[neuron.position]).argmax()))
 
     def _close(self) -> None:
         self._off.clear()
