@@ -15,8 +15,9 @@ from ..runs.run import Run
 from ..training.splits import DataSplits
 from .gradient_check import GradientCheck
 
-REACH, POINTS = 5, 81  # of a curve: how far it runs to each side of 0, and in what detail
-MOST_WORK, QUICK_WORK = 30_000_000, 3_000_000  # multiplications, for one point
+REACH, POINTS = 5, 101  # of a curve: how far it runs to each side of 0, and in what detail
+FEW_POINTS = 41  # where each one is slow
+MOST_WORK, QUICK_WORK = 10_000_000, 3_000_000  # multiplications, for one point
 FEWEST_EXAMPLES, MOST_EXAMPLES = 16, 10_000
 
 
@@ -94,7 +95,7 @@ def place_on_curve(
     check = GradientCheck(network, as_inputs(examples.images), network.targets(examples.labels))
     reach, count = reach_for([value, *earlier]), len(examples)
     if not (known and known.values[-1] == reach and known.serves(network, parameter)):
-        values = np.linspace(-reach, reach, POINTS)
+        values = np.linspace(-reach, reach, POINTS if training.is_quick else FEW_POINTS)
         losses = np.array([check.loss_at(parameter, each - value) for each in values]) / count
         known = LossCurve(network, parameter, values, losses)
     return Place(known, value, check.loss_at(parameter, 0) / count, check.slope(parameter) / count)

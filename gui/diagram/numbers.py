@@ -1,6 +1,7 @@
 """A network small enough to do by hand, with its numbers written on its neurons and edges."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -41,8 +42,13 @@ class Number(NamedTuple):
     box: QRectF
 
 
-def numbers_of(scene: Scene) -> Iterator[Number]:
+@lru_cache(maxsize=1)  # each frame asks several times
+def numbers_of(scene: Scene) -> list[Number]:
     """Everything that is written, apart from what is inside the neurons."""
+    return list(_place_numbers(scene))
+
+
+def _place_numbers(scene: Scene) -> Iterator[Number]:
     metrics = QFontMetricsF(_font(scene))
 
     def number(cell: Cell, centre: QPointF) -> Number:

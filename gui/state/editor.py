@@ -69,7 +69,8 @@ class Editor:
         parent = self._runs.with_id(edits.parent_id)
         is_own = entry.path or entry.draft or entry.run.settings.learning_rate != edits.rate
         if edits.earlier or is_own or not parent:
-            self._revise(entry, edited(entry.run, entry.run.latest, {parameter: value}))
+            with self._notices.refusals():
+                self._revise(entry, edited(entry.run, entry.run.latest, {parameter: value}))
             return
         self._runs.select(parent)
         self._runs.rewind(next((s for s in self._runs.snapshots() if s.seen == edits.was_at), None))

@@ -179,6 +179,6 @@ def test_a_large_networks_weight_is_chosen_in_the_inspector(trained):
     trained.settle()
     assert trained.run.network.weights[0][3, 406] == 3 and not trained.run.test
     view = trained.see(NetworkPanel).weight.descent
-    examples = trained.runs.selected.splits.take("training", slice(None, None, 7))
-    assert view.of_what.text() == "mean over 1,143 of the 8,000 training examples"
+    examples = trained.runs.selected.splits.take("training", slice(None, None, 21))
+    assert view.of_what.text() == "mean over 381 of the 8,000 training examples"
     assert view.place.loss == pytest.approx(score(trained.run.network, examples).loss, rel=1e-4)

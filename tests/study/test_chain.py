@@ -50,9 +50,7 @@ def test_a_relu_that_is_off_stops_the_change(by_hand):
         {"layers": "dense(3), dense(1), dense(9)", "loss": "cross-entropy", "label_smoothing": 0.1},
         {"layers": "conv(2), batchnorm, pool, dense(4)", "kernel": 3},
         {"layers": "dense(5), residual(dense(5)), layernorm"},
-        {
-            "layers": "patches(4), dense(4), positions, residual(layernorm, attention(2), dense), mean"
-        },
+        {"layers": "patches(4), dense(4), positions, residual(layernorm, attention(2), dense)"},
     ],
 )
 def test_the_chain_comes_to_the_finite_difference_for_every_kind_of_parameter(make_network, design):

@@ -33,6 +33,7 @@ class ChainView(Figure):
         self.chain: Chain | None = None
         self.clock = QVariantAnimation(self)
         self.clock.valueChanged.connect(self._advance)
+        self.clock.finished.connect(self._advance)
         self.setMinimumSize(300, 100)
 
     def show_chain(self, chain: Chain | None) -> None:
@@ -49,10 +50,13 @@ class ChainView(Figure):
         self.clock.start()
 
     @property
+    def is_playing(self) -> bool:
+        return self.clock.state() is QVariantAnimation.State.Running
+
+    @property
     def travelled(self) -> float:
         """How many links the change has passed."""
-        is_running = self.clock.state() is QVariantAnimation.State.Running
-        return self.clock.currentValue() if is_running else np.inf
+        return self.clock.currentValue() if self.is_playing else np.inf
 
     def box(self, column: int, row: float) -> QRectF:
         width = min(self.width() / (self._columns - 1 + BOX_SHARE), WIDEST_COLUMN)

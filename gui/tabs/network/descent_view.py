@@ -20,6 +20,7 @@ from .value_field import ValueField
 RATES = [0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300]
 MOST_STEPS = 12  # in the trail
 HOW_TO_STEP = "Step moves it downhill by rate × slope."
+WORKING = "Working out the loss along it…"
 NEEDS_DATA = "The loss needs the run's data. Choose File > Open data."
 
 
@@ -53,7 +54,7 @@ class DescentView(Panel):
         self.rate_slider.setValue(RATES.index(1))
         tip = "Take one step of gradient descent, on this weight alone."
         self.step = button("Step", tip, self._take_step, "onward")
-        self.story = label(HOW_TO_STEP, wrap=True)
+        self.story = label(WORKING, wrap=True)
         self.story.setAlignment(Qt.AlignmentFlag.AlignTop)
         describe(self.story, "Last step", "The old value, less rate × slope, is the new one.")
         figures = row(self.loss, STRETCH, self.slope)
@@ -103,6 +104,7 @@ class DescentView(Panel):
         self.loss.clear()
         self.slope.clear()
         self.of_what.setText("")
+        self.story.setText(WORKING)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """The dot follows a pointer that is pressed on the plot."""
@@ -121,7 +123,8 @@ class DescentView(Panel):
         now = (place.value, place.loss)
         self.plot.show_curve(place.curve.values, place.curve.losses, now, place.slope, trail)
         self.plot.label_axes(f"this {self.noun}", "loss")
-        self.loss.setText(f"Loss {plain(place.loss)}")
+        is_usual = 0.001 <= place.loss < 99  # then its last zeros are kept, so that it holds still
+        self.loss.setText(f"Loss {f'{place.loss:#.3g}' if is_usual else plain(place.loss)}")
         self.slope.setText(f"Slope {plain(place.slope)}")
         self.of_what.setText(self._training.description)
         self.story.setText(_story(*self._steps[-1], place) if self._steps else HOW_TO_STEP)

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from cneural.runs.parameters import value_of
 from cneural.study.loss_curve import reach_for
+from cneural.training.editing import LARGEST
 
 from ...panels.panel import Panel
 from ...state import Entry, State
@@ -45,9 +46,9 @@ class ValueField(Panel):
             self.box.selectAll()
         if not self.slider.isSliderDown():
             with QSignalBlocker(self.slider):
-                reach = NOTCHES * reach_for([value])
+                reach = NOTCHES * min(reach_for([value]), LARGEST)
                 self.slider.setRange(-reach, reach)
-                self.slider.setValue(round(value * NOTCHES))
+                self.slider.setValue(min(max(round(value * NOTCHES), -reach), reach))
 
     def begin_typing(self) -> None:
         """The box takes the keyboard as soon as it shows the value."""

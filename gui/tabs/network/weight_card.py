@@ -55,6 +55,7 @@ class WeightCard(Panel):
         self.chain, self.verdict = ChainView(), Caption(align=CENTRE)
         lead = Caption("text", CENTRE)
         lead.setText(HOW_TO_READ)
+        self.chain.clock.stateChanged.connect(self._show_verdict)
         self._nudging = holder(column(lead, (self.chain, 1), self.verdict, spacing=2))
         self._nudging.hide()
         content = card(
@@ -110,13 +111,20 @@ class WeightCard(Panel):
 
     def _show_chain(self, chain: Chain) -> None:
         self.chain.show_chain(chain)
-        self.verdict.setText(
-            f"A real nudge changes this example's loss by {plain(chain.measured, signed=True)}. "
-            "The smaller a nudge, the closer the two agree."
-        )
         if self._played != self.state.focus.parameter:
             self._played = self.state.focus.parameter
             self.chain.play()
+        self._show_verdict()
+
+    def _show_verdict(self) -> None:
+        """Only once the nudge has arrived, so that the end is not given away."""
+        chain, text = self.chain.chain, ""
+        if chain and not self.chain.is_playing:
+            text = (
+                f"A real nudge changes its loss by {plain(chain.measured, signed=True)}. "
+                "The smaller a nudge, the closer the two agree."
+            )
+        self.verdict.setText(text)
 
     def _switch_view(self) -> None:
         self._played, is_nudging = None, self.nudge.isChecked()
