@@ -98,13 +98,9 @@ def edges(scene: Scene, layer: int) -> Iterator[tuple[tuple[int, ...], QLineF]]:
 
 
 def paint_numbers(painter: QPainter, scene: Scene) -> None:
-    image, inputs = scene.image, scene.columns[0].grid.box
-    picture = QRectF(0, 0, *[PICTURE - 20] * 2)
-    picture.moveCenter(QPointF(inputs.left() - PICTURE / 2 - 6, inputs.center().y()))
-    painter.drawImage(picture, to_qimage(image.image))
-    painter.setPen(QColor(theme().faint))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.drawRect(picture)
+    image = scene.image
+    if not image.is_point:
+        _paint_picture(painter, scene)
     for layer in range(1, image.layers + 1):
         written = _latest(scene, WEIGHTS, layer)
         w = np.nan_to_num(image.values(written))
@@ -134,6 +130,16 @@ def inside(scene: Scene, layer: int) -> Quantity | None:
     if not scene.progress or scene.knows(Quantity(ACTIVATIONS, layer)):
         return Quantity(ACTIVATIONS, layer)
     return Quantity(SUMS, layer) if scene.knows(Quantity(SUMS, layer)) else None
+
+
+def _paint_picture(painter: QPainter, scene: Scene) -> None:
+    image, inputs = scene.image, scene.columns[0].grid.box
+    picture = QRectF(0, 0, *[PICTURE - 20] * 2)
+    picture.moveCenter(QPointF(inputs.left() - PICTURE / 2 - 6, inputs.center().y()))
+    painter.drawImage(picture, to_qimage(image.image))
+    painter.setPen(QColor(theme().faint))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRect(picture)
 
 
 def _paint_neurons(painter: QPainter, scene: Scene) -> None:

@@ -68,7 +68,7 @@ class Editor:
         parameter, value = edits.earlier.pop()
         parent = self._runs.with_id(edits.parent_id)
         is_own = entry.path or entry.draft or entry.run.settings.learning_rate != edits.rate
-        if edits.earlier or is_own or not parent:
+        if edits.earlier or is_own or not parent or parent.data is not entry.data:
             with self._notices.refusals():
                 self._revise(entry, edited(entry.run, entry.run.latest, {parameter: value}))
             return

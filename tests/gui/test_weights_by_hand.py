@@ -10,6 +10,7 @@ from cneural.study.neurons import Neuron
 from cneural.training.scoring import score
 from gui.diagram.numbers import numbers_of
 from gui.tabs.network.descent_view import RATES
+from gui.tabs.network.health import HealthPanel
 from gui.tabs.network.layers import NetworkPanel
 
 LEFT = Qt.MouseButton.LeftButton
@@ -182,3 +183,31 @@ def test_a_large_networks_weight_is_chosen_in_the_inspector(trained):
     examples = trained.runs.selected.splits.take("training", slice(None, None, 21))
     assert view.of_what.text() == "mean over 381 of the 8,000 training examples"
     assert view.place.loss == pytest.approx(score(trained.run.network, examples).loss, rel=1e-4)
+
+
+def test_a_line_is_fitted_to_the_wave_by_hand(launch):
+    user = launch(preset="wave", data="wave", hidden=(), paused=True)
+    user.go_to("Network")
+    type_into(user, Parameter(1, "b", 0), "0.5")
+    type_into(user, Parameter(1, "w", 0, 0), "2")
+    examples = user.runs.selected.splits.take("training")
+    x, y = examples.images.ravel(), examples.labels
+    misses = 2 * x + 0.5 - y
+    assert shown(user, "Loss now") == pytest.approx((misses**2).mean() / 2, rel=0.005)
+    assert shown(user, "Slope now") == pytest.approx((misses * x).mean(), rel=0.005)
+    user.press("Nudge")
+    user.settle()
+    factors = [link.factor for link in called(user, "Chain of changes").chain.trunk[1:]]
+    assert factors == pytest.approx([x[0], 1, misses[0]], rel=0.005)
+
+
+def test_health_follows_each_edit(user):
+    sizes = []
+    for text in ("1", "9"):
+        type_into(user, LAST, text)
+        user.press("Health")
+        user.settle()
+        sizes.append(user.see(HealthPanel).healths[0].layers.gradient_sizes[0])
+        user.press("Layers")
+        user.settle()
+    assert sizes[0] != sizes[1]

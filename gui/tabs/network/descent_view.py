@@ -82,6 +82,7 @@ class DescentView(Panel):
             return
         if not self._training or self._training.splits is not entry.splits:
             self._training, self._curve = TrainingLoss.of(entry.run, entry.splits), None
+            self._steps = []
         training, known = self._training, self._curve
         if not self._has_just_stepped(parameter):
             self._steps = []

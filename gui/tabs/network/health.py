@@ -61,6 +61,7 @@ class HealthPanel(Panel):
         self._legend, self._ages = Legend(), Legend(1)
         self._keys: dict[int, Key] = {}  # of the layers that have a line, from 0
         self.healths: dict[int, Health] = {}  # by images seen
+        self._revision = 0  # of the run, when they were measured
         self._some = Caption(align=Qt.AlignmentFlag.AlignRight)
         gradients = column(label("Gradient size", "title"), (self.gradients, 1), spacing=0)
         titled = row(label("Spread of activations", "title"), (self._some, 1))
@@ -73,7 +74,7 @@ class HealthPanel(Panel):
 
     def refresh(self, entry: Entry) -> None:
         now, snapshots = self.state.runs.snapshot, self.state.runs.snapshots()
-        known = self.healths
+        known = self.healths if entry.revision == self._revision else {}  # an edit outdates them
         stride = -(-len(snapshots) // MOST_SNAPSHOTS)
         wanted = [m for i, m in enumerate(snapshots) if i % stride == 0 or m.seen in known]
         wanted = sorted(
@@ -84,16 +85,17 @@ class HealthPanel(Panel):
             probe = entry.splits.spread("training", PROBE)
             return {m.seen: known.get(m.seen) or check_health(m.network, probe) for m in wanted}
 
-        subject = (snapshots[-1].seen, now.seen, self._layer.currentIndex())
-        self.compute(subject, work, lambda healths: self._show(entry, now, healths))
+        revision = entry.revision
+        subject = (snapshots[-1].seen, now.seen, revision, self._layer.currentIndex())
+        self.compute(subject, work, lambda healths: self._show(entry, now, healths, revision))
 
     def forget(self) -> None:
         self.healths = {}
         for plot in (self.gradients, self.spreads, self.stuck, self.histogram):
             plot.show_series({})
 
-    def _show(self, entry: Entry, now: Snapshot, healths: dict[int, Health]) -> None:
-        self.healths = healths
+    def _show(self, entry: Entry, now: Snapshot, healths: dict[int, Health], revision: int) -> None:
+        self.healths, self._revision = healths, revision
         epochs = np.array(list(healths)) / now.epoch_size
         measured = [each.layers for each in healths.values()]
         sizes = np.nan_to_num([each.gradient_sizes for each in measured], posinf=0).T

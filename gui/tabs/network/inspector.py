@@ -8,8 +8,8 @@ from cneural.explain.quantities import Cell
 from cneural.kinds import loss_kind
 from cneural.nn.network import Network
 from cneural.runs.accuracy import percent
-from cneural.runs.prediction import outputs, predict
 from cneural.runs.parameters import Parameter
+from cneural.runs.prediction import outputs, predict
 from cneural.runs.tiles import tile_shape
 from cneural.study.forward_pass import ForwardPass, output_names
 from cneural.study.neurons import Neuron, NeuronProfile, ablate, profile_neuron
