@@ -6,6 +6,7 @@ import pytest
 from cneural.course.catalogue import course
 from cneural.course.lesson import Step
 from cneural.course.measures import MEASURES
+from cneural.datasets.points import SHAPES
 from cneural.runs.presets import PRESETS
 from cneural.runs.settings import SPECS, show
 
@@ -32,12 +33,12 @@ def test_quoted_source_lines_exist():
 
 
 def test_the_settings_table_is_true():
+    for_images = [each for name, each in PRESETS.items() if name not in SHAPES]
     for name, preset in PRESETS.items():
-        assert re.search(
-            rf"\| `{name}`.*\| `{re.escape(show(preset.settings.layers))}` \|", page("settings.md")
-        )
+        text = page("points.md" if name in SHAPES else "settings.md")
+        assert re.search(rf"\| `{name}`.*\| `{re.escape(show(preset.settings.layers))}` \|", text)
     for name in SPECS.keys() - {"layers"}:
-        values = " | ".join(show(getattr(each.settings, name)) for each in PRESETS.values())
+        values = " | ".join(show(getattr(each.settings, name)) for each in for_images)
         assert re.search(rf"\| `{name}` \|.*\| {re.escape(values)} \|", page("settings.md")), name
 
 

@@ -151,6 +151,11 @@ def attention() -> None:
         photograph(window, "attention")
 
 
+def points() -> None:
+    with studio(preset="circle") as window:
+        photograph(window, "points")
+
+
 def comparisons() -> None:
     with studio("dark", preset="quick", hidden=(30,), paused=True) as window:
         window.tabs.go_to("Experiments")
@@ -176,6 +181,6 @@ def lesson() -> None:
 
 if __name__ == "__main__":
     with application():
-        for part in (tour, dense, convolutional, attention, comparisons, lesson):
+        for part in (tour, dense, convolutional, attention, points, comparisons, lesson):
             if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 part()

@@ -10,6 +10,7 @@ from cneural.arrays import Floats
 from cneural.explain.quantities import Quantity
 from cneural.kinds.dropout import DropoutKind, SwitchedOffKind
 from cneural.kinds.patches import PatchesKind
+from cneural.nn.tasks import YesOrNo
 from cneural.study.neurons import Neuron
 
 from ..theme import theme
@@ -167,10 +168,12 @@ def _paint_answers(painter: QPainter, scene: Scene, whole: QRectF) -> None:
     errors = scene.values(column) if has_errors else None
     is_known = not has_errors and (not scene.progress or scene.knows(column.quantity))
     outputs, font = np.nan_to_num(image.values(column.quantity)), painter.font()
+    is_yes_or_no = isinstance(image.network.task, YesOrNo)
     painter.save()
     font.setPixelSize(round(min(max(column.grid.cell(0).height() - 1, 7), 15)))
     for slot, unit in enumerate(scene.shown(column).tolist()):
-        box, leads = column.grid.cell(slot), is_known and unit == outputs.argmax()
+        box = column.grid.cell(slot)
+        leads = is_known and unit == outputs.argmax() and not is_yes_or_no
         box.setLeft(scene.frame(column.layer).right() + 5)
         box.setRight(whole.right())
         font.setBold(bool(leads))
@@ -184,7 +187,7 @@ def _paint_answers(painter: QPainter, scene: Scene, whole: QRectF) -> None:
             share = f"  {image.loss_kind.show(outputs[unit], int(0.99 < outputs[unit] < 0.9995))}"
         room = round(box.width()) - painter.fontMetrics().horizontalAdvance(share) - 1
         name = painter.fontMetrics().elidedText(
-            image.class_names[unit], Qt.TextElideMode.ElideRight, room
+            image.class_names[unit] + "?" * is_yes_or_no, Qt.TextElideMode.ElideRight, room
         )
         write(painter, box, name, theme().text if leads else None, LEFT)
         box.setLeft(box.left() + painter.fontMetrics().horizontalAdvance(name))

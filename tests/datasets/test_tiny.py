@@ -2,14 +2,15 @@ from decimal import Decimal
 from math import exp
 
 import pytest
-from cneural.nn.layers import Activation, Dense
 
 import cneural
 from cneural.datasets import load_data
 from cneural.datasets.protection import refuse_to_overwrite_data
-from cneural.nn.activations import sigmoid, sigmoid_prime
+from cneural.nn.activations import Activation, sigmoid, sigmoid_prime
+from cneural.nn.dense import Dense
 from cneural.nn.losses import SquaredError
 from cneural.nn.network import Network
+from cneural.nn.tasks import Classification
 from cneural.runs.presets import PRESETS, choose_settings, data_for, preset_for
 from cneural.study.worksheet import worksheet
 
@@ -56,7 +57,7 @@ def test_worksheets_agree_with_backprop():
         sheet = worksheet(seed)
         x, y, w1, b1, w2, b2 = floats(sheet.given).values()
         layers = (Dense(w1, b1), Activation(sigmoid, sigmoid_prime), Dense(w2, b2))
-        trace = Network((4,), layers, SquaredError()).backprop(x, y)
+        trace = Network((4,), layers, SquaredError(), Classification(2)).backprop(x, y)
         exact = {"C": SquaredError().value(trace.z[-1], y)[None]}
         for i, (layer, w, b) in enumerate([("⁽¹⁾", w1, b1), ("⁽²⁾", w2, b2)]):
             named = {"z": trace.z[i], "a": trace.a[i + 1], "δ": trace.delta[i]}

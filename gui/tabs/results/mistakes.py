@@ -65,7 +65,7 @@ class ResultsPanel(Panel):
         if not (self._results and (entry := self.state.runs.selected)):
             return
         results, names = self._results, entry.run.data.class_names
-        self.gallery.when_empty = "No such images."
+        self.gallery.when_empty = "There are none."
         if cell != self.matrix.cell:
             self.gallery.bar.setValue(0)
         self.matrix.cell = cell

@@ -116,6 +116,7 @@ class ResponseSheet(Figure):
 def _paint_line(painter: QPainter, box: QRectF, shares: Floats) -> None:
     painter.fillRect(box, QColor(theme().field))
     painter.setPen(QColor(theme().line))
+    painter.drawRect(box)
     painter.drawLine(QLineF(box.left(), box.center().y(), box.right(), box.center().y()))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QPen(QColor(theme().accent), 2))
