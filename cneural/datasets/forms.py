@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..errors import CNeuralError
 from .choices import Choices
-from .files import ARCHIVE_SUFFIXES, advice_on, first_bytes, is_picture, visible
+from .files import advice_on, first_bytes, is_picture, visible
 from .formats.finding import Item, is_idx, items_in, only_set, set_of
 from .formats.picture_folders import list_by_name, list_classes
 from .formats.picture_lists import list_from_tables
@@ -39,7 +39,13 @@ class Reader:
         if source.is_dir():
             if parts := self._search(source, progress, MAX_DEPTH):
                 return parts
-            raise _no_data_in(source, items_in(source, self.left_out))
+            if labels := items_in(source, self.left_out):
+                raise without_images(labels[0])
+            raise CNeuralError(
+                f"{source} holds no IDX, CSV, npy or npz files, and no labelled pictures of more "
+                "than a single class. Pictures need a subfolder for each class, a CSV that lists "
+                "them, or names such as cat_12.png. Choose an archive or any other file itself."
+            )
         if is_picture(source.name) and not is_idx(source):
             raise CNeuralError(f"{source} is one picture. Choose a folder of labelled pictures.")
         items = set_of(source, self.left_out)
@@ -118,22 +124,6 @@ def _noting(unread: list[Item], what: str, parts: list[Part]) -> list[Part]:
         names = some_of([item.name for item in unread])
         parts[0].notes.append(f"The {what} were read, and these left out: {names}.")
     return parts
-
-
-def _no_data_in(folder: Path, labels: list[Item]) -> CNeuralError:
-    if labels:
-        return without_images(labels[0])
-    files, subfolders = visible(folder)
-    for file in files + (visible(subfolders[0])[0] if len(subfolders) == 1 else []):
-        if advice := advice_on(file):
-            return CNeuralError(f"{file} {advice}")
-        if file.name.lower().endswith(ARCHIVE_SUFFIXES):
-            return CNeuralError(f"{file} is an archive among other files. Choose it, or unpack it.")
-    return CNeuralError(
-        f"{folder} holds no IDX, CSV, npy or npz files, and no labelled pictures of more than a "
-        "single class. Pictures need a subfolder for each class, a CSV that lists them, or names "
-        "such as cat_12.png."
-    )
 
 
 def _is_archive(file: Path) -> bool:

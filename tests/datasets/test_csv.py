@@ -128,8 +128,9 @@ def test_bad_files_get_their_cause(tmp_path, cause):
     assert_refused(write(tmp_path / "data.csv", BAD_DATA[cause]), "data.csv", cause)
 
 
-def test_a_bomb_is_refused_before_it_is_parsed(tmp_path):
-    bomb = gzip.compress(b"not even numbers\n" * 100_000) * 50
+@pytest.mark.parametrize("line", [b"not even numbers\n", b"\n"])
+def test_a_bomb_is_refused_before_it_is_parsed(tmp_path, line):
+    bomb = gzip.compress(line * 100_000) * 50
     assert_refused(write(tmp_path / "bomb.csv.gz", bomb), "bomb.csv.gz", "too large")
 
 

@@ -379,8 +379,8 @@ def test_what_stays_refused_gets_true_advice(tmp_path):
     sheet = packed(tmp_path / "a.zip", {"xl/workbook.xml": b"<x/>" * 99})
     assert_refused(sheet.rename(tmp_path / "a.xlsx"), "spreadsheet", "CSV")
     parquet = write(tmp_path / "set" / "data" / "a.parquet", b"PAR1\x15\x04\xff\0")
-    for source in (parquet, tmp_path / "set"):
-        assert_refused(source, "a.parquet", "numpy.savez")
+    assert_refused(parquet, "a.parquet", "numpy.savez")
+    assert_refused(tmp_path / "set", "any other file itself")
 
 
 @pytest.mark.parametrize("name", ["{label}/{n}.png", "{label}_{n}.png"])

@@ -1,6 +1,7 @@
 """CSV with an image in each row, read a few rows at a time."""
 
-from heapq import nsmallest
+from heapq import heappush, heappushpop
+from itertools import chain
 from math import isqrt
 from operator import itemgetter
 from pathlib import Path
@@ -32,8 +33,10 @@ def read_csv(path: Path, label_column: str, progress: Progress) -> Part:
     side = isqrt(len(pixels))
     greys, labels = GreyLevels(path, count, side, side, "row"), RowLabels(table, label)
     for block in filter(None, table.blocks(parsing)):
-        parsed = _parse_whole_numbers(table, block, label, pixels)
-        label_cells, values = parsed or _parse_any(table, block, label, pixels)
+        try:
+            label_cells, values = _parse_plain(table, block, label, pixels)
+        except ValueError:
+            label_cells, values = _parse_any(table, block, label, pixels)
         greys.add(values, numbers := [number for number, _ in block])
         if label:
             labels.add(numbers, label_cells)
@@ -48,36 +51,33 @@ def read_csv(path: Path, label_column: str, progress: Progress) -> Part:
 def _count_and_sample(table: Table, progress: Progress) -> tuple[int, Rows]:
     """A quick first pass. The sample is from all over, as the first rows may be of one class."""
     count, chance = 0, Random(0).random
-    sample: list[tuple[float, str]] = []
-    for block in table.blocks(progress):
-        count += len(block)
-        sample = nsmallest(SAMPLE_ROWS, sample + [(chance(), text) for _, text in block])
-    return count, [table.split(text) for _, text in sample]
+    drawn: list[tuple[float, str]] = []
+    for count, (_, text) in enumerate(chain.from_iterable(table.blocks(progress)), 1):
+        draw = heappush if count <= SAMPLE_ROWS else heappushpop
+        draw(drawn, (chance(), text))
+    return count, [table.split(text) for _, text in drawn]
 
 
-def _parse_whole_numbers(
-    table: Table, block: Block, label: list[int], pixels: list[int]
-) -> Parsed | None:
-    """The usual block, which numpy parses several times faster; None for any other."""
+def _parse_plain(table: Table, block: Block, label: list[int], pixels: list[int]) -> Parsed:
+    """The usual block, which numpy parses several times faster. Any other is a ValueError."""
     texts = [text for _, text in block]
-    if len(label) > 1 or any("." in text for text in texts):
-        return None
-    labels: Rows = []
+    others = set(range(table.width)).difference(pixels)
+    cells: list[str] = []  # of the labels, row after row
 
-    def keep_label(cell: str) -> int:
-        labels.append([cell])
+    def keep(cell: str) -> int:
+        cells.append(cell)
         return 0
 
+    kind = np.float64 if any("." in text for text in texts) else np.int32
     options: dict[str, Any] = {"delimiter": table.delimiter, "quotechar": '"', "comments": None}
-    try:
-        values = np.loadtxt(texts, np.int32, converters=dict.fromkeys(label, keep_label), **options)
-        return labels, values.reshape(len(block), table.width).take(pixels, axis=1)
-    except ValueError:
-        return None
+    converters = dict.fromkeys(others, lambda _: 0) | dict.fromkeys(label, keep)
+    values = np.loadtxt(texts, kind, converters=converters, **options)
+    labels = np.array(cells, object).reshape(len(block), len(label)).tolist()
+    return labels, values.reshape(len(block), table.width).take(pixels, axis=1)
 
 
 def _parse_any(table: Table, block: Block, label: list[int], pixels: list[int]) -> Parsed:
-    """Row by row, which copes with fractions and decimal commas and can say what is wrong."""
+    """Row by row, which copes with decimal commas and trailing delimiters, and names faults."""
     rows = [table.split(text) for _, text in block]
     for (number, _), cells in zip(block, rows, strict=True):
         if len(cells) != table.width:
