@@ -14,7 +14,7 @@ from .choices import NO_CHOICES, Choices
 from .colour import assemble_readings, usual_reading
 from .dataset import Dataset
 from .files import reading
-from .forms import read_source
+from .formats.idx import open_idx
 from .named import CIFAR, NAMED_SETS
 from .naming import home_of, is_named_idx, set_name
 from .pairs import read_pair
@@ -48,8 +48,9 @@ def load_data(
         progress, labels = labels, None
     progress(0)
     choices = Choices(str(label_column), os.fspath(test))
+    name = source.lower() if isinstance(source, str) else ""
     points = PointSource.parse(source) if isinstance(source, str) else None
-    is_name = points or (isinstance(source, str) and source.lower() in (TINY, *NAMED_SETS))
+    is_name = points or name in (TINY, *NAMED_SETS)
     if choices != NO_CHOICES and (is_name or not isinstance(source, str | os.PathLike)):
         raise CNeuralError("A label column or test images can be chosen only for a file or folder.")
     if not isinstance(source, str | os.PathLike):
@@ -58,10 +59,10 @@ def load_data(
         raise CNeuralError(f"Labels go with an array of images, but {source} is a name or path.")
     elif points:
         data = points.data()
-    elif isinstance(source, str) and source.lower() == TINY:
+    elif name == TINY:
         data = tiny_data()
-    elif isinstance(source, str) and source.lower() in NAMED_SETS:
-        data = _load_named(source.lower(), progress, download)
+    elif name in NAMED_SETS:
+        data = _load_named(name, progress, download)
     else:
         data = _load_images_or_points(_locate(os.fspath(source)), choices, progress)
     if not data.published:
@@ -116,22 +117,24 @@ def _load_named(key: str, progress: Progress, download: bool) -> Dataset:
 
         fetching, progress = stages(progress, [19, 1])
         fetch(named, fetching)
-    # By way of a file, so that other data kept in the same folder does not get in the way.
-    path = named.find(named.file_names[0]) or named.folder
-    data = _load_cifar(path, progress) if key == CIFAR else _load_path(path, NO_CHOICES, progress)
+    opening, splitting = stages(progress, [9, 1])
+    files = [named.find(name) or named.folder / name for name in named.file_names]
+    with reading(files[0]):
+        if key == CIFAR:
+            from .formats.cifar import read_cifar  # MNIST starts sooner without it
+
+            parts = read_cifar(files[0], opening)
+        else:
+            parts = list(map(_read_idx_pair, files[::2], files[1::2], stages(opening, [6, 1])))
+        data = assemble_readings(named.title, key, parts, splitting)
     if data.class_names != tuple(map(str, range(len(named.class_names)))):
         raise CNeuralError(f"The files in {named.folder} do not have the classes of {named.title}.")
-    return _changed(
-        data, name=named.title, source=key, class_names=named.class_names, published=True
-    )
+    return _changed(data, class_names=named.class_names, published=True)
 
 
-def _load_cifar(path: Path, progress: Progress) -> Dataset:
-    from .formats.cifar import read_cifar  # MNIST starts sooner without it
-
-    unpacking, splitting = stages(progress, [9, 1])
-    with reading(path):
-        return assemble_readings("", "", read_cifar(path, unpacking), splitting)
+def _read_idx_pair(images: Path, labels: Path, progress: Progress) -> Part:
+    with open_idx(images) as pixels, open_idx(labels) as classes:
+        return read_pair(pixels, classes, progress)
 
 
 def _load_images_or_points(path: Path, choices: Choices, progress: Progress) -> Dataset:
@@ -155,6 +158,8 @@ def _load_images_or_points(path: Path, choices: Choices, progress: Progress) -> 
 
 
 def _load_path(path: Path, choices: Choices, progress: Progress) -> Dataset:
+    from .forms import read_source  # MNIST starts sooner without the readers that this imports
+
     finding, splitting = stages(progress, [9, 1])
     # Test images inside the data are remembered by their name there, so that it can be moved.
     if choices.test and os.path.exists(os.path.expanduser(choices.test)):  # noqa: PTH110, PTH111

@@ -19,109 +19,81 @@ OVERSHOOT = 0.5  # how far it may go past 1 or -1, as resizing and added noise l
 FEWEST_LEVELS = 10  # a shorter scale with fractions would lose its greys to rounding
 SCALES = "pixels must be from 0 to 255, from 0 to 1, or from -1 to 1"
 SCALED = "Pixels from 0 to 1 were scaled to 0-255."
+SUMMARY = np.dtype([("number", "i4"), ("darkest", "f8"), ("brightest", "f8"), ("fractions", "?")])
 
 
 class GreyLevels:
     """Collects a file's images a few at a time, so that they are never all held as floats.
 
-    Whether a 1 is white or nearly black shows only once the whole file has been seen.
+    Whether a 1 is white or nearly black shows only once the whole file has been seen, so each
+    image is kept with a summary of its values, from which `finish` tells the scale.
     """
 
-    def __init__(
-        self,
-        path: Path,
-        room: int,
-        height: int,
-        width: int,
-        unit: str,
-        planes: tuple[int, ...] = (),
-    ) -> None:
-        check_size(path, room, height, width)
+    def __init__(self, path: Path, count: int, shape: tuple[int, ...], unit: str) -> None:
+        check_size(path, count, *shape[:2])
         self._path = path
         self._unit = unit  # "image" or "row"
-        self._images = np.empty((room, height, width, *planes), np.uint8)
-        self._unscaled = np.empty(room, bool)
+        self._images = np.empty((count, *shape), np.uint8)
+        self._summaries = np.zeros(count, SUMMARY)
         self._count = 0
-        self._first_above_one = ""
-        self._first_in_fractions = ""
-        self._first_negative = ""
-        self._negatives = 0  # images with a pixel below 0
-        self._darkest = self._brightest = 0.0
-        self._has_fractions = False
+        self._signed_from = count  # where the scale was seen to start at -1
 
     def add(self, values: NDArray[Any], numbers: Sequence[int]) -> None:
         """Take images, one a row, with the numbers by which messages are to call them."""
+        added = slice(self._count, self._count + len(values))
         darkest, brightest = values.min(axis=1), values.max(axis=1)
-        valid = (darkest >= -1 - OVERSHOOT) & (brightest <= 255 + ROUNDING)  # NaN fails
-        if not valid.all():
+        if not (valid := (darkest >= -1 - OVERSHOOT) & (brightest <= 255 + ROUNDING)).all():
             row = int(valid.argmin())
             value = values[row, np.abs(values[row] - 127.5).argmax()]
-            raise self._off_scale(self._pixel(numbers[row], value))
-        self._brightest = max(self._brightest, float(brightest.max()))
-        if (negative := darkest < -ROUNDING).any():
-            if not self._first_negative:
-                row = int(negative.argmax())
-                self._first_negative = self._pixel(numbers[row], darkest[row])
-                earlier = self._scale_up()
-                earlier[:] = 128 + earlier // 2
-            self._negatives += int(negative.sum())
-            self._darkest = min(self._darkest, float(darkest.min()))
-        if self._first_negative:
-            if self._first_above_one or brightest.max() > 1 + OVERSHOOT:
-                raise self._off_scale(self._first_negative)
-            self._keep(np.rint((values.astype(np.float64).clip(-1, 1) + 1) * 127.5), unscaled=False)
-            return
-        above_one = brightest > 1 + OVERSHOOT
-        in_fractions = np.zeros_like(above_one)
-        if values.dtype.kind == "f":
-            has_fractions = (values != np.rint(values)).any(axis=1)
-            self._has_fractions |= bool(has_fractions.any())
-            in_fractions = ~above_one & has_fractions
-            values = np.rint(values * np.where(in_fractions, 255.0, 1.0)[:, None])
-            np.minimum(values, 255, out=values)
-        if above_one.any() and not self._first_above_one:
-            self._first_above_one = f"{self._unit} {numbers[above_one.argmax()]}"
-        if in_fractions.any() and not self._first_in_fractions:
-            self._first_in_fractions = f"{self._unit} {numbers[in_fractions.argmax()]}"
-        if self._first_above_one and self._first_in_fractions:
-            raise CNeuralError(
-                f"{self._path} mixes two scales: {self._first_in_fractions} has pixels "
-                f"from 0 to 1, but {self._first_above_one} goes above 1."
-            )
-        self._keep(values, ~in_fractions)
+            raise self._off_scale(numbers[row], f"a pixel is {'NaN' if np.isnan(value) else value}")
+        seen = self._summaries[added]
+        seen["number"], seen["darkest"], seen["brightest"] = numbers, darkest, brightest
+        if darkest.min() < -ROUNDING or self._signed_from < added.start:
+            self._signed_from = min(self._signed_from, added.start)
+            values = np.rint((values.astype(np.float64).clip(-1, 1) + 1) * 127.5)
+        elif values.dtype.kind == "f":
+            seen["fractions"] = (values != np.rint(values)).any(axis=1)
+            scales = np.where(seen["fractions"] & (brightest <= 1 + OVERSHOOT), 255.0, 1.0)
+            values = np.rint(values * scales[:, None]).clip(max=255)
+        self._images[added] = values.reshape(self._images[added].shape)
+        self._count = added.stop
 
     def finish(self) -> tuple[Pixels, list[str]]:
         """The images, and notes on how they were read."""
-        images, furthest = self._images[: self._count], max(self._brightest, -self._darkest)
-        clipped = (
+        images, seen = self._images[: self._count], self._summaries[: self._count]
+        self._check_scale(seen)
+        furthest = max(seen["brightest"].max(), -seen["darkest"].min())
+        if furthest > 1 + OVERSHOOT:
+            return images, []
+        notes = (
             ["Pixels past the end of that scale were clipped."] if furthest > 1 + ROUNDING else []
         )
-        if self._first_negative:
-            if 2 * self._negatives < self._count or self._darkest > -0.5:  # strays, not a scale
-                raise self._off_scale(self._first_negative)
-            return images, ["Pixels from -1 to 1 were scaled to 0-255.", *clipped]
-        if not self._first_above_one:
-            return self._scale_up(), [SCALED, *clipped]
-        if self._has_fractions and self._brightest < FEWEST_LEVELS:
-            raise self._off_scale(f"{self._first_above_one}: pixels go up to {self._brightest:.3g}")
-        return images, []
+        unsigned = images[: self._signed_from]
+        np.multiply(unsigned.T, 255, out=unsigned.T, where=~seen["fractions"][: len(unsigned)])
+        if len(unsigned) == len(images):
+            return images, [SCALED, *notes]
+        unsigned[:] = 128 + unsigned // 2
+        return images, ["Pixels from -1 to 1 were scaled to 0-255.", *notes]
 
-    def _keep(self, values: NDArray[Any], unscaled: NDArray[np.bool_] | bool) -> None:
-        added = slice(self._count, self._count + len(values))
-        self._images[added] = values.reshape(self._images[added].shape)
-        self._unscaled[added] = unscaled
-        self._count = added.stop
+    def _check_scale(self, seen: NDArray[Any]) -> None:
+        is_above_one = seen["brightest"] > 1 + OVERSHOOT
+        above_one, negative = seen[is_above_one], seen[seen["darkest"] < -ROUNDING]
+        if len(negative):
+            are_strays = 2 * len(negative) < len(seen) or negative["darkest"].min() > -0.5
+            if are_strays or len(above_one):
+                raise self._off_scale(
+                    negative[0]["number"], f"a pixel is {negative[0]['darkest']:g}"
+                )
+        if len(above_one) and len(shares := seen[seen["fractions"] & ~is_above_one]):
+            raise CNeuralError(
+                f"{self._path} mixes two scales: {self._unit} {shares[0]['number']} has pixels "
+                f"from 0 to 1, but {self._unit} {above_one[0]['number']} goes above 1."
+            )
+        if above_one["fractions"].any() and (top := seen["brightest"].max()) < FEWEST_LEVELS:
+            raise self._off_scale(above_one[0]["number"], f"pixels go up to {top:.3g}")
 
-    def _scale_up(self) -> Pixels:
-        images = self._images[: self._count]
-        np.multiply(images.T, 255, out=images.T, where=self._unscaled[: self._count])
-        return images
-
-    def _pixel(self, number: int, value: float) -> str:
-        return f"{self._unit} {number}: a pixel is {'NaN' if np.isnan(value) else value}"
-
-    def _off_scale(self, pixel: str) -> CNeuralError:
-        return CNeuralError(f"{self._path}, {pixel}; {SCALES}.")
+    def _off_scale(self, number: int, problem: str) -> CNeuralError:
+        return CNeuralError(f"{self._path}, {self._unit} {number}: {problem}; {SCALES}.")
 
 
 def square_side(pixels: int) -> int | None:
@@ -164,7 +136,7 @@ def _convert_images(stored: StoredArray, progress: Progress) -> tuple[Pixels, li
     height, width, channels = image_shape(stored)
     count, each = stored.shape[0], prod(stored.shape[1:])
     planes = (channels + 1,) if channels > 1 else ()
-    levels = GreyLevels(stored.path, count, height, width, "image", planes)
+    levels = GreyLevels(stored.path, count, (height, width, *planes), "image")
     # In Fortran order every image is spread over the whole file, so none can be read alone.
     whole = stored.read(lambda _: progress(0)) if stored.order == "F" else None
     for piece in pieces(count, each * stored.dtype.itemsize, progress):

@@ -7,7 +7,6 @@ import tarfile
 import threading
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from unittest.mock import Mock
 
 import numpy as np
 import platformdirs
@@ -47,7 +46,7 @@ def server(tmp_path, monkeypatch):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Host)
     server.requests, server.fault, server.finished = [], "", threading.Event()
     server.passing = []  # faults that happen once each
-    monkeypatch.setattr("pooch.core.time", Mock())  # no waiting between tries
+    monkeypatch.setattr("cneural.datasets.downloads.PAUSES", (0, 0, 0))
     threading.Thread(target=server.serve_forever, args=[0.01]).start()
     url = f"http://127.0.0.1:{server.server_port}/"
     sums = tuple(hashlib.md5(content).hexdigest() for content in CONTENTS)

@@ -104,7 +104,8 @@ def test_a_copy_of_mnist_is_known_for_what_it_is():
 def test_mnist_needs_none_of_the_slow_imports():
     code = "import sys, cneural.datasets as d; d.load_data(); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], cwd=DATA.parent, text=True)
-    assert not {"PIL", "pooch", "platformdirs"} & set(modules.split())
+    slow = {"PIL", "urllib.request", "platformdirs", "cneural.datasets.forms"}
+    assert not slow & set(modules.split())
 
 
 def test_the_split_holds_up_with_sorted_rows_and_tiny_classes(tmp_path):

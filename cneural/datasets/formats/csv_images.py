@@ -31,7 +31,7 @@ def read_csv(path: Path, label_column: str, progress: Progress) -> Part:
     count, sample = _count_and_sample(table, counting)
     label, pixels = find_columns(table, sample, label_column)
     side = isqrt(len(pixels))
-    greys, labels = GreyLevels(path, count, side, side, "row"), RowLabels(table, label)
+    greys, labels = GreyLevels(path, count, (side, side), "row"), RowLabels(table, label)
     for block in filter(None, table.blocks(parsing)):
         try:
             label_cells, values = _parse_plain(table, block, label, pixels)
@@ -68,10 +68,12 @@ def _parse_plain(table: Table, block: Block, label: list[int], pixels: list[int]
         cells.append(cell)
         return 0
 
+    converters: dict[int | str, Any] = dict.fromkeys(others, lambda _: 0)
+    converters.update(dict.fromkeys(label, keep))
     kind = np.float64 if any("." in text for text in texts) else np.int32
-    options: dict[str, Any] = {"delimiter": table.delimiter, "quotechar": '"', "comments": None}
-    converters = dict.fromkeys(others, lambda _: 0) | dict.fromkeys(label, keep)
-    values = np.loadtxt(texts, kind, converters=converters, **options)
+    values = np.loadtxt(
+        texts, kind, comments=None, delimiter=table.delimiter, converters=converters, quotechar='"'
+    )
     labels = np.array(cells, object).reshape(len(block), len(label)).tolist()
     return labels, values.reshape(len(block), table.width).take(pixels, axis=1)
 
