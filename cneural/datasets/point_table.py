@@ -30,13 +30,17 @@ def read_points(path: Path, source: str, label_column: str) -> Dataset | None:
     header = [] if any(map(_is_number, rows[0][1])) else rows.pop(0)[1]
     if header and not header[0]:  # pandas writes its index under no name
         header, rows = header[1:], [(number, cells[1:]) for number, cells in rows]
-    if not (rows and (width := len(rows[0][1])) in (2, 3)):
+    if not (rows and (width := len(header or rows[0][1])) in (2, 3)):
         return None
     names = header or (["x", "y"] if width == 2 else ["x₀", "x₁", "y"])
     target = _column(path, names, label_column)
     others = [column for column in range(width) if column != target]
-    if not any(all(_is_number(cells[column]) for column in others) for _, cells in rows):
+    complete = (cells for _, cells in rows if len(cells) == width)
+    if not any(all(_is_number(cells[column]) for column in others) for cells in complete):
         return None
+    for number, cells in rows:
+        if len(cells) != width:
+            raise CNeuralError(f"In {path}, row {number} has {len(cells)} cells, not {width}.")
 
     axes, columns = zip(*(_scaled(names[c], _numbers(path, rows, c)) for c in others), strict=True)
     class_names, target_axis, answers = _answers(path, rows, target, names[target])
@@ -76,9 +80,6 @@ def _rows_of(path: Path) -> list[Row]:
     if not rows or (width := Counter(len(c) for _, c in rows).most_common(1)[0][0]) > 4:
         return []
     rows = rows[next(i for i, (_, cells) in enumerate(rows) if len(cells) == width) :]
-    for number, cells in rows:
-        if len(cells) != width:
-            raise CNeuralError(f"In {path}, row {number} has {len(cells)} cells, not {width}.")
     is_header = not any(map(_is_number, rows[0][1]))
     return [rows[0], *(row for row in rows[1:] if not (is_header and row[1] == rows[0][1]))]
 
