@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from ..datasets import Dataset
 from ..errors import CNeuralError
 from ..handwriting.finding import find_on_pad
+from ..runs.parameters import Parameter, array_number
 from ..runs.run import Run
 from ..training.splits import DataSplits, splits_of
 from ..training.trainer import Trainer
@@ -113,13 +114,15 @@ class Rehearsal:
         self._splits = {key: splits_of(run, data[key]) for key, run in self._runs.items()}
 
     def check_scenes(self) -> None:
-        """Refuse an image or a neuron that a step's selected run does not have."""
+        """Refuse an image, a neuron or a parameter that a step's selected run does not have."""
         for number, step in enumerate(self._lesson.steps, start=1):
             if not step.runs:
                 continue
             run, place = self._runs[step.runs[-1]], f"In step {number}, there is no"
             if step.image >= (images := run.start.epoch_size):
                 raise CNeuralError(f"{place} image {step.image}; they are 0 to {images - 1}.")
+            if step.parameter and array_number(run.network, Parameter(*step.parameter)) is None:
+                raise CNeuralError(f"{place} parameter {list(step.parameter)}.")
             sizes = [len(biases) for biases in run.network.biases]
             layer, neuron = step.neuron or (1, 0)
             if layer > len(sizes) or neuron >= sizes[layer - 1]:

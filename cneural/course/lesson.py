@@ -46,7 +46,16 @@ Target = Literal[  # as the window names them to a screen reader
     "Accuracy",
     "Weight images",
     "Network diagram",
+    "Weight card",
+    "Weight value",
+    "Loss along this weight",
+    "Slope now",
+    "Chain of changes",
+    "Attention",
     "Unfolded map",
+    "Plane",
+    "Neuron responses",
+    "Folded plane",
     "Weights times input",
     "Favourites",
     "Map of the steps",
@@ -95,6 +104,7 @@ class Step(Struct, forbid_unknown_fields=True, frozen=True, dict=True):
     epoch: Annotated[float, Meta(ge=0)] | None = None  # to rewind the selected run to
     image: Count = 0
     neuron: tuple[Annotated[int, Meta(ge=1)], Count] | None = None
+    parameter: tuple[Annotated[int, Meta(ge=1)], Literal["w", "b"], Count, Count] | None = None
     backprop_step: Annotated[int, Meta(ge=1)] = 1
     switches: tuple[Switch, ...] = ()
     point: Target | None = None
@@ -109,6 +119,7 @@ class Step(Struct, forbid_unknown_fields=True, frozen=True, dict=True):
     tolerance: Annotated[float, Meta(ge=0, le=1e15)] = 0
     wrong: Annotated[dict[Text, Text], Meta(max_length=20)] = {}  # a reason for each such answer
     hint: Text = ""
+    review: bool = False  # its question can stand alone, on the home page
 
     @property
     def asks(self) -> Literal["choice", "number", "goal"] | None:
@@ -176,6 +187,11 @@ class Lesson:
     goal: str = ""
     recap: str = ""
     workshop: tuple[str, ...] = ()  # the names of exercises
+
+    @property
+    def exercises(self) -> list[int]:
+        """The numbers, from 0, of the steps that can be solved. A prediction is only a guess."""
+        return [n for n, step in enumerate(self.steps) if step.asks and not step.is_prediction]
 
     def untrained(self, number: int, is_answered: bool) -> set[str]:
         """The runs that a step shows untrained. `number` counts from 0.

@@ -14,7 +14,7 @@ EQUATION = re.compile(r"\$(?=\S)([^$\n]+)(?<=\S)\$(?!\d)")
 SCRIPT = re.compile(r"([_^])(?:\{([^{}]*)\}|(\d+|\w))")
 ITEM = re.compile(r" *(?:(-)|\d{1,2}\.) +")
 KEPT = "\ufffc"  # stands in for a piece of finished HTML
-SPACE_ABOVE = "margin: 9px 0 0"
+SPACE_ABOVE = "margin-bottom: 0; margin-top: 9px"
 
 
 def as_html(text: str, underline: str, picture: Callable[[str], str]) -> str:
@@ -30,6 +30,7 @@ def as_html(text: str, underline: str, picture: Callable[[str], str]) -> str:
     text = EQUATION.sub(lambda found: keep(_equation(found[1])), text)
     text = BOLD.sub(r"<b>\1</b>", _with_terms(text, underline))
     whole = "".join(map(_paragraph, re.split(r"\n\s*\n", text.strip())))
+    whole = re.sub(r"margin-top: \d+px", "", whole, count=1)  # nothing is above the first block
     return re.sub(rf"{KEPT}(\d+){KEPT}", lambda found: pieces[int(found[1])], whole)
 
 

@@ -143,7 +143,7 @@ def _distance(subject: Subject) -> float:
 
 def _template(subject: Subject, nearest: float, furthest: float) -> float:
     """The mean of a neuron's weights, between two distances from the middle, in image widths."""
-    shape = subject.run.preparation.shape
+    shape = subject.run.preparation.size
     rows, columns = np.indices(shape) - (np.array(shape)[:, None, None] - 1) / 2
     out = np.hypot(rows, columns) / shape[1]
     w = subject.network.weights[0][subject.number]

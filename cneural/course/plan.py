@@ -2,23 +2,25 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from ..arrays import Floats, as_matrix
 from ..datasets import Dataset
 from ..errors import CNeuralError
 from ..runs.architecture import count_parameters, plan_layers
+from ..runs.parameters import Parameter
 from ..runs.presets import DEFAULT_PRESET, choose_settings, suited_rate
 from ..runs.run import Run
 from ..runs.settings import PREPARATION, SHORTHAND, Settings
+from ..training.editing import edited
 from ..training.starting import new_run
 
 # No recipe's tricks blur what a lesson shows.
 PLAIN = Settings(init="xavier", schedule="constant", epochs=2, validation=0.05)
-LARGEST_WEIGHT = 1e6
 
 Weights = Mapping[str, Any]  # lists of numbers by name: w1 and b1 are those of the first layer
 
@@ -78,21 +80,23 @@ def with_weights(run: Run, weights: Weights) -> Run:
     """A run that starts where `run` stands, but with these arrays in place of its own."""
     if not weights:
         return run
-    network = run.network.copy()
+    arrays = {"w": run.network.weights, "b": run.network.biases}
+    changes = {}
     for name, values in weights.items():
         found = re.fullmatch(r"([wb])([1-9][0-9]?)", name)
-        arrays = network.weights if name.startswith("w") else network.biases
-        if not found or int(found[2]) > len(arrays):
-            raise CNeuralError(f"Weights are named w1 and b1 to w{len(arrays)}, not “{name[:20]}”.")
-        array = arrays[int(found[2]) - 1]
-        shape = array.shape if found[1] == "w" else (len(array),)
-        try:
-            given = np.array(values, float)
-        except (ValueError, TypeError, OverflowError):
-            given = np.array(np.nan)
-        if given.shape != shape or not (np.abs(given) <= LARGEST_WEIGHT).all():
-            wanted = " lists of ".join(map(str, shape))
-            raise CNeuralError(f"{name} must be a list of {wanted} numbers, each within a million.")
-        array[...] = given.reshape(array.shape)
-    start = replace(run.start, network=network)
-    return Run(run.name, run.data, start, start, learned=run.learned)
+        if not found or int(found[2]) > len(arrays["w"]):
+            last = len(arrays["w"])
+            raise CNeuralError(f"Weights are named w1 and b1 to w{last}, not “{name[:20]}”.")
+        kind, layer = found[1], int(found[2])
+        rows, columns = as_matrix(arrays[kind][layer - 1]).shape
+        given = _as_array(name, values, (rows, columns) if kind == "w" else (rows,))
+        for (row, column), value in np.ndenumerate(given.reshape(rows, columns)):
+            changes[Parameter(layer, kind, row, column)] = float(value)
+    return replace(edited(run, run.latest, changes), edited=False)  # the lesson can make it again
+
+
+def _as_array(name: str, values: Any, shape: tuple[int, ...]) -> Floats:
+    with suppress(ValueError, TypeError, OverflowError):
+        if (array := np.array(values, float)).shape == shape:
+            return array
+    raise CNeuralError(f"{name} must be a list of {' lists of '.join(map(str, shape))} numbers.")

@@ -152,8 +152,8 @@ def _check_scene(step: Step, plans: dict[str, Plan]) -> None:
 
 def _check_question(step: Step, is_last: bool) -> None:
     if not step.question:
-        if step.choices or step.answer or step.wrong or step.tolerance:
-            raise CNeuralError("choices, answer, tolerance and wrong need a question")
+        if step.choices or step.answer or step.wrong or step.tolerance or step.review:
+            raise CNeuralError("choices, answer, tolerance, wrong and review need a question")
         return
     if not step.expected:
         raise CNeuralError("a question needs an answer")
@@ -168,6 +168,10 @@ def _check_question(step: Step, is_last: bool) -> None:
     measured = step.expected.reference
     if measured and measured.measure.moments != "always" and not step.tolerance:
         raise CNeuralError("an answer that is measured needs a tolerance")
+    if step.review and (
+        step.is_prediction or msgspec.structs.replace(step, text="").asking_references
+    ):
+        raise CNeuralError("a question for review can be no prediction, and can quote no run")
     if step.is_prediction and is_last:
         raise CNeuralError("its choices need a step after it, to reveal the answer")
 

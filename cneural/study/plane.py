@@ -36,6 +36,15 @@ class Plane:
         arrays = map(mixed, self.start.parameters, self.across.parameters, self.up.parameters)
         return self.start.with_parameters(arrays)
 
+    def shadow_of(self, path: Sequence[Network]) -> "Shadow":
+        """Where a path from the plane's start falls on it."""
+        points, length = np.zeros((len(path) + 1, 2)), 0.0
+        for index, piece, offsets in _offsets([self.start, *path]):
+            directions = [each.parameters[index].ravel()[piece] for each in (self.across, self.up)]
+            points += offsets @ np.transpose(directions)
+            length += float(np.square(offsets, dtype=float).sum())
+        return Shadow(points[1:], min(1, float(np.square(points).sum()) / length) if length else 1)
+
 
 @dataclass(frozen=True, eq=False)
 class Shadow:

@@ -17,7 +17,7 @@ from ..runs.run import Run
 from ..runs.settings import PREPARATION, differences
 from ..runs.snapshot import Snapshot
 from ..training.splits import DataSplits
-from .plane import Plane, fit_plane
+from .plane import Plane, Shadow, fit_plane
 
 # Runs that differ in one of these have different losses at the same weights.
 LANDSCAPE = {
@@ -34,6 +34,8 @@ MULTIPLICATIONS, FIRST_SUMS = 100_000_000, 4_000_000  # the most for the loss at
 MOST_SNAPSHOTS = 300  # over all paths
 CHEAP, COSTLY = 20_000, 5_000_000  # multiplications for one image, after the first layer
 MARGINS = np.array([0.15, 0.3])  # around the paths, as shares of their width and height
+
+Paths = Sequence[Sequence[Snapshot]]
 
 
 class Terrain:
@@ -107,12 +109,21 @@ def share_a_valley(one: Run, other: Run) -> bool:
     )
 
 
-def survey(run: Run, splits: DataSplits, paths: Sequence[Sequence[Snapshot]]) -> Valley | None:
-    """A coarse valley for the paths of runs that share `run`'s; None if they span no plane yet."""
-    paths = [_thinned(path, max(3, MOST_SNAPSHOTS // len(paths))) for path in paths]
-    if not (fitted := fit_plane([[snapshot.network for snapshot in path] for path in paths])):
+def survey(run: Run, splits: DataSplits, paths: Paths, landmarks: Paths = ()) -> Valley | None:
+    """A coarse valley for the paths of runs that share `run`'s; None if they span no plane yet.
+
+    Given the paths of `landmarks`, it is drawn around those, whichever paths it shows.
+    """
+    paths, landmarks = _thinned(paths), _thinned(landmarks)
+    if not (fitted := fit_plane([[each.network for each in path] for path in landmarks or paths])):
         return None
     plane, shadows = fitted
+    corners = _around(shadows)
+    if landmarks:
+        shadows = [plane.shadow_of([each.network for each in path]) for path in paths]
+        points = np.vstack([shadow.points for shadow in shadows])
+        if (points < corners[0]).any() or (points > corners[1]).any():
+            corners = _around([*fitted[1], *shadows])
     plans = [plan for plan in plan_layers(run.settings, run.data) if plan.multiplications]
     split = _images_for(plans, splits)
     terrain, x = Terrain(plane, split), as_inputs(split.images)
@@ -133,12 +144,16 @@ def survey(run: Run, splits: DataSplits, paths: Sequence[Sequence[Snapshot]]) ->
         )
         for path, shadow in zip(paths, shadows, strict=True)
     ]
-    points = np.vstack([track.points for track in tracks])
-    margins = MARGINS * np.ptp(points, axis=0)
-    corners = np.stack([points.min(axis=0) - margins, points.max(axis=0) + margins])
     first, finest = _grid_sides(plans)
     losses = _filled(np.full((first, first), np.nan), corners, terrain)
     return Valley(tracks, len(split), corners, losses, finest, terrain)
+
+
+def _around(shadows: Sequence[Shadow]) -> Floats:
+    """The corners of a map that has room for these paths."""
+    points = np.vstack([shadow.points for shadow in shadows])
+    margins = MARGINS * np.ptp(points, axis=0)
+    return np.stack([points.min(axis=0) - margins, points.max(axis=0) + margins])
 
 
 def _grid_sides(plans: list[Plan]) -> tuple[int, int]:
@@ -158,8 +173,12 @@ def _images_for(plans: list[Plan], splits: DataSplits) -> Split:
     return splits.take("training", order[:count])
 
 
-def _thinned(path: Sequence[Snapshot], most: int) -> list[Snapshot]:
-    return [path[round(i)] for i in np.linspace(0, len(path) - 1, min(most, len(path))).tolist()]
+def _thinned(paths: Paths) -> Paths:
+    most = max(3, MOST_SNAPSHOTS // max(1, len(paths)))
+    return [
+        [path[round(i)] for i in np.linspace(0, len(path) - 1, min(most, len(path))).tolist()]
+        for path in paths
+    ]
 
 
 def _filled(losses: Floats, corners: Floats, terrain: Terrain) -> Floats:

@@ -1,35 +1,45 @@
 """The card that a lesson speaks from. It stands beside the tabs, so it stays in view on all."""
 
 from collections.abc import Callable
-from functools import partial
 
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
+from cneural.course.answers import right_answer
 from cneural.course.catalogue import course, tour
 from cneural.course.claims import filled
-from cneural.course.lesson import MOST_CHOICES, Lesson
+from cneural.course.lesson import Lesson
 
 from ..widgets.basics import STRETCH, button, column, holder, label, row, scrolled, show_text
 from .guide import Guide
-from .prose import Prose
+from .prose import Note, Prose
+from .question import QuestionBox
 
 WIDTH = 300
+NOT_BORNE_OUT = "These runs do not bear the lesson out, so it leaves its result unsaid. It needs "
 
 
 class LessonCard(QFrame):
-    def __init__(self, guide: Guide) -> None:
+    def __init__(
+        self, guide: Guide, show_home: Callable[[], object], practise: Callable[[str], object]
+    ) -> None:
+        """`practise` opens one of the workshop's exercises."""
         super().__init__()
         self.setObjectName("lesson")
         self.setFixedWidth(WIDTH)
-        self._guide = guide
+        self._guide, self._practise = guide, practise
         self.place, self.title = label("", "muted"), label("", "heading", wrap=True)
         self._bar = QProgressBar(textVisible=False)
         self._bar.setAccessibleName("Progress in the lesson")
+        self.aim = label("", "muted", wrap=True)
         self.text, self.result = Prose("Lesson text"), Prose("What the runs show")
-        self.question = Prose("Question")
         self.task, self.verdict = label("", "task", wrap=True), label("", "task", wrap=True)
         self.waiting, self.failure = label("", "muted", wrap=True), label("", "remark", wrap=True)
+        self.question = QuestionBox()
+        self.question.guessed.connect(self._guess)
+        self.question.marked.connect(self._take_mark)
+        self.hint = Note("Hint")
+        self._ask_for_hint = button("Hint", "Get a nudge in the right direction.", self._give_hint)
         tip = "Put this step's runs and view back as the lesson has them."
         self._again = button("Set this step up again", tip, lambda: guide.go_to(guide.number))
         tip = "Return to the view, the image and the step of Backprop that the text talks about."
@@ -40,28 +50,33 @@ class LessonCard(QFrame):
                 spacing=4,
             )
         )
-        self.choices = [ChoiceButton(partial(self._guess, n + 1)) for n in range(MOST_CHOICES)]
-        body = column(
+        self._body = column(
+            self.aim,
             self.text,
+            self.verdict,
             self.task,
             self.waiting,
             self.failure,
-            self._again,
-            self.verdict,
-            self.result,
+            row(self._ask_for_hint, (self._again, 1), spacing=6),
+            self.hint,
             self.question,
-            column(*self.choices, spacing=5),
-            STRETCH,
+            self.result,
             spacing=11,
         )
-        self._scroll = scrolled(holder(body))
+        self._step_page = holder(self._body)
+        self.recap, self._exercises = Prose("Recap"), label("", "muted", wrap=True)
+        tip = "Leave the lesson, and open its first exercise in the Workshop tab."
+        self._workshop = button("Open the workshop", tip, self._open_workshop)
+        self._recap_page = holder(column(self.recap, self._exercises, self._workshop, spacing=11))
+        self._scroll = scrolled(holder(column(self._step_page, self._recap_page, STRETCH)))
+        home = button("Course", "See all the chapters, and what you have done.", show_home, "quiet")
         leave = button(
             "Leave", "Go back to your own runs. Your place is kept.", guide.leave, "quiet"
         )
-        self.back = button("Back", "The step before.", lambda: guide.go_to(guide.number - 1))
+        self.back = button("Back", "The step before.", self._go_back)
         self.next = button("Next", "The next step.", self._go_on, "onward")
         layout = column(
-            column(row((self.place, 1), leave), self.title, self._bar, spacing=3),
+            column(row((self.place, 1), home, leave, spacing=4), self.title, self._bar, spacing=3),
             (self._scroll, 1),
             self._strayed,
             row(self.back, STRETCH, self.next),
@@ -71,14 +86,17 @@ class LessonCard(QFrame):
         self.setLayout(layout)
         self.hide()
         guide.changed.connect(self._show)
-        guide.entered.connect(self._enter)
+        guide.began.connect(self._begin)
         guide.left.connect(self.hide)
 
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.StyleChange:
-            self._show()
-
-    def _enter(self) -> None:
+    def _begin(self) -> None:
+        assert self._guide.lesson
+        step = self._guide.step
+        self.question.begin(step, self._guide.lesson.folder)
+        self.hint.hide()
+        # The result leads up to a prediction, but follows any other question.
+        self._body.removeWidget(self.question)
+        self._body.insertWidget(self._body.indexOf(self.result) + step.is_prediction, self.question)
         self.show()
         self._scroll.verticalScrollBar().setValue(0)
 
@@ -86,80 +104,127 @@ class LessonCard(QFrame):
         guide = self._guide
         if not (lesson := guide.lesson):
             return
-        step, findings, count = guide.step, guide.findings, len(lesson.steps)
-        number = (
-            f"Lesson {course().index(lesson) + 1} of {len(course())}" if lesson in course() else ""
-        )
-        steps = f"step {guide.number + 1} of {count}" if count > 1 else ""
-        show_text(self.place, "  ·  ".join(filter(None, (number, steps))).capitalize())
+        count = len(lesson.steps)
+        place = f"Step {guide.number + 1} of {count}" if count > 1 else ""
+        self.place.setText("Recap" if guide.is_recapping else place)
         self.title.setText(lesson.title)
-        self._bar.setValue(round(100 * (guide.number + 1) / count))
-        self.text.say(findings.text if findings else filled(step.text, {}))
-        show_text(self.task, step.task and f"{'✓' if guide.is_task_done else '→'}  {step.task}")
-
-        failures = findings.failures if findings else []
-        is_known = bool(findings and findings.is_complete and not guide.is_spoiled)
-        is_settled = is_known and not failures and (guide.is_task_done or not step.task)
-        self.result.say(findings.result if findings and is_settled else "")
-        show_text(self.verdict, self._verdict(lesson) if is_settled else "")
-        is_training = findings and not is_known and step.train and not guide.is_spoiled
-        show_text(self.waiting, "Training…" if is_training else "")
-        problem = "These runs do not bear the lesson out, so it leaves its result unsaid. It needs "
-        show_text(self.failure, problem + "; ".join(failures) + "." if failures else "")
-        self._again.setVisible(guide.is_spoiled or bool(failures))
+        pages = count + _has_recap(lesson)
+        self._bar.setValue(round(100 * (guide.number + 1 + guide.is_recapping) / pages))
+        self._step_page.setVisible(not guide.is_recapping)
+        self._recap_page.setVisible(guide.is_recapping)
         self._strayed.setVisible(guide.has_strayed)
+        self.back.setEnabled(guide.number > 0 or guide.is_recapping)
+        self._name_next(lesson)
+        if guide.is_recapping:
+            self._show_recap(lesson)
+        else:
+            self._show_step(lesson)
 
-        self.question.say(step.question if is_settled or step.task else "")
-        for choice, text in zip(self.choices, step.choices + ("",) * MOST_CHOICES, strict=False):
-            choice.offer(text if self.question.isVisibleTo(self) else "")
-        self.back.setEnabled(guide.number > 0)
-        last_word = "Next lesson" if lesson in course()[:-1] else "Finish"
-        last_word = "Start the course" if lesson is tour() else last_word
-        self.next.setText("Next" if guide.number < count - 1 else last_word)
+    def _show_step(self, lesson: Lesson) -> None:
+        guide, step, findings = self._guide, self._guide.step, self._guide.findings
+        numbers = found.numbers if (found := guide.attempt or findings) else {}
+        failures = findings.failures if findings else []
+        is_settled = bool(
+            findings and findings.is_complete and not guide.is_spoiled and not failures
+        )
+        show_text(self.aim, f"Goal: {lesson.goal}" if lesson.goal and not guide.number else "")
+        self.text.say(filled(step.text, numbers), lesson.folder)
+        task = f"{'✓' if guide.is_task_done else '→'}  {filled(step.task, numbers)}"
+        show_text(self.task, step.task and task)
+        show_text(self.verdict, self._verdict(lesson) if is_settled else "")
+
+        if step.is_prediction:
+            can_ask = is_settled or bool(step.task)
+        else:
+            can_ask = all(each.text in numbers for each in step.asking_references)
+        self.question.fill_in(numbers)
+        self.question.setVisible(bool(step.question and can_ask))
+        result = filled(step.result, numbers) if is_settled and guide.is_solved else ""
+        if result and self.result.isHidden():
+            self._bring_into_view(self.result)
+        self.result.say(result, lesson.folder)
+
+        show_text(self.waiting, "Training…" if guide.is_waiting else "")
+        show_text(self.failure, f"{NOT_BORNE_OUT}{'; '.join(failures)}." if failures else "")
+        is_trying = bool(step.goal) and not guide.is_task_done
+        self._ask_for_hint.setVisible(is_trying and bool(step.hint) and self.hint.isHidden())
+        has_moved = is_trying and guide.has_tried
+        self._again.setVisible(guide.is_spoiled or bool(failures) or has_moved)
+
+    def _show_recap(self, lesson: Lesson) -> None:
+        self.recap.say(lesson.recap, lesson.folder)
+        names = ", ".join(lesson.workshop)
+        show_text(
+            self._exercises, names and f"If you know some Python, write it yourself: {names}."
+        )
+        self._workshop.setVisible(bool(names))
+
+    def _name_next(self, lesson: Lesson) -> None:
+        """It stands out only when nothing is left to do in the step."""
+        guide = self._guide
+        is_open = not guide.is_recapping and (not guide.is_solved or guide.step.is_prediction)
+        if guide.number < len(lesson.steps) - 1 or (_has_recap(lesson) and not guide.is_recapping):
+            words = "Skip" if is_open else "Next"
+        elif lesson is tour():
+            words = "Start the course"
+        else:
+            words = "Next lesson" if lesson in course()[:-1] else "Finish"
+        self.next.setText(words)
+        self.next.setAccessibleName(words)
+        if self.next.property("role") != (role := "" if is_open else "onward"):
+            self.next.setProperty("role", role)
+            self.next.style().polish(self.next)
 
     def _verdict(self, lesson: Lesson) -> str:
-        """On the question of the step before."""
+        """On the prediction of the step before."""
         asked = lesson.steps[self._guide.number - 1]
-        if not (self._guide.number and asked.choices):
+        if not (self._guide.number and asked.is_prediction):
             return ""
-        answer, guess = (
-            asked.choices[int(asked.answer or 0) - 1],
-            self._guide.guesses.get(self._guide.number - 1),
-        )
+        answer, guess = right_answer(asked, {}), self._guide.guesses.get(self._guide.number - 1)
         if guess == asked.answer:
             return f"✓  You were right: “{answer}”."
         yours = f"You guessed “{asked.choices[guess - 1]}”. " if guess else ""
         return f"{yours}The answer is “{answer}”."
 
+    def _bring_into_view(self, widget: QWidget) -> None:
+        QTimer.singleShot(50, self, lambda: self._scroll.ensureWidgetVisible(widget, 0, 8))
+
+    def _give_hint(self) -> None:
+        if (lesson := self._guide.lesson) and (findings := self._guide.findings):
+            self.next.setFocus()
+            self.hint.say(filled(self._guide.step.hint, findings.numbers), lesson.folder)
+            self._bring_into_view(self.hint)
+            self._show()
+
     def _guess(self, choice: int) -> None:
         self.next.setFocus()  # or it would pass to Leave when the choices go
         self._guide.guess(choice)
+
+    def _take_mark(self, is_right: bool) -> None:
+        if is_right:
+            self.next.setFocus()
+        else:
+            self._bring_into_view(self.question.reason)
+        self._guide.note_answer(is_right)
+
+    def _open_workshop(self) -> None:
+        if lesson := self._guide.lesson:
+            self._practise(lesson.workshop[0])
+
+    def _go_back(self) -> None:
+        self._guide.go_to(self._guide.number - (not self._guide.is_recapping))
 
     def _go_on(self) -> None:
         guide, in_order = self._guide, [tour(), *course()]
         if guide.lesson and guide.number < len(guide.lesson.steps) - 1:
             guide.go_to(guide.number + 1)
+        elif guide.lesson and _has_recap(guide.lesson) and not guide.is_recapping:
+            guide.recap()
         elif guide.lesson in in_order[:-1]:
             guide.open(in_order[in_order.index(guide.lesson) + 1])
         else:
             guide.leave()
 
 
-class ChoiceButton(QPushButton):
-    """A button whose words can take several lines."""
-
-    def __init__(self, choose: Callable[[], object]) -> None:
-        super().__init__()
-        self.setToolTip("<p>Make this your guess, and find out.</p>")
-        self.clicked.connect(lambda: choose())
-        self._words = label("", "sentence", wrap=True)
-        self._words.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        layout = row(self._words)
-        layout.setContentsMargins(10, 6, 8, 6)
-        self.setLayout(layout)
-
-    def offer(self, text: str) -> None:
-        self._words.setText(text)
-        self.setAccessibleName(text)
-        self.setMinimumHeight(self._words.heightForWidth(WIDTH - 56) + 12)
-        self.setVisible(bool(text))
+def _has_recap(lesson: Lesson) -> bool:
+    return bool(lesson.recap or lesson.workshop)

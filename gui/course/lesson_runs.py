@@ -43,14 +43,18 @@ class LessonRuns:
         entries = {key: self._entries.get(key) for key in step.runs or ()}
         return {key: entry for key, entry in entries.items() if entry in self._state.runs.all}
 
-    def stage(self, step: Step) -> None:
+    def made_for(self, step: Step) -> dict[str, Entry]:
+        """The step's runs, even if the learner's own have taken their place."""
+        return {key: self._entries[key] for key in step.runs or ()}
+
+    def stage(self, step: Step, untrained: set[str]) -> None:
         """A run is made afresh if it is gone, was altered, or is wanted untrained again."""
         runs, player, spoiled = self._state.runs, self._state.player, []
         present = self.on_stage(step)
         runs.show_only(list(present.values()))
         for key in step.runs or ():
             old = present.get(key)
-            if old and not old.run.changes and (step.train or old.untouched):
+            if old and not old.run.changes and (key not in untrained or old.untouched):
                 old.drop_edits()
                 continue
             run = self._lesson.plans[key].begin(self._data[key])
@@ -59,17 +63,20 @@ class LessonRuns:
             if old:
                 entry.colour = old.colour
                 spoiled.append(old)
-        entries = list(self.on_stage(step).values())
+        staged = self.on_stage(step)
+        entries = list(staged.values())
         runs.show_only(entries)
         runs.select(entries[-1])
         self._dismiss(spoiled)
         player.queue = []
-        if waiting := [e for e in entries if step.train and e.can_go_on and not e.run.diverged]:
+        wanted = [entry for key, entry in staged.items() if key not in untrained]
+        if waiting := [entry for entry in wanted if entry.can_go_on and not entry.run.diverged]:
             player.train_in_turn(waiting)
         else:
             player.pause()
 
     def dismiss(self) -> None:
+        self._state.runs.landmarks = []
         self._dismiss(list(self._entries.values()))
 
     def _dismiss(self, entries: list[Entry]) -> None:

@@ -3,6 +3,7 @@
 from urllib.parse import quote
 
 from cneural.course.lesson import Lesson
+from cneural.course.report import Standing
 
 from ..preferences import Preferences
 
@@ -23,6 +24,19 @@ class CourseProgress:
         self._preferences.remember(_key("step", lesson), str(number))
         if number == len(lesson.steps) - 1:
             self._preferences.remember(_key("done", lesson), "1")
+
+    def note(self, lesson: Lesson, number: int, is_right: bool) -> None:
+        """An answer to a step's question or goal. Once it is solved, no later try counts."""
+        if number not in self._steps("solved", lesson):
+            what = "solved" if is_right else "missed"
+            self._preferences.remember(_key(f"{what}{number}", lesson), "1")
+
+    def standing(self, lesson: Lesson) -> Standing:
+        solved, missed = self._steps("solved", lesson), self._steps("missed", lesson)
+        return Standing(lesson, self.is_done(lesson), solved, missed)
+
+    def _steps(self, what: str, lesson: Lesson) -> set[int]:
+        return {n for n in lesson.exercises if self._preferences.number(_key(f"{what}{n}", lesson))}
 
 
 def _key(what: str, lesson: Lesson) -> str:

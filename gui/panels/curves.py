@@ -60,7 +60,7 @@ class CurvesPanel(Panel):
             row(label("Accuracy", "title"), STRETCH, self.along), self.accuracy, spacing=0
         )
         self._right = holder(right)
-        self._plots = row((left, 1), (self._right, 1))
+        self._plots = row((holder(left), 1), (self._right, 1))
         self.set_content(column(card((self._plots, 1), self.legend, self.footnote, spacing=2)))
         self.accuracy.resized.connect(self.refresh_soon)
 

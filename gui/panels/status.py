@@ -22,6 +22,7 @@ class StatusPanel(Panel):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
+        self.shows_scores = True  # in a lesson they could give an answer away
         self.bar = QProgressBar(textVisible=False, maximum=500)
         self.bar.setAccessibleName("Progress")
         self.bar.setFixedWidth(222)
@@ -60,14 +61,16 @@ class StatusPanel(Panel):
             if not run.is_wrapped:
                 seconds = run.latest.seconds
                 parts.append(f"took {seconds:.1f} s" if seconds >= 0.1 else "took under 0.1 s")
-            parts.append(f"test {run.test.measure} {score_text(run.test, run.data.noun)}")
-            if run.latest.stopped_early:
+            if self.shows_scores:
+                parts.append(f"test {run.test.measure} {score_text(run.test, run.data.noun)}")
+            if self.shows_scores and run.latest.stopped_early:
                 parts.append(early_stop(run))
         elif run.diverged or not run.made_by:
             parts.append("diverged" if run.diverged else "paused")
         if run.made_by:
             parts.append(f"trained by {run.made_by}")
-        if not run.test and run.epochs and (held := run.epochs[-1].validation):
+        held = run.epochs[-1].validation if run.epochs else None
+        if held and self.shows_scores and not run.test:
             part = "validation" if run.data.class_names else "validation loss"
             parts.append(f"{part} {score_text(held, run.data.noun)}")
         self.text.setText("  ·  ".join(parts))

@@ -38,6 +38,7 @@ class Runs(QObject):
         self.all: list[Entry] = []
         self.selected: Entry | None = None
         self.rewound: Snapshot | None = None
+        self.landmarks: list[Run] = []  # unlisted runs that a lesson draws its valleys around
         self.history = History(BUDGET, MOST_SNAPSHOTS)
 
     @property

@@ -75,10 +75,11 @@ class ValleyPanel(Panel):
         paths = {each.id: (each.run, self._path(each)) for each in rivals}
         subject = [(key, run.latest.network, len(path)) for key, (run, path) in paths.items()]
         own = entry.run
+        marks = [[r.start, *r.timeline, r.latest] for r in runs.landmarks if share_a_valley(own, r)]
 
         def begin() -> Surveyed | None:
             ids = [key for key, (run, _) in paths.items() if share_a_valley(own, run)]
-            if not (valley := survey(own, entry.splits, [paths[key][1] for key in ids])):
+            if not (valley := survey(own, entry.splits, [paths[key][1] for key in ids], marks)):
                 return None
             return Surveyed((subject, theme()), ids, valley, contours_of(valley.losses))
 
