@@ -264,6 +264,7 @@ def test_the_home_page_asks_again_and_exports_what_was_solved(launch, answer, tm
     guide.go_to(len(lesson.steps) - 1)
     user.click(course_menu.card.next)
     user.press("Open the workshop")
+    user.settle()
     assert lesson.workshop[0] in user.see(BuildPanel).pieces.currentItem().text()
 
     from_the_menu(user, "The &course")
