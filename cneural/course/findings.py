@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from ..datasets import Dataset
 from ..errors import CNeuralError
 from ..handwriting.finding import find_on_pad
-from ..runs.parameters import Parameter, array_number
+from ..runs.parameters import Parameter, value_of
 from ..runs.run import Run
 from ..training.splits import DataSplits, splits_of
 from ..training.trainer import Trainer
@@ -121,8 +121,11 @@ class Rehearsal:
             run, place = self._runs[step.runs[-1]], f"In step {number}, there is no"
             if step.image >= (images := run.start.epoch_size):
                 raise CNeuralError(f"{place} image {step.image}; they are 0 to {images - 1}.")
-            if step.parameter and array_number(run.network, Parameter(*step.parameter)) is None:
-                raise CNeuralError(f"{place} parameter {list(step.parameter)}.")
+            try:
+                if step.parameter:
+                    value_of(run.network, Parameter(*step.parameter))
+            except CNeuralError:
+                raise CNeuralError(f"{place} parameter {step.parameter}.") from None
             sizes = [len(biases) for biases in run.network.biases]
             layer, neuron = step.neuron or (1, 0)
             if layer > len(sizes) or neuron >= sizes[layer - 1]:

@@ -44,7 +44,9 @@ def as_lesson(runs: list[Run], view: str, title: str) -> str:
 
 def _has_given_weights(run: Run) -> bool:
     drawn = untrained_network(run.start.settings, run.data)
-    return run.edited or not all(map(np.array_equal, run.start.network.parameters, drawn.parameters))
+    return run.edited or not all(
+        map(np.array_equal, run.start.network.parameters, drawn.parameters)
+    )
 
 
 def _outcome(runs: dict[str, Run]) -> dict[str, Any]:

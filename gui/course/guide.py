@@ -9,6 +9,7 @@ from cneural.course.landmarks import landmarks
 from cneural.course.lesson import Lesson, Step
 from cneural.course.measures import Drawing
 from cneural.datasets import Dataset, Progress, load_data
+from cneural.datasets.points import PAINTED
 from cneural.runs.run import Run
 from cneural.training.splits import prepared
 
@@ -234,11 +235,13 @@ class Guide(QObject):
             and self.step.train is not False
             and not (entry.ended or entry.run.diverged or entry.run.changes)
         )
-        has_its_data = entry.data and entry.run.data.source == start.run.data.source
+        may_paint = any(each.name == "painted" for each in self.step.own_references)
+        source = entry.run.data.source
+        has_its_data = source == start.run.data.source or (may_paint and source == PAINTED)
         subject = entry.run, runs.rewound, image is not None and image.tobytes(), self._drawn_as
         if self.is_task_done or self._judging or subject == self._judged:
             return
-        if is_setting_up or not (has_its_data and findings.is_complete):
+        if is_setting_up or not (entry.data and has_its_data and findings.is_complete):
             return
         run = entry.run.until(runs.rewound) if runs.rewound else entry.run
         drawing = None if image is None else Drawing(image, self._drawn_as)

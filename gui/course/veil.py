@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import get_args
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLabel, QWidget
 from shiboken6 import isValid
 
@@ -19,6 +19,7 @@ class Veil:
     def __init__(self, columns: Columns) -> None:
         self._columns = columns
         self._was_hidden: dict[QWidget, bool] = {}  # of each widget that it has changed
+        self._largest: dict[QWidget, QSize] = {}  # of each part, before it was hidden
 
     def draw(self, step: Step) -> None:
         self.lift()
@@ -32,7 +33,11 @@ class Veil:
         for widget, was_hidden in self._was_hidden.items():
             if isValid(widget):
                 widget.setHidden(was_hidden)
-        self._was_hidden = {}
+        for part, size in self._largest.items():
+            if isValid(part):
+                part.setMaximumSize(size)
+                part.setEnabled(True)
+        self._was_hidden, self._largest = {}, {}
 
     def _hide_parts(self, names: Collection[str]) -> None:
         """Each goes with its heading: with all that is around it and around no other part."""
@@ -42,7 +47,10 @@ class Veil:
         needed = {self._columns, *(around for part in kept for around in _outwards(part))}
         for part in parts:
             if own := [around for around in _outwards(part, self._columns) if around not in needed]:
-                self._set_hidden(own[-1], True)
+                self._set_hidden(whole := own[-1], True)
+                self._largest.setdefault(whole, whole.maximumSize())
+                whole.setMaximumSize(0, 0)  # in case its panel shows it again
+                whole.setEnabled(False)
 
     def _keep_controls(self, panel: ControlsPanel, names: Collection[str]) -> None:
         kept: list[QWidget] = [field for name, field in panel.fields.items() if name in names]
