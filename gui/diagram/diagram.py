@@ -159,7 +159,7 @@ class Diagram(Figure):
             image.class_names[i] for i in image.most_active(image.units(image.layers), MOST_OUTPUTS)
         )
         widest = min(max(map(self.fontMetrics().horizontalAdvance, names)) * 1.4, 110)
-        left, right = (PICTURE + 8, 24) if is_numbered(image) else (2, 82)
+        left, right = (36 if image.is_point else PICTURE + 8, 24) if is_numbered(image) else (2, 82)
         return QRectF(self.rect()).adjusted(
             left, HEAD + SKIP_LANE * bool(blocks_of(image)), -widest - right, -FOOT
         )

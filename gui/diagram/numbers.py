@@ -61,9 +61,13 @@ def _place_numbers(scene: Scene) -> Iterator[Number]:
 
     for layer, column in enumerate(scene.columns[1:], start=1):
         weights, biases = (_latest(scene, role, layer) for role in (WEIGHTS, BIASES))
+        # Places are found for a usual width, so that no number hops as its value changes.
+        usual = QRectF(0, 0, metrics.horizontalAdvance("−0.000") + 8, metrics.height())
+        taken: list[QRectF] = []
         for (target, source), edge in edges(scene, layer):
-            along = 0.8 * (target + 0.6) / column.units  # so that no two meet
-            yield number(Cell(weights, (target, source)), edge.pointAt(along))
+            along = 0.8 * (target + 0.6) / column.units  # so that few would meet
+            taken.append(_free_place(edge, along, usual, taken))
+            yield number(Cell(weights, (target, source)), taken[-1].center())
         lift = QPointF(0, (column.tile.height() + metrics.height()) / 2 + 1)
         for unit in range(column.units):
             centre = column.slot(unit).center()
@@ -72,13 +76,23 @@ def _place_numbers(scene: Scene) -> Iterator[Number]:
                 yield number(delta.at(unit), centre + lift)
 
 
+def _free_place(edge: QLineF, along: float, size: QRectF, taken: list[QRectF]) -> QRectF:
+    """The box on an edge, as near as it can be to that share of the way, that covers no other."""
+    margin = min(size.width() / 2 / max(edge.dx(), 1), 0.5)
+    shares = sorted(np.linspace(margin, 1 - margin, 15).tolist(), key=lambda s: abs(s - along))
+    boxes = [size.translated(edge.pointAt(share) - size.center()) for share in shares]
+    return next((box for box in boxes if not any(map(box.intersects, taken))), boxes[0])
+
+
 def number_boxes(scene: Scene, region: Region) -> list[QRectF]:
     """Where the cells of a region are written."""
     _, layer, form = region.quantity
     if form is Form.TRANSPOSED:
         region = Region(region.quantity.plain, region.ranges[::-1])
     if region.quantity == inside(scene, layer):
-        return scene.boxes(region)
+        slot, value = scene.columns[layer].slot, scene.image.value
+        cells = map(region.quantity.at, region.ranges[0])
+        return [_stretched(scene, slot(*cell.at), brief(value(cell))) for cell in cells]
     return [number.box for number in numbers_of(scene) if number.cell in region]
 
 
@@ -151,9 +165,16 @@ def _paint_neurons(painter: QPainter, scene: Scene) -> None:
             ground = theme().of_value(0 if is_sum else value)
             painter.setPen(QPen(QColor(theme().faint)))
             painter.setBrush(ground)
-            painter.drawEllipse(column.slot(unit))
-            box = column.slot(unit).adjusted(-20, 0, 20, 0)
-            write(painter, box, brief(value) if quantity else "?", theme().ink_on(ground))
+            text = brief(value) if quantity else "?"
+            shape = _stretched(scene, column.slot(unit), text)
+            painter.drawRoundedRect(shape, shape.height() / 2, shape.height() / 2)
+            write(painter, shape, text, theme().ink_on(ground))
+
+
+def _stretched(scene: Scene, circle: QRectF, text: str) -> QRectF:
+    """A neuron's box, widened if its number would not fit."""
+    lack = max(0, QFontMetricsF(_font(scene)).horizontalAdvance(text) + 6 - circle.width())
+    return circle.adjusted(-lack / 2, 0, lack / 2, 0)
 
 
 def _font(scene: Scene) -> QFont:

@@ -9,7 +9,7 @@ from cneural.kinds.pooling import PoolingKind
 
 from ..theme import theme
 from ..widgets.grid import outline
-from .numbers import edges, number_boxes, numbers_of
+from .numbers import edges, inside, number_boxes, numbers_of
 from .painting import curve_of, paint_lines
 from .scene import Line, Scene
 
@@ -67,7 +67,9 @@ def paint_operands(painter: QPainter, scene: Scene, cell: Cell) -> None:
     for region, ink, width in (*inks, (cell.region, theme().text, 2.2)):
         painter.setPen(QPen(QColor(ink), width))
         for box in number_boxes(scene, region):
-            radius = box.height() / 2 if box.width() == box.height() else 4
+            radius = (
+                box.height() / 2 if region.quantity == inside(scene, region.quantity.layer) else 4
+            )
             painter.drawRoundedRect(box.adjusted(-1, -1, 1, 1), radius + 1, radius + 1)
 
 

@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -211,3 +213,13 @@ def test_health_follows_each_edit(user):
         user.press("Layers")
         user.settle()
     assert sizes[0] != sizes[1]
+
+
+def test_no_weight_covers_another_in_the_room_left_by_the_card(launch):
+    user = launch(preset="xor", data="xor", paused=True)
+    user.go_to("Network")
+    type_into(user, FIRST, "1")
+    numbers = numbers_of(called(user, "Network diagram").scene)
+    boxes = [number.box for number in numbers if len(number.cell.at) == 2]
+    assert len(boxes) == 18
+    assert not any(one.contains(other.center()) for one, other in permutations(boxes, 2))

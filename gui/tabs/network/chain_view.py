@@ -11,12 +11,13 @@ from ...widgets.figure import RIGHT, Figure, write
 
 LINK_MS = 650  # for the change to pass one link
 BOX_SHARE = 0.56  # of a column's width; the rest is for the arrow
+ALMOST_ZERO = 1e-5
 WIDEST_COLUMN, TALLEST_ROW = 190, 48
 
 
 def plain(value: float, signed: bool = False) -> str:
     """Three digits, written out, since not everybody reads 2e-5."""
-    if 0 < abs(value) < 1e-7:
+    if 0 < abs(value) < ALMOST_ZERO:
         return "almost 0"
     text = np.format_float_positional(value + 0, DIGITS, fractional=False, trim="-")
     return ("+" if signed and value > 0 else "") + text.replace("-", "−")

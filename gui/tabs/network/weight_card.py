@@ -26,12 +26,13 @@ from ...widgets.basics import (
     toggle,
 )
 from ...widgets.figure import CENTRE
-from .chain_view import ChainView, plain
+from .chain_view import ALMOST_ZERO, ChainView, plain
 from .descent_view import DescentView
 
 HOW_TO_READ = (
     f"Add {NUDGE}, and follow the change through the example above. Each link multiplies it."
 )
+NOTHING_ARRIVES = "For this example, next to nothing reaches the loss. Try Random or Worst mistake."
 
 
 class WeightCard(Panel):
@@ -124,6 +125,8 @@ class WeightCard(Panel):
                 f"A real nudge changes its loss by {plain(chain.measured, signed=True)}. "
                 "The smaller a nudge, the closer the two agree."
             )
+            if max(abs(chain.total), abs(chain.measured)) < ALMOST_ZERO:
+                text = NOTHING_ARRIVES
         self.verdict.setText(text)
 
     def _switch_view(self) -> None:

@@ -88,5 +88,5 @@ class WeightDiagram(Diagram):
             painter.setPen(QPen(QColor(theme().text if cell in held else theme().error), 2.5))
             is_neuron = cell.quantity.role in (SUMS, ACTIVATIONS)
             for box in number_boxes(scene, (cell.of(ACTIVATIONS) if is_neuron else cell).region):
-                radius = box.height() if is_neuron else 5
+                radius = box.height() / 2 + 1 if is_neuron else 5
                 painter.drawRoundedRect(box.adjusted(-1, -1, 1, 1), radius, radius)
