@@ -161,5 +161,5 @@ def _fit_font(painter: QPainter, size: int, text: str, room: float, is_bold: boo
     for pixels in range(max(size, 8), 7, -1):
         font.setPixelSize(pixels)
         painter.setFont(font)
-        if painter.fontMetrics().horizontalAdvance(text) < room - 1:
+        if painter.fontMetrics().horizontalAdvance(text) < room - 4:
             return
