@@ -33,7 +33,8 @@ def read_points(path: Path, source: str, label_column: str) -> Dataset | None:
     if not (rows and (width := len(header or rows[0][1])) in (2, 3)):
         return None
     names = header or (["x", "y"] if width == 2 else ["x₀", "x₁", "y"])
-    target = _column(path, names, label_column)
+    worded = [c for c in range(width) if not any(_is_number(cells[c]) for _, cells in rows)]
+    target = _column(path, names, label_column) if label_column else max(worded or [width - 1])
     others = [column for column in range(width) if column != target]
     complete = (cells for _, cells in rows if len(cells) == width)
     if not any(all(_is_number(cells[column]) for column in others) for cells in complete):
@@ -62,7 +63,7 @@ def read_points(path: Path, source: str, label_column: str) -> Dataset | None:
 def _rows_of(path: Path) -> list[Row]:
     """Under any title, and without empty rows or columns. Decimal commas become points."""
     try:
-        lines = path.read_text("utf-8-sig").splitlines()
+        lines = path.read_text("utf-8-sig").replace("−", "-").splitlines()
         last = next((line for line in lines[::-1] if line.strip(" ,;\t|")), "")
         delimiter = next((each for each in ";\t|," if each in last), " ")
         table = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
@@ -85,9 +86,8 @@ def _rows_of(path: Path) -> list[Row]:
 
 
 def _column(path: Path, names: list[str], chosen: str) -> int:
-    """The last, unless the user has chosen another."""
     known = {str(number + 1): number for number in range(len(names))}
-    known |= {"first": 0, "last": len(names) - 1, "": len(names) - 1}
+    known |= {"first": 0, "last": len(names) - 1}
     known |= {name.lower(): number for number, name in enumerate(names)}
     if chosen.lower() not in known:
         raise CNeuralError(f"{path} has no column “{chosen}”; it has {', '.join(names)}.")
@@ -109,7 +109,7 @@ def _answers(
     if not 2 <= len(class_names) <= MOST_CLASSES:
         raise CNeuralError(
             f"Points may have 2 to {MOST_CLASSES} classes, but the column “{name}” of {path} has "
-            f"{len(class_names):,}."
+            f"{len(class_names):,}, such as “{class_names[0][:40]}”."
         )
     return class_names, None, np.array([class_names.index(text) for text in texts], np.intp)
 

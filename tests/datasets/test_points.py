@@ -54,6 +54,7 @@ TABLES = [
     "mass,length,kind\n10,1.5,cat\n30,2.5,dog\n20,2,cat\n",
     "\ufeffmass;length;kind\r\n10;1,5;cat\r\n30;2,5;dog\r\n20;2;cat\r\n;;\r\n",
     'Pets\n\nmass\tlength\tkind\n10\t1.5\t"cat"\n30\t2.5\tdog\n20\t2\tcat',
+    "kind,mass,length\ncat,10,1.5\ndog,30,2.5\ncat,20,2\n",
     ",mass,length,kind\n0,10,1.5,cat\n1,30,2.5,dog\n2,20,2,cat\n",
 ]
 
