@@ -15,6 +15,7 @@ from cneural.course.catalogue import course, tour
 from cneural.course.lesson import View
 from cneural.runs.settings import SPECS
 from cneural.workshop.networks import NETWORKS
+from gui.pad.plane_view import PlaneView
 from gui.panels.controls import ControlsPanel
 from gui.panels.saving import save_as
 from gui.window import Window
@@ -69,7 +70,8 @@ class Monkey(Hands):
         self.window.tabs.go_to(self.dice.choice(PLACES))
 
     def draw(self) -> None:
-        self.drag_on(self.window.pad.canvas)
+        plane = self.window.findChild(PlaneView)
+        self.drag_on(plane if plane and plane.isVisible() else self.window.pad.canvas)
 
     def change_setting(self) -> None:
         name = self.dice.choice(list(SPECS))
@@ -109,7 +111,8 @@ class Monkey(Hands):
             self.state.controller.sweep(name, values, seeds=self.dice.randint(1, 3))
 
     def switch_data(self) -> None:
-        self.state.datasets.load_data(self.dice.choice(["mnist", "tiny", self.props.file("*.npz")]))
+        sources = ["mnist", "tiny", "xor", "spiral", "wave", self.props.file("*.npz")]
+        self.state.datasets.load_data(self.dice.choice(sources))
 
     def follow_lesson(self) -> None:
         course_menu, chance = self.window.course_menu, self.dice.random()

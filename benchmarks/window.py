@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
-from itertools import product
+from itertools import cycle, product
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -24,6 +24,7 @@ from cneural.course.lesson import View
 from cneural.files import make_folder
 from cneural.folders import user_folder
 from gui.diagram.diagram import Diagram
+from gui.pad.plane_view import PlaneView
 from gui.panels.timeline import TimelinePanel
 from gui.state import Recipe
 from gui.state.focus import Focus
@@ -73,9 +74,11 @@ class Frames(QObject):
         return False
 
 
-def watch(window: Window, seconds: float) -> tuple[float, float, float]:
+def watch(
+    window: Window, seconds: float, figure: Figure | None = None
+) -> tuple[float, float, float]:
     """New snapshots and frames a second, and the gaps between the ticks of a 4 ms timer."""
-    figure = next(each for each in window.tabs.findChildren(Figure) if each.isVisible())
+    figure = figure or next(f for f in window.tabs.findChildren(Figure) if f.isVisible())
     surface = figure.view.viewport() if isinstance(figure, Plot) else figure
     frames, ticks, timer = Frames(), [], QTimer(interval=4, timerType=Qt.TimerType.PreciseTimer)
     surface.installEventFilter(frames)
@@ -167,6 +170,21 @@ def overlay() -> None:
         window.state.controller.begin(Recipe())
         wait(1)
         print(f"20 runs overlaid while one trains: {SMOOTHNESS.format(*watch(window, 6))}")
+
+
+def painting() -> None:
+    """A point is painted twenty times a second, while the network learns them."""
+    for shape in ("circle", "spiral", "wave"):
+        with opened(preset=shape) as window:
+            plane, places = window.findChild(PlaneView), cycle(CIRCLE)
+            assert plane
+            brush = QTimer(interval=50)
+            brush.timeout.connect(
+                lambda p=plane, at=places: p.touched.emit(6 * np.array(next(at)) - 3, False)
+            )
+            brush.start()
+            print(f"painting on {shape}: {SMOOTHNESS.format(*watch(window, 4, plane))}")
+            brush.stop()
 
 
 def answers() -> None:
@@ -298,6 +316,7 @@ if __name__ == "__main__":
     options = parser.parse_args()
     wanted, REPEATS = options.parts, options.repeats
     with application():
-        for part in (launch, tabs, whole_runs, overlay, answers, diagram, backprop, files, memory):
+        while_training = tabs, whole_runs, overlay, painting, answers
+        for part in (launch, *while_training, diagram, backprop, files, memory):
             if part.__name__ in wanted or not wanted:
                 part()
