@@ -12,14 +12,29 @@ from statistics import median
 
 import numpy as np
 
+from cneural import load_data
+from cneural.datasets import DataInfo
+from cneural.kinds.patches import POSITION_SPREAD
+from cneural.nn.layer import Layer
+from cneural.runs.architecture import blank_network, plan_layers
 from cneural.runs.presets import choose_settings
-from cneural.runs.settings import show
+from cneural.runs.settings import Settings, show
 
 PEERS = {"PyTorch": "with_pytorch", "JAX": "with_jax", "scikit-learn": "with_sklearn"}
 WORK = {
     "quick": ("quick", {}),
     "quick-conv": ("quick-conv", {}),
-    "large-conv": ("quick-conv", {"conv": (32, 64), "batch_size": 64, "learning_rate": 0.1}),
+    "large-conv": (
+        "quick-conv",
+        {
+            "layers": "conv(32), pool, conv(64), pool, dense(128)",
+            "optimizer": "momentum",
+            "batch_size": 64,
+            "learning_rate": 0.1,
+        },
+    ),
+    "deep": ("deep", {}),
+    "attention": ("attention", {"epochs": 2}),
     "classic": ("classic", {"epochs": 2}),
     "wide": ("quick", {"hidden": (1024,), "optimizer": "adam", "batch_size": 128, "epochs": 3}),
 }
@@ -49,17 +64,41 @@ def ours(preset: str, changes: dict) -> list[str]:
     return ["cneural", "train", "--json", "--preset", preset, *flags]
 
 
-def compare(title: str, repeats: int) -> None:
+def recipe_for(settings: Settings, data: DataInfo) -> dict:
+    """The settings, with every layer of our network spelt out, so that the peers build the same."""
+    network = blank_network(settings, data)
+    plans = iter(plan_layers(settings, data))
+
+    def describe(layer: Layer) -> dict:
+        inner, plan = list(map(describe, layer.layers)), next(plans)
+        options = {name: value for name, value in vars(layer).items() if isinstance(value, int)}
+        return options | {
+            "kind": type(layer).__name__,
+            "shape": plan.shape,
+            "weights": np.shape(getattr(layer, "w", 0)),
+            "gain": plan.gain,
+            "layers": inner,
+        }
+
+    return asdict(settings) | {
+        "input_shape": network.input_shape,
+        "layers": list(map(describe, network.layers)),
+        "position_spread": POSITION_SPREAD,
+    }
+
+
+def compare(title: str, peers: list[str], repeats: int, data: DataInfo) -> None:
     preset, changes = WORK[title]
-    recipe = asdict(choose_settings(preset, **changes))
+    recipe = recipe_for(choose_settings(preset, **changes), data)
+    kinds = {layer["kind"] for layer in recipe["layers"]}
+    most = min(4, len(os.sched_getaffinity(0)))
     commands = {("CNeural", 0): ours(preset, changes)}
-    for peer, module in PEERS.items():
-        # scikit-learn's classifier has neither convolution nor squared error.
-        if peer != "scikit-learn" or not (recipe["conv"] or title == "classic"):
-            most = min(4, len(os.sched_getaffinity(0)))
-            for threads in [most] if recipe["conv"] else sorted({1, most}):
+    for peer in peers:
+        # scikit-learn's classifier has only dense layers, and no squared error.
+        if peer != "scikit-learn" or (kinds == {"Dense", "Activation"} and title != "classic"):
+            for threads in [most] if kinds & {"Convolution", "Patches"} else sorted({1, most}):
                 settings = json.dumps(recipe | {"threads": threads})
-                commands[peer, threads] = [f"benchmarks.peers.{module}", settings]
+                commands[peer, threads] = [f"benchmarks.peers.{PEERS[peer]}", settings]
     trials = {key: [] for key in commands}
     for _ in range(repeats):
         for key, command in commands.items():
@@ -90,7 +129,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", nargs="*", default=list(WORK))
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS))
     options = parser.parse_args()
     compileall.compile_dir("cneural", quiet=1)  # as pip has done for the peers
+    mnist = load_data().info
     for title in options.work:
-        compare(title, options.repeats)
+        compare(title, options.peers, options.repeats, mnist)

@@ -10,7 +10,7 @@ import numpy as np
 from isal import igzip  # the fast inflater that we use, so that loading is a fair race
 
 DATA = Path(__file__).parents[2] / "data"
-recipe = SimpleNamespace(**json.loads(sys.argv[1]))
+recipe = json.loads(sys.argv[1], object_hook=lambda fields: SimpleNamespace(**fields))
 
 
 def load(part):
@@ -33,24 +33,14 @@ def rates(steps):
     return (recipe.learning_rate * shares[recipe.schedule]).reshape(recipe.epochs, steps)
 
 
-def shapes():
-    """Of each layer's weights, outputs first."""
-    maps, side = 1, 28
-    for filters in recipe.conv:
-        yield filters, maps, recipe.kernel, recipe.kernel
-        maps, side = filters, (side - recipe.kernel + 1) // 2
-    inputs = maps * side * side
-    for neurons in (*recipe.hidden, 10):
-        yield neurons, inputs
-        inputs = neurons
-
-
-def initial_weights(shape, rng):
+def initial_weights(layer, rng):
+    """They are shaped outputs first, as ours are."""
+    shape = layer.weights
     if recipe.init == "uniform":
         return rng.uniform(-0.5, 0.5, shape).astype(np.float32)
     inputs, outputs = np.prod(shape[1:]), shape[0] * np.prod(shape[2:])
     variance = {"he": 2 / inputs, "xavier": 2 / (inputs + outputs)}[recipe.init]
-    return rng.normal(0, variance**0.5, shape).astype(np.float32)
+    return rng.normal(0, layer.gain * variance**0.5, shape).astype(np.float32)
 
 
 def timed_epochs():

@@ -11,11 +11,11 @@ from .common import finish, load, rates, recipe, timed_epochs
 warnings.simplefilter("ignore", ConvergenceWarning)
 threadpool_limits(recipe.threads)
 model = MLPClassifier(
-    recipe.hidden,
+    [layer.shape[0] for layer in recipe.layers[:-1] if layer.kind == "Dense"],
     solver="adam" if recipe.optimizer == "adam" else "sgd",
     batch_size=recipe.batch_size,
     alpha=0,
-    momentum=0.9 if recipe.optimizer == "momentum" else 0,
+    momentum=recipe.momentum if recipe.optimizer == "momentum" else 0,
     nesterovs_momentum=False,
     max_iter=1,
     warm_start=True,
