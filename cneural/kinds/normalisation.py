@@ -300,7 +300,7 @@ class LayerNormKind(NormalisationKind):
                 PLUS_TINY,
             ),
             "A number moves its own ẑ, and through the mean and the variance all the others too.",
-            source_line(Normalisation.backward, "error = error - by_mean"),
+            source_line(Normalisation.backward, "error -= by_mean"),
             rule,
         )
 

@@ -67,9 +67,8 @@ def leaky_relu_prime(z: Floats) -> Floats:
 
 def softmax(z: Floats, axis: int = 0) -> Floats:
     """Turn each column into probabilities. Its derivative is part of `CrossEntropy`."""
-    powers: Floats = np.exp(
-        z - z.max(axis, keepdims=True)
-    )  # the shift cancels; exp cannot overflow
+    shifted = z - z.max(axis, keepdims=True)  # the shift cancels, and exp cannot overflow
+    powers: Floats = np.exp(shifted)
     powers /= powers.sum(axis, keepdims=True)
     return powers
 

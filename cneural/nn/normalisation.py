@@ -6,10 +6,13 @@ and a shift β, which it learns, so that it can undo as much of this as it likes
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
 from numpy.random import Generator
 
+from .initialisers import Shape
 from .layer import Floats, Layer
 
 EPSILON = 1e-5  # added to a variance, which may be 0
@@ -31,9 +34,9 @@ class Normalisation(Layer):
     learns = ("gamma", "beta")
 
     def normalise(self, z: Floats, axes: tuple[int, ...]) -> tuple[Floats, Saved]:
-        mean = z.mean(axes, keepdims=True)
+        mean = mean_over(axes, z)
         centred = z - mean
-        variance = (centred * centred).mean(axes, keepdims=True)
+        variance = mean_over(axes, centred, centred)
         return self.rescale(centred, mean, variance, axes)
 
     def rescale(
@@ -51,15 +54,16 @@ class Normalisation(Layer):
         z_hat, _, variance, axes = saved
         error = self.z_hat_error(delta)
         if axes:
-            by_mean = error.mean(axes, keepdims=True)
-            by_variance = z_hat * (error * z_hat).mean(axes, keepdims=True)
-            error = error - by_mean - by_variance
-        return error / (variance + EPSILON) ** 0.5  # BP2
+            by_mean = mean_over(axes, error)
+            by_variance = z_hat * mean_over(axes, error, z_hat)
+            error -= by_mean + by_variance
+        error /= (variance + EPSILON) ** 0.5  # BP2
+        return error
 
     def gradients(self, saved: Saved, delta: Floats) -> dict[str, Floats]:
-        nabla_beta = delta.sum(other_axes(delta))  # BP3: β is a bias
-        nabla_gamma = (delta * saved.z_hat).sum(other_axes(delta))  # BP4: γ is a weight on ẑ
-        return {"gamma": nabla_gamma[:, None], "beta": nabla_beta[:, None]}
+        nabla_beta = sum_over(other_axes(delta), delta)  # BP3: β is a bias
+        nabla_gamma = sum_over(other_axes(delta), delta, saved.z_hat)  # BP4: γ is a weight on ẑ
+        return {"gamma": nabla_gamma.reshape(-1, 1), "beta": nabla_beta.reshape(-1, 1)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +99,27 @@ class LayerNorm(Normalisation):
 
     def forward(self, z: Floats, rng: Generator | None) -> tuple[Floats, Saved]:
         return self.normalise(z, axes=(0,))
+
+
+def sum_over(axes: tuple[int, ...], *factors: Floats) -> Floats:
+    """Multiply arrays cell by cell, and sum along `axes`, each of which keeps a length of 1."""
+    subscripts, shape = einsum_for(axes, factors[0].shape, len(factors))
+    total: Floats = np.einsum(subscripts, *factors)  # in one pass, with no array of products
+    return total.reshape(shape)
+
+
+@lru_cache
+def einsum_for(axes: tuple[int, ...], shape: Shape, factors: int) -> tuple[str, Shape]:
+    """Such as "ij,ij->i", which sums the products along j; and the shape for the result."""
+    letters = "ijkl"[: len(shape)]
+    kept = "".join(letter for axis, letter in enumerate(letters) if axis not in axes)
+    summed_shape = tuple(1 if axis in axes else length for axis, length in enumerate(shape))
+    return f"{','.join(factors * [letters])}->{kept}", summed_shape
+
+
+def mean_over(axes: tuple[int, ...], *factors: Floats) -> Floats:
+    total = sum_over(axes, *factors)
+    return total / (factors[0].size // total.size)
 
 
 def other_axes(z: Floats) -> tuple[int, ...]:
