@@ -1,5 +1,7 @@
 """One step of gradient descent: backprop on the parts of a batch, then the optimiser's update."""
 
+import math
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -8,26 +10,35 @@ import numpy as np
 from ..arrays import Floats, Pixels, as_inputs
 from ..datasets import DataInfo
 from ..kinds import kind_of
+from ..nn.network import Network
 from ..nn.optimizers import OPTIMIZERS, decay, momentum
 from ..nn.trace import Trace
 from ..runs.architecture import count_multiplications, plan_layers
 from ..runs.randomness import Purpose, generator
 from ..runs.settings import Settings
 from ..runs.snapshot import Snapshot
+from .bundles import Bundles
 from .threads import WorkerPool
 
 # Multiplications in a part's forward pass. With fewer, threads wait longer than they work.
 WORTH_A_THREAD, WORTH_TWO_MORE = 8_000_000, 100_000_000
+WORTH_A_CALL = 1_500_000  # the same for its average layer: many small ones queue for Python's lock
 SMALLEST_PART = 8  # images
 CHEAP_AS_AUGMENTING = 300_000  # multiplications an image: the data loader then needs a core itself
 PIECE = 100_000  # parameters updated at a time, so that the optimiser's passes stay in the cache
+# To add a bias to rows shorter than its buffer, numpy first copies it out along them. With a small
+# buffer it works on the rows as they are.
+BUFFER = 512  # numbers
 
 
 def count_parts(settings: Settings, data: DataInfo) -> int:
     """Parts are summed in order, so their number affects the last bits. Cores have no say in it."""
-    for_one = count_multiplications(plan_layers(settings, data))
+    plans = plan_layers(settings, data)
+    for_one = count_multiplications(plans)
     for_batch = for_one * settings.batch_size
     if for_batch < 2 * WORTH_A_THREAD or (settings.augments and for_one < CHEAP_AS_AUGMENTING):
+        return 1
+    if for_batch < 2 * WORTH_A_CALL * sum(bool(plan.multiplications) for plan in plans):
         return 1
     return 4 if settings.conv and for_batch >= 4 * WORTH_TWO_MORE else 2
 
@@ -37,11 +48,15 @@ def parts_of_batch(usual: int, images: int) -> int:
     return max(1, min(usual, images // SMALLEST_PART))
 
 
-class Piece(NamedTuple):
-    """Some rows of one array of parameters, with the optimiser's state for them."""
+def differs_in_training(network: Network) -> bool:
+    return any(kind_of(layer).differs_in_training for layer in network.all_layers)
 
-    parameter: int
-    rows: slice
+
+class Piece(NamedTuple):
+    """A stretch of one bundle of parameters, with the optimiser's state for it."""
+
+    bundle: int
+    stretch: slice
     values: Floats
     state: list[Floats]
     decays: bool
@@ -54,59 +69,70 @@ class Descent:
         self, start: Snapshot, data: DataInfo, workers: WorkerPool, as_in_training: bool = True
     ) -> None:
         """Unless `as_in_training`, nothing is dropped, and running statistics stay as they are."""
-        self.network, self.steps = start.network.copy(), start.steps
-        self._settings, self._workers = start.settings, workers
-        self._optimizer, layers = OPTIMIZERS[start.settings.optimizer], self.network.all_layers
-        self._update = self._optimizer.update
+        network, settings = start.network.copy(), start.settings
+        self.steps, self._settings, self._workers = start.steps, settings, workers
+        optimizer = OPTIMIZERS[settings.optimizer]
+        self._update = optimizer.update
         if self._update is momentum:
-            self._update = partial(momentum, mu=start.settings.momentum)
+            self._update = partial(momentum, mu=settings.momentum)
         # Making a generator takes as long as a small network's whole step.
-        self._needs_rng = as_in_training and any(
-            kind_of(each).differs_in_training for each in layers
-        )
-        self._parts = count_parts(start.settings, data)
-        self.optimizer_state: dict[str, Floats] = {}
+        self._needs_rng = as_in_training and differs_in_training(network)
+        self._parts = count_parts(settings, data)
+
+        names = [name for layer in network.all_layers for name in layer.learns]
+        decays = [name == "w" and settings.weight_decay > 0 for name in names]
+        self.bundles = Bundles(network.parameters, decays)
+        values = self.bundles.join(network.parameters)
+        self.network = network.with_parameters(self.bundles.split(values))
+
+        state = {name: [np.zeros_like(each) for each in values] for name in optimizer.state}
+        self.optimizer_state = {
+            f"{name}_{i}": array
+            for name, bundles in state.items()
+            for i, array in enumerate(self.bundles.split(bundles))
+        }
+        for name in self.optimizer_state.keys() & start.optimizer_state.keys():
+            self.optimizer_state[name][...] = start.optimizer_state[name]
+
         self._pieces: list[Piece] = []
-        names = [name for layer in layers for name in layer.learns]
-        for i, values in enumerate(self.network.parameters):
-            state = {f"{name}_{i}": np.zeros_like(values) for name in self._optimizer.state}
-            for name in state.keys() & start.optimizer_state.keys():
-                state[name][...] = start.optimizer_state[name]
-            self.optimizer_state |= state
-            decays = bool(self._settings.weight_decay) and names[i] == "w"
-            count = -(-len(values) // max(1, round(values.size / PIECE)))
-            for rows in (slice(first, first + count) for first in range(0, len(values), count)):
-                own_state = [array[rows] for array in state.values()]
-                self._pieces.append(Piece(i, rows, values[rows], own_state, decays))
-        self._shares_update = sum(w.size for w in self.network.weights) > 3 * PIECE
+        for i, bundle in enumerate(values):
+            for stretch in _stretches(bundle.size):
+                own_state = [bundles[i][stretch] for bundles in state.values()]
+                self._pieces.append(
+                    Piece(i, stretch, bundle[stretch], own_state, self.bundles.decays[i])
+                )
+        self._shares_update = sum(bundle.size for bundle in values) > 3 * PIECE
 
     def step(self, images: Pixels, y: Floats, rate: float, seen: int) -> Floats:
         """Learn from a batch. Gives the output layer's sums, as they were before the step."""
         settings, size = self._settings, len(images)
         parts = parts_of_batch(self._parts, size)
 
-        def backprop(part: int) -> Trace:
+        def backprop(part: int) -> tuple[Trace, list[Floats]]:
             own = slice(size * part // parts, size * (part + 1) // parts)
             rng = generator(settings.seed, Purpose.DROPOUT, seen, part) if self._needs_rng else None
-            return self.network.backprop(as_inputs(images[own]), y[:, own], rng, mean_of=size)
+            with np.errstate():  # which puts the usual buffer back
+                np.setbufsize(BUFFER)
+                trace = self.network.backprop(as_inputs(images[own]), y[:, own], rng, mean_of=size)
+            return trace, self.bundles.join(trace.gradients)
 
-        traces = self._workers.map(backprop, range(parts))
-        self.update([trace.gradients for trace in traces], rate)
+        traces, gradients = zip(*self._workers.map(backprop, range(parts)), strict=True)
+        self.update(gradients, rate)
         if self._needs_rng:
             _renew_statistics(traces)
         sums = [trace.nodes[-1].output for trace in traces]
         return sums[0] if parts == 1 else np.hstack(sums)
 
-    def update(self, gradients: list[list[Floats]], rate: float) -> None:
-        """`gradients` has a list for each part of the batch, in the order of the parameters."""
+    def update(self, gradients: Sequence[list[Floats]], rate: float) -> None:
+        """`gradients` has a list for each part of the batch, with an array for each bundle."""
         self.steps += 1
         first, *others = gradients
 
         def update_piece(piece: Piece) -> None:
-            parameter, rows, values, state, decays = piece
-            gradient = first[parameter][rows]
+            bundle, stretch, values, state, decays = piece
+            gradient = first[bundle][stretch]
             for other in others:
-                gradient += other[parameter][rows]
+                gradient += other[bundle][stretch]
             if decays:
                 decay(values, rate, self._settings.weight_decay)
             self._update(values, gradient, rate, self.steps, *state)
@@ -122,7 +148,13 @@ class Descent:
                 update_piece(piece)
 
 
-def _renew_statistics(traces: list[Trace]) -> None:
+def _stretches(size: int) -> list[slice]:
+    """Equal stretches of about `PIECE` numbers."""
+    length = math.ceil(size / max(1, round(size / PIECE)))
+    return [slice(first, first + length) for first in range(0, size, length)]
+
+
+def _renew_statistics(traces: Sequence[Trace]) -> None:
     """Each part of the batch was measured by itself, and they all count alike."""
     for nodes in zip(*(trace.all_nodes for trace in traces), strict=True):
         if (layer := nodes[0].layer).tracks:

@@ -14,6 +14,8 @@ from typing import TypeVar
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from ..arrays import Floats
+
 MOST_THREADS = 4  # more would only queue for Python's lock
 
 Task = TypeVar("Task")
@@ -28,6 +30,18 @@ def one_blas_thread() -> AbstractContextManager[object]:
 @cache
 def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
+
+
+def load_outer_product() -> Callable[[Floats, float, Floats, Floats], None]:
+    """Return a function of (w, scale, u, v) that adds scale u vᵀ to w in place, in one pass."""
+    from scipy.linalg.blas import sger  # numpy has no such call, and SciPy is slow to import
+
+    _blas.cache_clear()  # SciPy brings a BLAS of its own, which must keep to one thread too
+
+    def add_outer_product(w: Floats, scale: float, u: Floats, v: Floats) -> None:
+        sger(scale, v, u, a=w.T, overwrite_a=True)  # BLAS reads a matrix column by column
+
+    return add_outer_product
 
 
 def count_cores() -> int:

@@ -13,6 +13,7 @@ from ..runs.run import Run
 from ..runs.snapshot import Score, Snapshot, effective_rate
 from .batches import DataLoader
 from .descent import Descent
+from .one_image import fastest_descent
 from .painting import is_fresh_paint
 from .recorder import Recorder, next_point
 from .scoring import score
@@ -33,11 +34,11 @@ class Trainer:
         data: Dataset,
         run: Run,
         at_point: Callable[[Snapshot], None] = lambda _: None,
-        descent: Callable[[Snapshot, DataInfo, WorkerPool], Descent] = Descent,
+        descent: Callable[[Snapshot, DataInfo, WorkerPool], Descent] = fastest_descent,
     ) -> None:
         """`at_point` is given a snapshot at each point of the curve. `descent` takes the steps,
         and a run that is made by other code must bring its own."""
-        if descent is Descent:
+        if descent is fastest_descent:
             run.check_is_ours()
         self._is_ours = not run.made_by
         self.splits, now = splits_of(run, data), run.latest

@@ -22,7 +22,7 @@ from cneural.training.threads import WorkerPool
 from cneural.training.trainer import Trainer
 
 RECIPES = {
-    "one image": Settings.of(hidden=8, batch_size=1, epochs=1, learning_rate=0.02),
+    "one image": Settings.of(hidden=16, batch_size=1, epochs=1, learning_rate=0.02),
     "plain": Settings.of(hidden=(12, 8), batch_size=50, epochs=2, weight_decay=0.01),
     "momentum": Settings.of(hidden=8, optimizer="momentum", learning_rate=0.02, epochs=2, warp=1),
     "adam": Settings.of(
