@@ -6,12 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..datasets import TINY, DataInfo
+from ..datasets import NAMED_SETS, TINY, DataInfo
 from ..datasets.point_space import MOST_PAINTED
 from ..datasets.points import SHAPES
 from ..errors import CNeuralError
 from ..nn.optimizers import OPTIMIZERS
 from .architecture import largest_batch, plan_layers, preparation_for
+from .layer_list import items_of
 from .settings import FOR_IMAGES, PREPARATION, SPECS, Settings
 
 
@@ -20,6 +21,7 @@ class Preset:
     summary: str
     settings: Settings
     without_augmentation: Mapping[str, Any] = field(default_factory=dict)  # for such data
+    other_sizes: Mapping[str, Any] = field(default_factory=dict)  # for images unlike MNIST's
     own_data: str = ""  # the name of the data that it is made for, if that is not MNIST
 
 
@@ -77,8 +79,16 @@ PRESETS = {
     "quick-conv": Preset(
         "A small convolutional network: 99% in a few seconds.",
         _BRISK.changing(
-            conv=(8, 24), learning_rate=0.22, epochs=2, batch_size=128, label_smoothing=0.1
+            layers="conv(16, size=7, stride=3), conv(48, size=5, stride=3), dense(256)",
+            optimizer="adam",
+            learning_rate=0.02,
+            epochs=3,
+            batch_size=256,
+            label_smoothing=0.1,
+            init="xavier",
         ),
+        # Those strides fit 28 pixels exactly. On other images they would skip the edges.
+        other_sizes={"layers": "conv(8), pool, conv(24), pool, dense(128)"},
     ),
     "conv": Preset(
         "Convolutional, for watching and for handwriting.",
@@ -123,25 +133,27 @@ PRESETS = {
         {"weight_decay": 5e-4},
     ),
     "deep": Preset(
-        "Fifty dense layers, which learn only because they are in residual blocks.",
+        "Fifty dense layers, which learn because residual blocks carry the error back.",
         _BRISK.changing(
-            layers="dense(64), batchnorm, 25*residual(dense, batchnorm, dense)",
-            learning_rate=0.05,
-            epochs=3,
-            batch_size=128,
+            layers="dense(64), batchnorm, 24*residual(dense, batchnorm, dense), dense, batchnorm",
+            learning_rate=0.4,
+            epochs=4,
+            batch_size=256,
             label_smoothing=0.05,
         ),
     ),
     "attention": Preset(
         "A small transformer: the image is cut into patches, which attend to each other.",
         _BRISK.changing(
-            layers="patches, dense(48), positions, 2*(residual(layernorm, attention(2), dense), "
-            "residual(layernorm, dense, dense)), layernorm",
+            layers="patches, dense(64), positions, residual(layernorm, attention(4), dense), "
+            "residual(layernorm, dense, dense), layernorm, mean, dense(128)",
             optimizer="adam",
-            learning_rate=0.005,
-            epochs=10,
-            batch_size=128,
+            learning_rate=0.01,
+            epochs=17,
+            batch_size=256,
             label_smoothing=0.1,
+            init="xavier",
+            warp=0.35,
         ),
     ),
     "tiny": Preset(
@@ -187,9 +199,13 @@ PRESETS = {
 DEFAULT_PRESET = "standard"
 
 # These follow from the data, and do not carry over from one data set to another.
-FROM_THE_DATA = ("warp", "thickness", "pen_styles", "shuffle", *PREPARATION)
+MNIST_SIZE = (28, 28)
+FROM_THE_DATA = ("warp", "thickness", "pen_styles", "flip", "shift", "shuffle", *PREPARATION)
 SMALL_SET = 10_000  # images; so few of handwriting need augmenting
 SMALLEST_THICKENED = 20  # pixels a side; a pixel more or less would wreck smaller marks
+SMALLEST_SHIFTED, SHIFTED_SHARE = 24, 1 / 16  # pixels a side, and the share of that to shift by
+# Nothing in the pixels says whether a mirror changes the class, so only these names allow it.
+SAME_IN_A_MIRROR = set(NAMED_SETS["cifar-10"].class_names)
 USUAL_BATCH = 64  # for which the optimisers' usual rates are made
 USUAL_ENERGY = 100  # the presets' rates are made for inputs of about this squared length
 FEWEST_STEPS, MOST_EPOCHS = 1000, 200  # a small data set gets more epochs, within these
@@ -251,6 +267,8 @@ def suited_rate(before: Settings, after: Settings, damping: float = 1) -> float:
         rate /= 1 + deeper / 2
     if after.conv and not before.conv:  # a filter's gradient is summed over all its positions
         rate = min(rate, 2 * usual_rate)
+    if _has_bare_blocks(after) and not _has_bare_blocks(before):
+        rate = min(rate, usual_rate / 2)
     if before.schedule == "warm-up" != after.schedule:
         rate = min(rate, usual_rate)
     rate = min(max(1e-6, damping * rate), 1000)  # the range that the setting allows
@@ -264,10 +282,24 @@ def _depth(settings: Settings) -> int:
     return len(settings.conv) + len(settings.hidden)
 
 
+def _from_last_block(settings: Settings) -> tuple[str, ...]:
+    """The last block and the layers that follow it, or nothing if there is no block."""
+    blocks = [i for i, item in enumerate(items_of(settings.layers)) if item.inner]
+    return settings.layers[blocks[-1] :] if blocks else ()
+
+
+def _has_bare_blocks(settings: Settings) -> bool:
+    """What blocks add up grows quickly, unless it is normalised before the outputs."""
+    ending = _from_last_block(settings)
+    return bool(ending) and not {"batchnorm", "layernorm"}.intersection(ending)
+
+
 def _implied(recipe: Settings, settings: Settings) -> dict[str, Any]:
     implied: dict[str, Any] = {}
     if recipe.init == "small" and (settings.conv or len(settings.layers) > 1):
         implied["init"] = "he"  # a small start fades to nothing on its way through more layers
+    if recipe.init == "uniform" and _from_last_block(settings):
+        implied["init"] = "he"  # and a large one grows with every block
     if settings.early_stopping and not recipe.validation:
         implied["validation"] = WATCHED_SHARE
     if not _depth(settings):
@@ -291,20 +323,31 @@ def _for_points(recipe: Settings, data: DataInfo) -> Settings:
 
 def _for_other_data(preset: Preset, data: DataInfo, changes: dict[str, Any]) -> Settings:
     """The presets go as fast as MNIST allows. Unknown data gets smaller and safer steps."""
-    is_marks = bool(data.look and data.look.is_marks)
+    suits_colour = data.has_colour and not (data.is_marks or changes.get("fit_and_centre"))
+    colour = data.has_colour and SPECS["colour"].check(changes.get("colour", suits_colour))
+    is_marks = data.is_marks and not colour
     recipe = replace(
         preset.settings,
         shuffle=True,  # the file may be sorted by class
         pen_styles=0,  # a 7 of another script is not our 7
+        colour=colour,
         fit_and_centre=is_marks,
         invert=is_marks and data.light_background,
         white=data.look.white if data.look else 255,
     )
     image = preparation_for(recipe.changing(**changes), data)
+    if (image.height, image.width) != MNIST_SIZE:
+        recipe = recipe.changing(**preset.other_sizes)
     if not (is_marks and data.train_images <= SMALL_SET):  # warps made for digits can harm others
         recipe = recipe.changing(warp=0, thickness=0, **preset.without_augmentation)
     elif min(image.height, image.width) < SMALLEST_THICKENED:
         recipe = replace(recipe, thickness=0, warp=recipe.warp / 2)
+    if preset.settings.augments and colour and min(image.size) >= SMALLEST_SHIFTED:
+        recipe = replace(
+            recipe,
+            flip=not data.is_marks and {*map(str.lower, data.class_names)} <= SAME_IN_A_MIRROR,
+            shift=round(SHIFTED_SHARE * min(image.size)),
+        )
     batch_size = min(recipe.batch_size, USUAL_BATCH if recipe.conv else 2 * USUAL_BATCH)
     batches = math.ceil(data.train_images / batch_size)
     return replace(
@@ -318,7 +361,7 @@ def _for_other_data(preset: Preset, data: DataInfo, changes: dict[str, Any]) -> 
 def _energy(settings: Settings, data: DataInfo) -> float:
     """The mean of ‖x‖² over the prepared images: about 90 for MNIST."""
     image, look = preparation_for(settings, data), data.look
-    pixels = image.height * image.width
+    pixels = math.prod(image.shape)
     if not look or image.traces_data:
         return 0.9 * pixels if image.light_background else USUAL_ENERGY
     mean, mean_square = look.mean * 255 / image.white, look.mean_square * (255 / image.white) ** 2

@@ -37,23 +37,32 @@ NETWORKS = [
     "patches(4), dense(4), positions, residual(layernorm, attention(2), dense), attention",
     "patches(3), dense(3), batchnorm, residual(layernorm, dense(5), dense(3)), mean, dense(4)",
 ]
-SHAPE, NAMES = (6, 9), ("a", "b", "c")
-IMAGE = np.random.default_rng(0).integers(0, 256, SHAPE, np.uint8)
+NAMES = ("a", "b", "c")
 every_network = pytest.mark.parametrize("layers", NETWORKS)
 
 
+@pytest.fixture(scope="module", params=["stripes", "hues"])
+def data(request):
+    """Every test that takes it runs in grey, and in colour."""
+    return request.getfixturevalue(request.param)
+
+
 @pytest.fixture
-def make(make_network):
+def image(data):
+    return np.random.default_rng(0).integers(0, 256, data.train.images[0].shape, np.uint8)
+
+
+@pytest.fixture
+def make(make_network, image):
     return lambda layers, *more, **most: make_network(
-        (SHAPE, 3), *more, layers=layers, dropout=0.2, **most
+        (image.shape, 3), *more, layers=layers, dropout=0.2, **most
     )
 
 
 @pytest.fixture(scope="module", params=NETWORKS)
-def trained(request, stripes):
-
+def trained(request, data):
     settings = {"layers": request.param, "dropout": 0.1, "batch_size": 30, "epochs": 3}
-    return cneural.train(stripes, "quick", optimizer="adam", learning_rate=0.01, **settings)
+    return cneural.train(data, "quick", optimizer="adam", learning_rate=0.01, **settings)
 
 
 def calculate(working):
@@ -69,9 +78,9 @@ def test_these_networks_have_every_kind(make):
 
 @every_network
 @pytest.mark.parametrize("in_training", [True, False])
-def test_every_gradient_matches_finite_differences(make, layers, in_training):
+def test_every_gradient_matches_finite_differences(make, image, layers, in_training):
     network, rng = make(layers, "tanh"), np.random.default_rng(2)
-    x, y = rng.random((math.prod(SHAPE), 4)), network.targets(np.array([0, 1, 2, 1]))
+    x, y = rng.random((image.size, 4)), network.targets(np.array([0, 1, 2, 1]))
 
     def chance():  # the same dropout each time
         return np.random.default_rng(3) if in_training else None
@@ -92,9 +101,9 @@ def test_every_gradient_matches_finite_differences(make, layers, in_training):
 
 
 @every_network
-def test_an_image_is_read_alike_alone_and_in_a_batch_and_stays_float32(make, layers):
+def test_an_image_is_read_alike_alone_and_in_a_batch_and_stays_float32(make, image, layers):
     network = make(layers, dtype=np.float32)
-    x = np.random.default_rng(0).random((math.prod(SHAPE), 5), np.float32)
+    x = np.random.default_rng(0).random((image.size, 5), np.float32)
     assert_allclose(network.forward(x)[1][-1][:, [3]], network.forward(x[:, 3])[1][-1], atol=1e-5)
     trace = network.backprop(x, network.targets(np.arange(5) % 3), np.random.default_rng(0))
     assert {array.dtype for array in (*trace.gradients, trace.outputs)} == {np.dtype(np.float32)}
@@ -126,9 +135,9 @@ def check_on_a_calculator(example):
 
 
 @every_network
-def test_every_step_checks_on_a_calculator(make, layers):
+def test_every_step_checks_on_a_calculator(make, image, layers):
     network = with_dropout_drawn(make(layers, "tanh"), np.random.default_rng(0))
-    check_on_a_calculator(WorkedExample(network, IMAGE, NAMES, 1, 0.3))
+    check_on_a_calculator(WorkedExample(network, image, NAMES, 1, 0.3))
 
 
 @pytest.mark.parametrize("activation", ACTIVATIONS)
@@ -144,9 +153,9 @@ def test_so_does_every_activation_and_loss(make_network, few, activation, loss, 
 
 
 @every_network
-def test_the_steps_are_in_order_and_leave_nothing_out(make, layers):
+def test_the_steps_are_in_order_and_leave_nothing_out(make, image, layers):
     example = WorkedExample(
-        with_dropout_drawn(make(layers), np.random.default_rng(0)), IMAGE, NAMES, 1, 1
+        with_dropout_drawn(make(layers), np.random.default_rng(0)), image, NAMES, 1, 1
     )
     results = [step.result for step in example.steps]
     assert len(set(results)) == len(results)
@@ -166,9 +175,9 @@ def test_the_steps_are_in_order_and_leave_nothing_out(make, layers):
 
 
 @every_network
-def test_each_step_quotes_the_source_and_explains_its_symbols(make, layers):
+def test_each_step_quotes_the_source_and_explains_its_symbols(make, image, layers):
     network = with_dropout_drawn(make(layers), np.random.default_rng(0))
-    for step in WorkedExample(network, IMAGE, NAMES, 1, 1).steps:
+    for step in WorkedExample(network, image, NAMES, 1, 1).steps:
         for line in step.source:
             text = (RESOURCES.parent / "cneural" / "nn" / line.file).read_text("utf-8").splitlines()
             assert text[line.number - 1].strip() == line.text and '"""' not in line.text
@@ -178,8 +187,8 @@ def test_each_step_quotes_the_source_and_explains_its_symbols(make, layers):
 
 
 @every_network
-def test_check_agrees_in_every_layer(make, layers):
-    example = WorkedExample(make(layers, "tanh"), IMAGE, NAMES, 1, 1)
+def test_check_agrees_in_every_layer(make, image, layers):
+    example = WorkedExample(make(layers, "tanh"), image, NAMES, 1, 1)
     check, rng = GradientCheck(example.network, example.x, example.y), np.random.default_rng(0)
     found = [each for layer in range(check.layers) for each in check.sample(layer + 1, rng)]
     assert {each.verdict for each in found} == {"agrees"}
@@ -187,40 +196,38 @@ def test_check_agrees_in_every_layer(make, layers):
 
 
 @every_network
-def test_a_neuron_that_is_switched_off_passes_nothing_on(make, layers):
+def test_a_neuron_that_is_switched_off_passes_nothing_on(make, image, layers):
     network = make(layers, "tanh")
     for layer in range(1, len(network.weights)):
-        example = WorkedExample(ablate(network, [Neuron(layer, 1)]), IMAGE, NAMES, 1, 1)
+        example = WorkedExample(ablate(network, [Neuron(layer, 1)]), image, NAMES, 1, 1)
         passed_on = example.values(example.stages_of(layer)[-1].output)
         assert not passed_on[1].any() and passed_on[0].any()
 
 
-def test_it_learns_and_resumes_exactly_from_its_file(trained, stripes, tmp_path):
+def test_it_learns_and_resumes_exactly_from_its_file(trained, data, tmp_path):
     assert trained.epochs[-1].training.loss < trained.epochs[0].training.loss
     trained.save(tmp_path / "run")
     opened = cneural.load_run(tmp_path / "run")
     assert opened.settings == trained.settings and len(opened.timeline) == len(trained.timeline) > 0
-    ours, theirs = (cneural.resume(run, stripes, epochs=4) for run in (trained, opened))
+    ours, theirs = (cneural.resume(run, data, epochs=4) for run in (trained, opened))
     for one, other in ((ours.latest, theirs.latest), (trained.timeline[0], opened.timeline[0])):
         pairs = zip(one.network.arrays, other.network.arrays, strict=True)
         assert all(np.array_equal(*pair) for pair in pairs)
 
 
-def test_onnx_gives_our_outputs(trained, stripes, tmp_path):
+def test_onnx_gives_our_outputs(trained, data, tmp_path):
     export_onnx(trained, tmp_path / "net.onnx")
-    pixels = stripes.test.images.reshape(len(stripes.test), -1).astype(np.float32) / 255
+    pixels = data.test.images.reshape(len(data.test), -1).astype(np.float32) / 255
     (theirs,) = onnxruntime.InferenceSession(tmp_path / "net.onnx").run(None, {"pixels": pixels})
-    assert_allclose(
-        theirs, [each.outputs for each in trained.predict(stripes.test.images)], atol=1e-5
-    )
+    assert_allclose(theirs, [each.outputs for each in trained.predict(data.test.images)], atol=1e-5)
 
 
-def test_every_view_can_study_it(trained, stripes):
-    network, images, layers = trained.network, stripes.test.images, len(trained.network.weights)
-    health = measure(network, stripes.test)
+def test_every_view_can_study_it(trained, data):
+    network, images, layers = trained.network, data.test.images, len(trained.network.weights)
+    health = measure(network, data.test)
     assert len(health.gradient_sizes) == len(health.spreads) + 1 == layers
     assert min(health.gradient_sizes) > 0 and np.isfinite(health.spreads).all()
-    assert saliency(network, images[0], 0).shape == SHAPE
+    assert saliency(network, images[0], 0).shape == images[0].shape
     for layer in range(layers + 1):
         rows = features_of(network, layer, images[:7])
         assert_allclose(rows[[4]], features_of(network, layer, images[[4]]), atol=1e-4)
@@ -228,6 +235,6 @@ def test_every_view_can_study_it(trained, stripes):
     assert_allclose(features_of(network, layers, images), outputs(network, images))
 
     path = [trained.start, *trained.timeline, trained.latest]
-    (track,) = survey(trained, splits_of(trained, stripes), [path]).tracks
+    (track,) = survey(trained, splits_of(trained, data), [path]).tracks
     assert track.plane_losses[0] == pytest.approx(track.true_losses[0], rel=1e-4)
     assert track.true_losses[-1] < track.true_losses[0]
