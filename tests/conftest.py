@@ -72,7 +72,10 @@ def hues():
 
 @pytest.fixture(scope="session")
 def conv_run(few):
-    return cneural.train(few, "quick-conv", conv=(6, 8), hidden=24, epochs=4, batch_size=32)
+    layers = "conv(6), pool, conv(8), pool, dense(24)"
+    return cneural.train(
+        few, "quick-conv", layers=layers, optimizer="momentum", init="he", epochs=4, batch_size=32
+    )
 
 
 @pytest.fixture

@@ -42,8 +42,9 @@ def number(text):
 
 @pytest.fixture
 def convolving(launch):
-    small = {"conv": (4, 6), "hidden": (20,), "train_images": 3000, "batch_size": 32}
-    user = launch(preset="quick-conv", learning_rate=0.05, dropout=0.2, validation=0.02, **small)
+    layers = "conv(4), pool, conv(6), pool, dense(20)"
+    small = {"layers": layers, "train_images": 3000, "batch_size": 32, "init": "he"}
+    user = launch(preset="quick", learning_rate=0.05, dropout=0.2, validation=0.02, **small)
     user.settle()
     return user
 

@@ -156,7 +156,7 @@ def test_validation_images_are_held_back_and_never_varied(few):
         ({"activation": "swish"}, "relu, leaky-relu, sigmoid, tanh"),
         ({"hidden": 4096, "batch_size": 60_000}, "batch size is 20,449"),
         ({"conv": (4, 4), "kernel": 11}, "after layer 1: it gets 9 x 9"),
-        ({"colour": 1}, "no setting"),
+        ({"flavour": 1}, "no setting"),
     ],
 )
 def test_absurd_settings_are_refused_with_the_limit(mnist, changes, limit):
