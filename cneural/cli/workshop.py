@@ -12,6 +12,7 @@ from ..api import Diverged
 from ..arrays import Floats
 from ..errors import CNeuralError
 from ..files import check_writable
+from ..runs.accuracy import accuracy_text
 from ..runs.history import SavedTimeline
 from ..runs.saving import Checkpoints
 from ..workshop.checking import Outcome, check_pieces, first_to_mend, wrong_cells
@@ -118,5 +119,5 @@ def _train(source: Source, options: Namespace) -> int:
                 checkpoints.finish(run)
     if not run.test:
         raise Diverged(run)
-    print(f"TEST accuracy: {run.test.accuracy:.2%}", *run.remarks, sep="\n")
+    print(f"TEST accuracy: {accuracy_text(run.test)}", *run.remarks, sep="\n")
     return 0

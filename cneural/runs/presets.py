@@ -172,7 +172,8 @@ PRESETS = {
     ),
     "blobs": Preset(
         "One neuron parts two clouds of points with a line.",
-        _ON_POINTS.changing(hidden=(), optimizer="sgd", learning_rate=0.05, epochs=60),
+        # Seed 0 happens to start on the right line, with nothing left to see.
+        _ON_POINTS.changing(hidden=(), optimizer="sgd", learning_rate=0.05, epochs=60, seed=1),
         own_data="blobs",
     ),
     "xor": Preset(
