@@ -4,11 +4,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from ..datasets import Dataset
+from ..datasets.points import with_points
 from ..errors import CNeuralError
 from ..handwriting.finding import find_on_pad
 from ..runs.parameters import Parameter, value_of
 from ..runs.run import Run
+from ..training.painting import repainted
 from ..training.splits import DataSplits, splits_of
 from ..training.trainer import Trainer
 from .claims import Numbers, filled
@@ -146,7 +150,7 @@ class Rehearsal:
         findings, key = self.find(step), step.runs[-1]
         run = self._untrained[key] if step.train is False else self._train(key)
         plan, data = self._lesson.plans[key], self._data[key]
-        solved, drawing = solve(step, plan, run, data, self._seed, self._watch)
+        solved, data, drawing = solve(step, plan, run, data, self._seed, self._watch)
         return (
             attempt(findings, run, self._splits[key]),
             attempt(findings, solved, splits_of(solved, data), drawing),
@@ -159,7 +163,7 @@ class Rehearsal:
 
 def solve(
     step: Step, plan: Plan, run: Run, data: Dataset, seed: int, watch: Watch
-) -> tuple[Run, Drawing | None]:
+) -> tuple[Run, Dataset, Drawing | None]:
     """What a learner has who begins with `run` and follows the step's solution."""
     assert step.solution
     solution, drawing = step.solution, None
@@ -167,11 +171,14 @@ def solve(
     if solution.settings or steps is not None:
         run = plan.changing(solution.settings).begin(data, seed)
     run = with_weights(run, solution.weights)
+    if solution.points:
+        data = _painted(data, solution.points)
+        run = repainted(run, data)
     if solution.train:
         run = trained(run, data, watch, steps=steps)
     if solution.strokes and (rows := find_on_pad(solution.strokes, run.preparation, False)):
         drawing = Drawing(rows[0][0].image, solution.label)
-    return run, drawing
+    return run, data, drawing
 
 
 def trained(
@@ -187,6 +194,17 @@ def trained(
             if (epochs and run.latest.epoch >= epochs) or run.latest.steps == steps:
                 break
         return run
+
+
+def _painted(data: Dataset, points: tuple[tuple[float, ...], ...]) -> Dataset:
+    classes = range(len(data.class_names))
+    fits = data.info.space and all(len(point) == data.info.width + 1 for point in points)
+    if not fits or (classes and any(point[-1] not in classes for point in points)):
+        raise CNeuralError(
+            "A solution paints only on data of points, each as its inputs and then its answer."
+        )
+    table = np.array(points)
+    return with_points(data, table[:, :-1], table[:, -1])
 
 
 def _on_every_seed(

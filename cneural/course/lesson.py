@@ -86,6 +86,7 @@ class Solution(Struct, forbid_unknown_fields=True, frozen=True):
     train: bool | Count = False  # to the end, or so many steps from the start
     strokes: tuple[Annotated[tuple[tuple[Share, Share], ...], Meta(min_length=1)], ...] = ()
     label: Count | None = None  # the class that the strokes were meant as
+    points: tuple[tuple[float, ...], ...] = ()  # to paint: the inputs, then the class or height
 
 
 class Step(Struct, forbid_unknown_fields=True, frozen=True, dict=True):

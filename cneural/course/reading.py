@@ -83,8 +83,8 @@ def make_lesson(tables: dict[str, Any], name: str, folder: Path) -> Lesson:
         with _at(f"[runs.{key}]"):
             plans[key] = _plan(key, merged(declared.shared, own), folder)
     if declared.goal and "name" not in declared.shared:
-        named = {key for key, own in declared.runs.items() if "name" in own}
-        plans = {key: plan if key in named else _named(plan, plans) for key, plan in plans.items()}
+        unnamed = {key: plans[key] for key, own in declared.runs.items() if "name" not in own}
+        plans |= {key: _named(plan, unnamed) for key, plan in unnamed.items()}
     with _at("the recap"):
         _check_pictures(declared.recap, folder)
     for number, step in enumerate(declared.steps, start=1):

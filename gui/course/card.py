@@ -148,6 +148,8 @@ class LessonCard(QFrame):
         show_text(self.failure, f"{NOT_BORNE_OUT}{'; '.join(failures)}." if failures else "")
         is_trying = bool(step.goal) and not guide.is_task_done
         self._ask_for_hint.setVisible(is_trying and bool(step.hint) and self.hint.isHidden())
+        if guide.is_task_done:
+            self.hint.hide()
         has_moved = is_trying and guide.has_tried
         self._again.setVisible(guide.is_spoiled or bool(failures) or has_moved)
 

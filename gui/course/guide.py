@@ -224,7 +224,7 @@ class Guide(QObject):
         self.changed.emit()
 
     def _judge(self) -> None:
-        """Measure the selected run against the step's goal, one job at a time, until it is met."""
+        """Measure the selected run against the step's goal, one job at a time."""
         runs, findings = self._state.runs, self.findings
         entry, image = runs.selected, self._state.focus.drawing
         if not (self.lesson and self._lesson_runs and findings and entry and self.step.goal):
@@ -239,7 +239,7 @@ class Guide(QObject):
         source = entry.run.data.source
         has_its_data = source == start.run.data.source or (may_paint and source == PAINTED)
         subject = entry.run, runs.rewound, image is not None and image.tobytes(), self._drawn_as
-        if self.is_task_done or self._judging or subject == self._judged:
+        if self._judging or subject == self._judged:
             return
         if is_setting_up or not (entry.data and has_its_data and findings.is_complete):
             return
@@ -254,8 +254,11 @@ class Guide(QObject):
 
     def _take_attempt(self, latest: Attempt) -> None:
         assert self.lesson
-        self._judging, self.attempt, self.is_task_done = None, latest, latest.is_met
-        if latest.is_met:
+        self._judging = None
+        if latest.is_met and not self.is_task_done:
+            self.is_task_done = True
             self._progress.note(self.lesson, self.number, is_right=True)
+        if latest.is_met or not self.is_task_done:  # a goal that was once met stays so
+            self.attempt = latest
         self.changed.emit()
         self._judge()  # the run may have moved on meanwhile

@@ -54,7 +54,8 @@ class LessonRuns:
         runs.show_only(list(present.values()))
         for key in step.runs or ():
             old = present.get(key)
-            if old and not old.run.changes and (key not in untrained or old.untouched):
+            is_intact = old and not old.run.changes and old.uses(self._data[key].info)
+            if old and is_intact and (key not in untrained or old.untouched):
                 old.drop_edits()
                 continue
             run = self._lesson.plans[key].begin(self._data[key])

@@ -26,6 +26,8 @@ class Veil:
         if step.hide:
             self._hide_parts(step.hide)
         panel = self._columns.findChild(ControlsPanel)
+        if panel and step.asks:
+            self._cover(panel.remarks)  # such as "The rate may be too high"
         if panel and step.controls is not None and "all" not in step.controls:
             self._keep_controls(panel, step.controls)
 
@@ -47,10 +49,13 @@ class Veil:
         needed = {self._columns, *(around for part in kept for around in _outwards(part))}
         for part in parts:
             if own := [around for around in _outwards(part, self._columns) if around not in needed]:
-                self._set_hidden(whole := own[-1], True)
-                self._largest.setdefault(whole, whole.maximumSize())
-                whole.setMaximumSize(0, 0)  # in case its panel shows it again
-                whole.setEnabled(False)
+                self._cover(own[-1])
+
+    def _cover(self, part: QWidget) -> None:
+        self._set_hidden(part, True)
+        self._largest.setdefault(part, part.maximumSize())
+        part.setMaximumSize(0, 0)  # in case its panel shows it again
+        part.setEnabled(False)
 
     def _keep_controls(self, panel: ControlsPanel, names: Collection[str]) -> None:
         kept: list[QWidget] = [field for name, field in panel.fields.items() if name in names]

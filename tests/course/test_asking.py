@@ -116,6 +116,15 @@ def test_what_does_not_exist_or_fit_is_refused(command, written, old, new, messa
     assert (status, said) == (2, "") and message in complaint
 
 
+def test_a_solution_can_paint_points(command, tmp_path):
+    (tmp_path / "paint.toml").write_text(
+        'title = "Paint"\n[runs.a]\ndata = "blobs"\n[[steps]]\nruns = ["a"]\ntrain = false\n'
+        'text = "So."\ntask = "Paint."\ngoal = ["painted > 0", "images > a.images"]\n'
+        "solution.points = [[0.5, 0.5, 1], [0.4, 0.5, 1]]"
+    )
+    assert command("lesson paint.toml")[0] == 0
+
+
 def test_each_wrong_answer_has_its_own_reason(written):
     step = read_lesson(written("hint =", "tolerance = 0.5\nhint =")).steps[1]
     marks = [mark(step, typed, {"best.parameters": 10}) for typed in ("10.4", "8", "10.6")]

@@ -101,8 +101,8 @@ def meet_the_goal(user, guide):
             part(user, "What it was").setCurrentIndex(step.solution.label)
         return
     plan = guide.lesson.plans[step.runs[-1]]
-    run, _ = solve(step, plan, entry.run, entry.data, 0, lambda _: None)
-    user.runs.add(Entry("solved", run, entry.data, Recipe.of(run)))
+    run, data, _ = solve(step, plan, entry.run, entry.data, 0, lambda _: None)
+    user.runs.add(Entry("solved", run, data, Recipe.of(run)))
 
 
 def part(user, name):
