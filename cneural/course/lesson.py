@@ -50,6 +50,8 @@ Target = Literal[  # as the window names them to a screen reader
     "Weight value",
     "Loss along this weight",
     "Slope now",
+    "Step rate",
+    "Nudge",
     "Chain of changes",
     "Attention",
     "Unfolded map",

@@ -426,3 +426,23 @@ def test_the_glossary_can_be_searched(launch):
         and "epoch" not in dialog.page.toPlainText()
     )
     dialog.close()
+
+
+def test_a_goal_follows_an_edit_by_hand_and_the_timeline(launch, tmp_path):
+    (path := tmp_path / "mine.toml").write_text(
+        'title = "Mine"\n[runs.a]\ndata = "tiny"\npreset = "tiny"\nepochs = 5\n[[steps]]\n'
+        'runs = ["a"]\ntext = "One."\ntask = "Rewind."\ngoal = ["epochs < 1"]\nsolution = {}\n'
+        '[[steps]]\ntext = "Two."\nview = "Network/Layers"\nparameter = [1, "b", 0, 0]\n'
+        'task = "Set it."\ngoal = ["bias_1_0 > 6"]\nsolution = {}'
+    )
+    user = launch(paused=True)
+    guide = begin(user, find_lesson(str(path))).guide
+    user.settle()
+    assert not guide.is_task_done
+    QTest.keyClick(part(user, "Timeline"), Qt.Key.Key_Home)
+    user.until(lambda: guide.is_task_done)
+    guide.go_to(1)
+    user.settle()
+    assert not guide.is_task_done
+    user.type(part(user, "Weight value"), "7")
+    user.until(lambda: guide.is_task_done)
