@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import CNeuralError
 from .dataset import Dataset, Split, stratified_split
+from .files import is_picture
 from .labels import class_order
 from .parts import TEST_SHARE
 from .point_space import Axis, PointSpace
@@ -33,10 +34,12 @@ def read_points(path: Path, source: str, label_column: str) -> Dataset | None:
     if not (rows and (width := len(header or rows[0][1])) in (2, 3)):
         return None
     names = header or (["x", "y"] if width == 2 else ["x₀", "x₁", "y"])
-    worded = [c for c in range(width) if not any(_is_number(cells[c]) for _, cells in rows)]
+    complete = [cells for _, cells in rows if len(cells) == width]
+    worded = [c for c in range(width) if not any(_is_number(cells[c]) for cells in complete)]
+    if any(is_picture(cells[c]) for c in worded for cells in complete):
+        return None  # a list of pictures, whose own reader has said what is wrong with it
     target = _column(path, names, label_column) if label_column else max(worded or [width - 1])
     others = [column for column in range(width) if column != target]
-    complete = (cells for _, cells in rows if len(cells) == width)
     if not any(all(_is_number(cells[column]) for column in others) for cells in complete):
         return None
     for number, cells in rows:

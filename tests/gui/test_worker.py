@@ -3,7 +3,6 @@
 import gc
 import threading
 import weakref
-from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -33,7 +32,7 @@ def state(qapp):
 @pytest.fixture
 def add(state, few):
     def add(**changes):
-        run = new_run("run", few, replace(SETTINGS, **changes))
+        run = new_run("run", few, SETTINGS.changing(**changes))
         return state.runs.add(Entry("run", run, few, Recipe.of(run)))
 
     return add

@@ -11,7 +11,7 @@ from cneural.nn.activations import ACTIVATIONS, sigmoid, softmax
 from cneural.nn.convolution import Convolution
 from cneural.nn.dropout import Dropout
 from cneural.nn.initialisers import INITIALISERS
-from cneural.nn.losses import LOSSES
+from cneural.nn.losses import LOSSES, LinearSquaredError
 from cneural.nn.optimizers import adam, decay, momentum, sgd
 from cneural.nn.pooling import MaxPool
 from cneural.runs.prediction import predict, saliency
@@ -53,7 +53,7 @@ def test_a_flat_vector_is_one_image_and_other_shapes_are_refused(by_hand):
 
 def test_every_activation_and_loss_says_what_it_is():
     assert FUNCTIONS.keys() == {each.sigma for each in ACTIVATIONS.values()}
-    assert LOSS_KINDS.keys() == set(map(type, LOSSES.values()))
+    assert LOSS_KINDS.keys() == {*map(type, LOSSES.values()), LinearSquaredError}
 
 
 @pytest.mark.parametrize(

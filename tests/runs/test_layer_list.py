@@ -69,7 +69,7 @@ def test_a_difference_goes_by_its_plainest_name():
         ("99999999999*(9999*dense)", "may have 300 entries"),
         ("dense(2), 101*dense", "102 hidden layers; the limit is 100"),
         ("dense(8), residual(residual(dense))", "layers that are not blocks"),
-        ("dense(8), conv(2)", "“conv(2)” does not fit after layer 1: it reads maps"),
+        ("dense(8), conv(2)", "“conv(2)” does not fit after layer 1: it reads the maps"),
         ("batchnorm", "at the start: it needs a dense or conv layer"),
         ("conv(2, size=3, padding=3)", "padding must be less"),
         ("dense(8), residual(dense(9))", "it gets 8 numbers and makes 9"),

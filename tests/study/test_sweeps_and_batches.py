@@ -167,7 +167,7 @@ def test_a_sweep_of_validation_keeps_its_values(mnist):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("colour 1 2", "invalid choice"),
+        ("flavour 1 2", "invalid choice"),
         ("lr 0.1 --seeds 0", "1 to 20 seeds"),
         ("validation 0 0.1", "above 0"),
         ("seed 1 2 --seeds 2", "varies the seed"),
