@@ -70,6 +70,14 @@ def test_a_version_2_file_opens_whole_and_resumes(stripes):
     assert cneural.resume(run, stripes).test_accuracy > 0.9
 
 
+def test_a_version_3_file_answers_as_it_did_when_saved_and_resumes(stripes):
+    run = cneural.load_run(FIXTURES / "version-3.cneural")
+    assert [w.shape for w in run.network.weights] == [(4, 9), (12, 4), (4, 4), (3, 4)]
+    (answer,) = run.predict(stripes.test.images[0])
+    assert answer.outputs == pytest.approx([0.957, 0.0015, 0.0416], abs=1e-3)
+    assert cneural.resume(run, stripes, epochs=8).test_accuracy > 0.9
+
+
 def test_the_timeline_is_saved_within_its_size_and_goes_on_after_resuming(few, tmp_path):
     cneural.train(few, "quick", hidden=256, epochs=40).save(tmp_path / "run")
     run = cneural.load_run(tmp_path / "run")
