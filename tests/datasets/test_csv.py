@@ -107,6 +107,7 @@ BAD_DATA = {
     "row 1: a pixel is 'NaN'": changed(ROWS, 0, 5, "NaN"),
     "row 8: a pixel is missing": changed(FULL, 7, 5, ""),
     "row 8: a pixel is 256": changed(FULL, 7, 5, 256),
+    "row 9: a pixel is inf": changed(ROWS, 8, -1, "1e999"),
     "row 9: a pixel is -1": changed(FULL, 8, 5, -1),
     "row 4 goes above 1": changed(FRACTIONS, 3, 5, 17),
     "row 3: the label is missing": changed(FULL, 2, 0, ""),

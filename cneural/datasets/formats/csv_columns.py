@@ -100,7 +100,7 @@ def _label_is_last(table: Table, values: Floats) -> bool:
     first, last = values.T[near], values.T[-1 - near]
     if (has_names := np.isnan([first[0], last[0]]).mean(axis=1) > 0.5).any():
         return not has_names[0]
-    if len(set(last[0])) == 1 or (last[0] % 1 > 0).any():
+    if len(set(last[0])) == 1 or (last[0] > np.floor(last[0])).any():
         return False
     # Among pixels of 0 and 1, a label of 0 and 1 is like any of them.
     is_clear = np.nanmax([first, last]) > 1 or len(set(first[0])) == 1

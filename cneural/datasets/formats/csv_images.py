@@ -34,7 +34,7 @@ def read_csv(path: Path, label_column: str, progress: Progress) -> Part:
     greys, labels = GreyLevels(path, count, (side, side), "row"), RowLabels(table, label)
     for block in filter(None, table.blocks(parsing)):
         try:
-            label_cells, values = _parse_plain(table, block, label, pixels)
+            label_cells, values = _parse_whole(table, block, label, pixels)
         except ValueError:
             label_cells, values = _parse_any(table, block, label, pixels)
         greys.add(values, numbers := [number for number, _ in block])
@@ -58,9 +58,11 @@ def _count_and_sample(table: Table, progress: Progress) -> tuple[int, Rows]:
     return count, [table.split(text) for _, text in drawn]
 
 
-def _parse_plain(table: Table, block: Block, label: list[int], pixels: list[int]) -> Parsed:
+def _parse_whole(table: Table, block: Block, label: list[int], pixels: list[int]) -> Parsed:
     """The usual block, which numpy parses several times faster. Any other is a ValueError."""
     texts = [text for _, text in block]
+    if any("." in text for text in texts):  # an older numpy would drop the fraction
+        raise ValueError
     others = set(range(table.width)).difference(pixels)
     cells: list[str] = []  # of the labels, row after row
 
@@ -70,16 +72,20 @@ def _parse_plain(table: Table, block: Block, label: list[int], pixels: list[int]
 
     converters: dict[int | str, Any] = dict.fromkeys(others, lambda _: 0)
     converters.update(dict.fromkeys(label, keep))
-    kind = np.float64 if any("." in text for text in texts) else np.int32
     values = np.loadtxt(
-        texts, kind, comments=None, delimiter=table.delimiter, converters=converters, quotechar='"'
+        texts,
+        np.int32,
+        comments=None,
+        delimiter=table.delimiter,
+        converters=converters,
+        quotechar='"',
     )
     labels = np.array(cells, object).reshape(len(block), len(label)).tolist()
     return labels, values.reshape(len(block), table.width).take(pixels, axis=1)
 
 
 def _parse_any(table: Table, block: Block, label: list[int], pixels: list[int]) -> Parsed:
-    """Row by row, which copes with decimal commas and trailing delimiters, and names faults."""
+    """Row by row, which copes with fractions and decimal commas and can say what is wrong."""
     rows = [table.split(text) for _, text in block]
     for (number, _), cells in zip(block, rows, strict=True):
         if len(cells) != table.width:
