@@ -203,7 +203,7 @@ def run_lesson(path: Path) -> None:
 
 def read_data(path: Path) -> None:
     data = cneural.load_data(path)
-    assert len(data.train) and len(data.test) and data.info and summarise(data)
+    assert len(data.train) and (len(data.test) or data.space) and data.info and summarise(data)
 
 
 @dataclass(frozen=True)

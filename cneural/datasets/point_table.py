@@ -48,6 +48,8 @@ def read_points(path: Path, source: str, label_column: str) -> Dataset | None:
 
     axes, columns = zip(*(_scaled(names[c], _numbers(path, rows, c)) for c in others), strict=True)
     class_names, target_axis, answers = _answers(path, rows, target, names[target])
+    if class_names and width == 2 and (np.diff(_numbers(path, rows, others[0])) == 1).all():
+        return None  # row numbers and labels, whose images are missing
     whole = Split(np.stack(columns, axis=1), answers)
     share = TEST_SHARE if len(whole) >= FEWEST_TO_TEST else 0
     train, test = map(whole.take, stratified_split(whole.strata, share))

@@ -102,7 +102,8 @@ class AttentionKind(Kind[Attention]):
         for third, (own, name, sentence) in enumerate(
             zip((q, k, v), names, sentences, strict=True)
         ):
-            which = explained(f"third {third + 1} of", "These rows, shared out among the heads.")
+            rows = f"{('first', 'middle', 'last')[third]} third of"
+            which = explained(rows, "These rows, shared out among the heads.")
             yield self.forward(
                 f"{name} of layer {self.number}",
                 (own, f"= {which}", self.input),

@@ -29,9 +29,9 @@ def trained_on(run: Run) -> str:
         ]
         if used
     ]
-    images = f"{run.latest.epoch_size:,} {run.data.name} {run.data.noun}s"
     if run.data.space:
-        return images
+        return f"{run.latest.epoch_size:,} points of {run.data.name}"
+    images = f"{run.latest.epoch_size:,} {run.data.name} images"
     if not extras:
         return f"{images}, unchanged"
     return f"{images}, with {' and '.join(filter(None, [', '.join(extras[:-1]), extras[-1]]))}"

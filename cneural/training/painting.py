@@ -26,8 +26,9 @@ def repainted(run: Run, data: Dataset) -> Run:
     settings = replace(run.settings, epochs=epochs)
     now = replace(now, settings=settings, decay_from=now.seen, stopped_early=False)
     change = Change(now.epoch, now.seconds, settings.learning_rate, epochs, painted=True)
-    # A stroke is many points, and needs only one mark.
-    earlier = run.changes[: -1 if is_fresh_paint(run) else None]
+    earlier = run.changes
+    if is_fresh_paint(run, FRESH_EPOCHS / 2):  # a stroke is many points, marked where it began
+        earlier, change = earlier[:-1], replace(earlier[-1], epochs=epochs)
     return replace(
         run.unscored(),
         data=data.info,
@@ -40,10 +41,10 @@ def repainted(run: Run, data: Dataset) -> Run:
     )
 
 
-def is_fresh_paint(run: Run) -> bool:
+def is_fresh_paint(run: Run, epochs: float = FRESH_EPOCHS) -> bool:
     """Whether its points were changed within its last few epochs."""
     last = run.changes[-1] if run.changes else None
-    return bool(last and last.painted and run.latest.epoch - last.epoch < FRESH_EPOCHS)
+    return bool(last and last.painted and run.latest.epoch - last.epoch < epochs)
 
 
 def with_epoch_size(snapshot: Snapshot, size: int) -> Snapshot:

@@ -43,7 +43,7 @@ def _titles(scene: Scene, frame: Frame) -> list[str]:
     if not layer:
         return ["Input"]
     if layer == scene.image.layers:
-        return [f"Layer {layer}: outputs", "Outputs", str(layer)]
+        return [f"Layer {layer}: outputs", "Outputs", "out"]
     if frame.is_folded:
         span = f"{frame.layers[0]}–{layer}"
         return [f"Layers {span}, folded", f"Layers {span}", span]

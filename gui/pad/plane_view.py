@@ -23,6 +23,7 @@ ARROWS = {
     Qt.Key.Key_Up: (0, -1),
     Qt.Key.Key_Down: (0, 1),
 }
+DRAWN_TOGETHER = 50  # colour by colour; so few, that the newest points lie on top
 
 
 def places_of(points: Split) -> Floats:
@@ -159,10 +160,10 @@ class PlaneView(Figure):
         is_curve = not classes and data.info.width == 1  # then a point's height says it all
         for part in (data.test, data.train):
             some, size = part.take(slice(None, None, stride)), 6 if len(data.train) < 1000 else 4.5
-            answers = None if is_curve else some.labels
-            paint_points(
-                painter, self.square, places_of(some), answers, classes, size, part is data.test
-            )
+            for first in range(0, len(some), DRAWN_TOGETHER):
+                few = some.take(slice(first, first + DRAWN_TOGETHER))
+                answers, is_test = None if is_curve else few.labels, part is data.test
+                paint_points(painter, self.square, places_of(few), answers, classes, size, is_test)
 
     def _draw_axes(self, painter: QPainter, space: PointSpace) -> None:
         square, box = self.square, self.square.box

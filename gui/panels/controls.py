@@ -179,4 +179,4 @@ def _rate_now(snapshot: Snapshot) -> str:
         return "for the next run or epochs"
     if snapshot.settings.schedule == "constant":
         return "constant"
-    return f"{'warming up:' if snapshot.is_warming_up else 'decayed to'} {snapshot.rate:.2g}"
+    return f"{'warming up:' if snapshot.is_warming_up else 'falling: now'} {snapshot.rate:.2g}"

@@ -164,7 +164,7 @@ def change_marks(run: Run, along: str, x_end: float) -> list[Note]:
         if is_only_longer:
             text = f"to end at {change.epochs}"
         if change.painted:
-            text = "painted"
+            text = "other points"
         rate, epochs = change.learning_rate, change.epochs
         if marks and x - marks[-1].x < 0.04 * x_end:
             x = marks.pop().x

@@ -138,7 +138,7 @@ class _Row:
         count = _some(blocks, "block") if blocks else _some(times * len(_groups(unit)), "layer")
         attending = times * sum(each.kind.word == "attention" for i in unit for each in i.inner)
         what = "residual" if blocks else f"each {self._size}"
-        what = f"{attending} with attention" if attending else what
+        what = "attention" if attending else what
         name, is_conv = _numbered("repeat", above), len(self._shape) == 3
         return Tier(name, count, what, self._tip, self._shape[0], is_conv, bool(blocks), edits)
 

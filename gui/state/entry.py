@@ -63,6 +63,8 @@ class Entry:
         data, now = self.run.data, self.run.settings
         began = self.origin.changing(**self.swept_values).settings(data)
         live = {"learning_rate": now.learning_rate, "epochs": now.epochs}
+        if any(change.painted for change in self.run.changes):
+            del live["epochs"]  # painting added those, and not the user
         given = {name: value for name, value in live.items() if value != getattr(began, name)}
         if self.next_rate:
             given["learning_rate"] = self.next_rate

@@ -73,9 +73,15 @@ def test_a_table_of_two_columns_and_a_class_is_points(tmp_path, text):
     ("answers", "classes"), [("0 1 0 1", ("0", "1")), ("0 1 2 3", ()), ("0.5 1 0.5 1", ())]
 )
 def test_a_few_whole_numbers_that_recur_are_classes(tmp_path, answers, classes):
-    rows = "".join(f"{x}.5,{y}\n" for x, y in enumerate(answers.split()))
+    rows = "".join(f"{2 * x}.5,{y}\n" for x, y in enumerate(answers.split()))
     (path := tmp_path / "curve.csv").write_text(f"x,y\n{rows}")
     assert load_data(path).class_names == classes
+
+
+def test_numbered_labels_without_their_images_are_not_points(tmp_path):
+    (path := tmp_path / "labels.csv").write_text("id,label\n1,0\n2,1\n3,1\n4,0\n")
+    with pytest.raises(CNeuralError, match="images"):
+        load_data(path)
 
 
 def test_a_bad_cell_is_named_with_its_row(tmp_path):

@@ -128,7 +128,7 @@ def test_pointing_at_a_patch_shows_where_it_looks_and_a_click_works_it_out(launc
     )
     picture = view.grab().toImage()
     corners = (
-        view.patches(3).cell(int(p)).topLeft() + QPointF(6, 6)
+        view.patches(3).cell(int(p)).topLeft() + QPointF(6, 14)
         for p in (shares.argmax(), shares.argmin())
     )
     most, least = (picture.pixelColor(corner.toPoint()) for corner in corners)
@@ -138,6 +138,9 @@ def test_pointing_at_a_patch_shows_where_it_looks_and_a_click_works_it_out(launc
     user.settle()
     panel = user.see(BackpropPanel)
     assert "Scores of layer 4" in panel.title.text()
+    panel.turn(1)  # the same key and query are followed into the softmax, and back
+    assert panel.sheet.cell.at == (1, shares.argmax(), 9)
+    panel.turn(-1)
     assert float(panel.sheet.working.lines[-1].value) == pytest.approx(scores.max(), rel=1e-3)
 
 

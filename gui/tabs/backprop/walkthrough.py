@@ -79,7 +79,14 @@ class BackpropPanel(Panel):
         return self.steps[self.index].phase if self.index < len(self.steps) else CHECK
 
     def turn(self, by: int) -> None:
-        self.index, self._cell = min(max(self.index + by, 0), len(self.steps)), None
+        """A chosen cell is followed into the next array, if that has a cell in the same place."""
+        self.index = min(max(self.index + by, 0), len(self.steps))
+        cell, example, self._cell = self._cell, self.example, None
+        if cell and example and self.index < len(self.steps):
+            result = self.steps[self.index].result
+            is_alike = example.shape(result) == example.shape(cell.quantity)
+            if is_alike and result.layer == cell.quantity.layer:
+                self._cell = result.at(*cell.at)
         self._show_step()
 
     def go_to(self, number: int) -> None:

@@ -13,7 +13,7 @@ from cneural.kinds.patches import PatchesKind
 from cneural.study.forward_pass import ForwardPass
 
 from ...theme import theme
-from ...widgets.figure import Figure, kept, write
+from ...widgets.figure import LEFT, Figure, kept, write
 from ...widgets.grid import Grid
 from ...widgets.imaging import brief, to_qimage
 
@@ -45,10 +45,7 @@ class AttentionView(Figure):
     opened = Signal(object)  # the cell of a score, to be worked out
 
     def __init__(self) -> None:
-        tip = (
-            "Point at a patch, or use the arrow keys. Blue shows how much it takes from each. "
-            "Click, or press Enter, to work out its largest score from the query and the key."
-        )
+        tip = "Blue is what it takes from each patch. The arrows and Enter work too."
         super().__init__("Attention", tip)
         self.patch: int | None = None  # until one is chosen, the one with most in it
         self.heads: list[Head] = []
@@ -181,6 +178,14 @@ class AttentionView(Figure):
         return head.stage.scores.at(head.number, int(head.shares(patch).argmax()), patch)
 
 
+def _write_number(painter: QPainter, cell: QRectF, patch: int) -> None:
+    with kept(painter):
+        font = painter.font()
+        font.setPixelSize(8)
+        painter.setFont(font)
+        write(painter, QRectF(cell.left() + 3, cell.top() + 2, 20, 9), str(patch), "silver", LEFT)
+
+
 def _paint_shares(painter: QPainter, patches: Grid, shares: Floats) -> None:
     """The largest share is the deepest blue. The image is dimmed, so that the numbers show."""
     font, shade = painter.font(), QColor(SHADE)
@@ -193,5 +198,7 @@ def _paint_shares(painter: QPainter, patches: Grid, shares: Floats) -> None:
         painter.fillRect(cell, shade)
         painter.setPen(QColor(128, 128, 128, 90))
         painter.drawRect(cell)
+        if font.pixelSize() >= 10:
+            _write_number(painter, cell, patch)
         if share >= SMALLEST_WRITTEN and font.pixelSize() >= 8:
             write(painter, cell.adjusted(-4, 0, 4, 0), f"{share:.0%}", "white")

@@ -32,7 +32,9 @@ from .descent_view import DescentView
 HOW_TO_READ = (
     f"Add {NUDGE}, and follow the change through the example above. Each link multiplies it."
 )
-NOTHING_ARRIVES = "For this example, next to nothing reaches the loss. Try Random or Worst mistake."
+NOTHING_ARRIVES = (
+    "For this example, next to nothing reaches the loss. Try another, or another weight."
+)
 
 
 class WeightCard(Panel):

@@ -72,12 +72,11 @@ class ResultsPanel(Panel):
         self.matrix.update()
         self._all.setVisible(cell is not None)
         positions = results.in_cell(*cell) if cell else results.mistakes()
-        what = (
-            f"{entry.run.data.noun}s of {names[cell[0]]} read as {names[cell[1]]}"
-            if cell
-            else "mistakes"
-        )
-        self._title.setText(f"{len(positions):,} {what}, the most confident first")
+        ending, order = ("", "") if len(positions) == 1 else ("s", ", the most confident first")
+        what = f"mistake{ending}"
+        if cell:
+            what = f"{entry.run.data.noun}{ending} of {names[cell[0]]} read as {names[cell[1]]}"
+        self._title.setText(f"{len(positions):,} {what}{order}")
         self._positions, kind = positions, loss_kind(entry.run.network)
 
         def fetch(page: slice) -> tuple[Pixels, list[tuple[str, str]]]:
