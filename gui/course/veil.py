@@ -64,12 +64,16 @@ class Veil:
             is_named = name in names or ("Train" in names and widget.objectName() == "train")
             if is_named and not any(each.isAncestorOf(widget) for each in panel.fields.values()):
                 kept.append(widget)
+        if "warp" in names:
+            kept.append(panel.preview)
         card = panel.fields["learning_rate"].parentWidget()
         needed = {around for widget in kept for around in _outwards(widget, card)}
         for container in {card, *needed}:
             if container and not any(each.isAncestorOf(container) for each in kept):
                 for child in container.findChildren(QWidget, options=DIRECT):
                     self._set_hidden(child, child not in needed)
+        for part in set(panel.for_images) - needed:
+            self._cover(part)
 
     def _set_hidden(self, widget: QWidget, is_hidden: bool) -> None:
         if widget.isHidden() != is_hidden:

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QResizeEvent
 
-from cneural.arrays import Floats
+from cneural.arrays import Floats, Indices
 from cneural.datasets import Dataset, Split
 from cneural.datasets.points import PointSource, with_points, without_points
 from cneural.kinds import loss_kind
@@ -76,7 +76,8 @@ class PlanePad(Panel):
         info, focus, network = entry.run.data, self.state.focus, self.state.runs.snapshot.network
         if not info.space:
             return
-        self.view.show_points(info.space, self.state.brush.data)
+        data = self.state.brush.data
+        self.view.show_points(info.space, data, _trained_on(entry, data))
         self.view.erases = self.tools.current == "Erase"
         sample = focus.sample if self.tools.current == "Study" else None
         one = sample and Split(sample.image[None], np.array([sample.label]))
@@ -100,7 +101,7 @@ class PlanePad(Panel):
             elif not is_line:
                 self.view.field = answers_image(answers)
             shown = f"Showing neuron {neuron.position} of layer {neuron.layer}" if neuron else ""
-            self._key.setText(shown or "● trained on    ○ held back for the test")
+            self._key.setText(shown or "● trained on    ○ held back")
             self.view.update()
 
         self.compute(
@@ -190,3 +191,10 @@ class PlanePad(Panel):
             name = entry.run.data.class_names[answer.argmax()]
             said = f"{name}, {loss_kind(network).show(float(answer.max()), 0)}"
         self.readout.setText(f"At {where} it says {said}")
+
+
+def _trained_on(entry: Entry, data: Dataset | None) -> Indices:
+    """Positions in `data.train`. Fresh paint is not split yet, so all of it counts for now."""
+    if data and data is entry.data:
+        return entry.splits.positions["training"]
+    return np.arange(len(data.train) if data else 0)

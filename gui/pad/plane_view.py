@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPen, QPixmap
 
-from cneural.arrays import Floats
+from cneural.arrays import Floats, Indices
 from cneural.datasets import Dataset, Split
 from cneural.datasets.point_space import REACH, Axis, PointSpace
 
@@ -52,6 +52,7 @@ class PlaneView(Figure):
         self.erases = False
         self._space: PointSpace | None = None
         self._data: Dataset | None = None
+        self._trained_on: Indices = np.arange(0)
         self._dots: tuple[object, QPixmap] | None = None
         self._pointer: QPointF | None = None
         self._last: QPointF | None = None  # where the stroke last touched
@@ -68,8 +69,9 @@ class PlaneView(Figure):
     def eraser_reach(self) -> float:
         return ERASER * 2 * REACH / self.square.box.width()
 
-    def show_points(self, space: PointSpace, data: Dataset | None) -> None:
-        self._space, self._data = space, data
+    def show_points(self, space: PointSpace, data: Dataset | None, trained_on: Indices) -> None:
+        """`trained_on` has the positions in `data.train` of the points that are drawn filled."""
+        self._space, self._data, self._trained_on = space, data, trained_on
         self.update()
 
     def export_size(self) -> QSize:
@@ -142,7 +144,8 @@ class PlaneView(Figure):
 
     def _dots_as_pixmap(self) -> QPixmap:
         """Hundreds of round dots take longer to draw than all the rest, and seldom change."""
-        subject = (self._data, self.size(), self.devicePixelRatioF(), theme())
+        points = self._data, self._trained_on.tobytes()
+        subject = (points, self.size(), self.devicePixelRatioF(), theme())
         if not self._dots or self._dots[0] != subject:
             pixmap = QPixmap(self.size() * self.devicePixelRatioF())
             pixmap.setDevicePixelRatio(self.devicePixelRatioF())
@@ -158,12 +161,14 @@ class PlaneView(Figure):
             return
         stride, classes = -(-len(data.train) // MOST_DRAWN), len(data.class_names)
         is_curve = not classes and data.info.width == 1  # then a point's height says it all
-        for part in (data.test, data.train):
+        unused = np.setdiff1d(np.arange(len(data.train)), self._trained_on)
+        held_back = data.test.joined(data.train.take(unused))
+        for part in (held_back, data.train.take(self._trained_on)):
             some, size = part.take(slice(None, None, stride)), 6 if len(data.train) < 1000 else 4.5
             for first in range(0, len(some), DRAWN_TOGETHER):
                 few = some.take(slice(first, first + DRAWN_TOGETHER))
-                answers, is_test = None if is_curve else few.labels, part is data.test
-                paint_points(painter, self.square, places_of(few), answers, classes, size, is_test)
+                answers, hollow = None if is_curve else few.labels, part is held_back
+                paint_points(painter, self.square, places_of(few), answers, classes, size, hollow)
 
     def _draw_axes(self, painter: QPainter, space: PointSpace) -> None:
         square, box = self.square, self.square.box

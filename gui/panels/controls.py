@@ -92,7 +92,7 @@ class ControlsPanel(Panel):
             )
         )
         self._folded.hide()
-        self._for_images = [
+        self.for_images = [
             *(self.fields[n] for n in FOR_IMAGES),
             self._drawings_row,
             title,
@@ -127,7 +127,7 @@ class ControlsPanel(Panel):
         self._preset.place(changed if is_changed else preset)
         self._preset_row.mark_pending(preset != own_preset)
         self._drawings.setChecked(drawings)
-        for widget in self._for_images:
+        for widget in self.for_images:
             widget.setVisible(not entry.run.data.space)
         self._drawings_row.mark_pending(drawings != own_drawings)
         shown, snapshot = entry.next_settings, self.state.runs.snapshot

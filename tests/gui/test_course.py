@@ -446,3 +446,15 @@ def test_a_goal_follows_an_edit_by_hand_and_the_timeline(launch, tmp_path):
     assert not guide.is_task_done
     user.type(part(user, "Weight value"), "7")
     user.until(lambda: guide.is_task_done)
+
+
+def test_the_settings_for_images_stay_out_of_a_step_that_does_not_name_them(launch, tmp_path):
+    (path := tmp_path / "mine.toml").write_text(
+        'title = "Mine"\n[runs.a]\ntrain_images = 500\n[[steps]]\nruns = ["a"]\ntext = "So."\n'
+        'columns = ["settings"]\ncontrols = ["batch_size"]'
+    )
+    user = launch(paused=True)
+    begin(user, find_lesson(str(path)))
+    user.settle()
+    assert user.named("warp").visibleRegion().isEmpty()
+    assert not user.named("batch_size").visibleRegion().isEmpty()

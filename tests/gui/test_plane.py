@@ -81,3 +81,14 @@ def test_every_view_takes_points_and_then_digits_again(launch, shape):
     user.until(lambda: not user.run.data.space)
     user.settle()
     assert (user.named("pad").isVisible(), user.named("plane").isVisible()) == (True, False)
+
+
+def test_validation_points_are_hollow(launch):
+    user = launch(preset="blobs", data="blobs:count=10", validation=0.5, paused=True)
+    user.settle()
+    picture, splits = user.named("plane").grab().toImage(), user.runs.selected.splits
+
+    def colour_in_the_middle(part):
+        return [picture.pixelColor(spot(user, *at)).hsvSaturation() for at in splits.take(part).images]
+
+    assert max(colour_in_the_middle("validation")) < min(colour_in_the_middle("training"))
