@@ -89,6 +89,8 @@ def test_validation_points_are_hollow(launch):
     picture, splits = user.named("plane").grab().toImage(), user.runs.selected.splits
 
     def colour_in_the_middle(part):
-        return [picture.pixelColor(spot(user, *at)).hsvSaturation() for at in splits.take(part).images]
+        return [
+            picture.pixelColor(spot(user, *at)).hsvSaturation() for at in splits.take(part).images
+        ]
 
     assert max(colour_in_the_middle("validation")) < min(colour_in_the_middle("training"))
