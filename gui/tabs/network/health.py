@@ -15,7 +15,7 @@ from ...panels.run_curves import x_range
 from ...state import Entry, State
 from ...theme import theme
 from ...widgets.axis import round_down, round_up
-from ...widgets.basics import STRETCH, Caption, card, column, label, row
+from ...widgets.basics import STRETCH, Caption, card, column, holder, label, row
 from ...widgets.choosers import Choice
 from ...widgets.legend import Key, Legend
 from ...widgets.plot import Note, Plot, Series
@@ -66,11 +66,11 @@ class HealthPanel(Panel):
         gradients = column(label("Gradient size", "title"), (self.gradients, 1), spacing=0)
         titled = row(label("Spread of activations", "title"), (self._some, 1))
         spreads = column(titled, (self.spreads, 1), spacing=0)
-        top = card((row((gradients, 1), (spreads, 1)), 1), self._legend, spacing=0)
+        top = card((row((holder(gradients), 1), (holder(spreads), 1)), 1), self._legend, spacing=0)
         heading = row(label("Weights", "title"), STRETCH, self._layer)
         left = card(heading, (self.histogram, 1), self._ages, spacing=0)
         right = card(label("Stuck neurons", "title"), (self.stuck, 1), spacing=0)
-        self.set_content(column((top, 6), (row((left, 1), (right, 1)), 5)))
+        self.set_content(column((top, 6), (holder(row((left, 1), (right, 1))), 5)))
 
     def refresh(self, entry: Entry) -> None:
         now, snapshots = self.state.runs.snapshot, self.state.runs.snapshots()
