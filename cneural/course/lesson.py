@@ -66,6 +66,8 @@ Target = Literal[  # as the window names them to a screen reader
     "Trial rate",
     "Gradient size",
     "Stuck neurons",
+    "Weight histogram",
+    "Spread of activations",
     "Confusion matrix",
     "Mapped layer",
     "Loss valley",

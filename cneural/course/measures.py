@@ -174,6 +174,16 @@ def _fooling(subject: Subject) -> float:
     return last.largest_change
 
 
+def _shifted(subject: Subject) -> float:
+    """The accuracy once the images are moved to the right, with black coming in at the left."""
+    split = subject.splits.spread("training", SCORED)
+    if subject.run.data.space:
+        raise Unavailable("its data is not images")
+    moved = np.roll(split.images, subject.number, axis=2)
+    moved[:, :, : subject.number] = 0
+    return score(subject.network, Split(moved, split.labels)).accuracy
+
+
 def _parameter(arrays: list[Floats], layer: int, neuron: int, source: int = 0) -> float:
     if not layer:
         raise Unavailable("layers count from 1")
@@ -195,6 +205,7 @@ SHARE, SIZE, COUNT = as_share, as_size, as_count
 MEASURES = {
     "loss": Measure(lambda s: s.as_it_stands().loss, SIZE, "start end"),
     "accuracy": Measure(lambda s: s.as_it_stands().accuracy, SHARE, "start end"),
+    "shifted": Measure(_shifted, SHARE, "start end", takes_number=1),
     "training_loss": Measure(lambda s: s.training().loss, SIZE, "epochs end"),
     "training_accuracy": Measure(lambda s: s.training().accuracy, SHARE, "epochs end"),
     "validation_loss": Measure(lambda s: s.validation().loss, SIZE, "start epochs end"),
