@@ -34,7 +34,7 @@ WORK = {
         },
     ),
     "deep": ("deep", {}),
-    "attention": ("attention", {"epochs": 2}),
+    "attention": ("attention", {"epochs": 2, "warp": 0}),
     "classic": ("classic", {"epochs": 2}),
     "wide": ("quick", {"hidden": (1024,), "optimizer": "adam", "batch_size": 128, "epochs": 3}),
 }
