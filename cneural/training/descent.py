@@ -1,7 +1,7 @@
 """One step of gradient descent: backprop on the parts of a batch, then the optimiser's update."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -29,6 +29,8 @@ PIECE = 100_000  # parameters updated at a time, so that the optimiser's passes 
 # To add a bias to rows shorter than its buffer, numpy first copies it out along them. With a small
 # buffer it works on the rows as they are.
 BUFFER = 512  # numbers
+
+Backprop = tuple[Trace, list[Floats]]  # a part's trace, and its gradients in bundles
 
 
 def count_parts(settings: Settings, data: DataInfo) -> int:
@@ -81,15 +83,15 @@ class Descent:
 
         names = [name for layer in network.all_layers for name in layer.learns]
         decays = [name == "w" and settings.weight_decay > 0 for name in names]
-        self.bundles = Bundles(network.parameters, decays)
-        values = self.bundles.join(network.parameters)
-        self.network = network.with_parameters(self.bundles.split(values))
+        self._bundles = Bundles(network.parameters, decays)
+        values = self._bundles.join(network.parameters)
+        self.network = network.with_parameters(self._bundles.split(values))
 
         state = {name: [np.zeros_like(each) for each in values] for name in optimizer.state}
         self.optimizer_state = {
             f"{name}_{i}": array
             for name, bundles in state.items()
-            for i, array in enumerate(self.bundles.split(bundles))
+            for i, array in enumerate(self._bundles.split(bundles))
         }
         for name in self.optimizer_state.keys() & start.optimizer_state.keys():
             self.optimizer_state[name][...] = start.optimizer_state[name]
@@ -99,7 +101,7 @@ class Descent:
             for stretch in _stretches(bundle.size):
                 own_state = [bundles[i][stretch] for bundles in state.values()]
                 self._pieces.append(
-                    Piece(i, stretch, bundle[stretch], own_state, self.bundles.decays[i])
+                    Piece(i, stretch, bundle[stretch], own_state, self._bundles.decays[i])
                 )
         self._shares_update = sum(bundle.size for bundle in values) > 3 * PIECE
 
@@ -108,22 +110,24 @@ class Descent:
         settings, size = self._settings, len(images)
         parts = parts_of_batch(self._parts, size)
 
-        def backprop(part: int) -> tuple[Trace, list[Floats]]:
+        def backprop(part: int) -> Backprop:
             own = slice(size * part // parts, size * (part + 1) // parts)
             rng = generator(settings.seed, Purpose.DROPOUT, seen, part) if self._needs_rng else None
-            with np.errstate():  # which puts the usual buffer back
-                np.setbufsize(BUFFER)
-                trace = self.network.backprop(as_inputs(images[own]), y[:, own], rng, mean_of=size)
-            return trace, self.bundles.join(trace.gradients)
+            trace = self.network.backprop(as_inputs(images[own]), y[:, own], rng, mean_of=size)
+            return trace, self._bundles.join(trace.gradients)
 
-        traces, gradients = zip(*self._workers.map(backprop, range(parts)), strict=True)
-        self.update(gradients, rate)
+        done = (
+            self._workers.map(partial(_with_small_buffer, backprop), range(parts))
+            if parts > 1
+            else [backprop(0)]
+        )
+        self._update_all([gradients for _, gradients in done], rate)
         if self._needs_rng:
-            _renew_statistics(traces)
-        sums = [trace.nodes[-1].output for trace in traces]
+            _renew_statistics([trace for trace, _ in done])
+        sums = [trace.nodes[-1].output for trace, _ in done]
         return sums[0] if parts == 1 else np.hstack(sums)
 
-    def update(self, gradients: Sequence[list[Floats]], rate: float) -> None:
+    def _update_all(self, gradients: Sequence[list[Floats]], rate: float) -> None:
         """`gradients` has a list for each part of the batch, with an array for each bundle."""
         self.steps += 1
         first, *others = gradients
@@ -146,6 +150,12 @@ class Descent:
         else:
             for piece in self._pieces:
                 update_piece(piece)
+
+
+def _with_small_buffer(backprop: Callable[[int], Backprop], part: int) -> Backprop:
+    with np.errstate():  # which puts the usual buffer back
+        np.setbufsize(BUFFER)
+        return backprop(part)
 
 
 def _stretches(size: int) -> list[slice]:

@@ -14,6 +14,7 @@ import numpy as np
 from ..arrays import Floats, Pixels, as_inputs
 from ..datasets import DataInfo
 from ..nn.dense import Dense
+from ..nn.optimizers import sgd
 from ..runs.snapshot import Snapshot
 from .descent import Descent, differs_in_training
 from .threads import WorkerPool, load_outer_product
@@ -38,21 +39,21 @@ class OneImageDescent(Descent):
     """Takes the steps that `Descent` would, to within rounding."""
 
     def __init__(self, start: Snapshot, data: DataInfo, workers: WorkerPool) -> None:
-        whole = start.network
-        w, b, *_ = whole.parameters
-        narrow_layers = (Dense(np.zeros_like(b), b), *whole.layers[1:])
-        narrow = replace(whole, input_shape=(1,), layers=narrow_layers)
-        super().__init__(replace(start, network=narrow), data, workers)
-
-        self._narrow, self._w = self.network, np.array(w, np.float32, order="C")
-        self._w_x, *shared = self._narrow.parameters
-        self.network = whole.with_parameters([self._w, *shared])
+        super().__init__(start, data, workers)
+        self._w, b, *_ = self.network.parameters
+        self._w_x = np.zeros_like(b)
+        narrow_layers = (Dense(self._w_x, b), *self.network.layers[1:])
+        self._narrow = replace(self.network, input_shape=(1,), layers=narrow_layers)
+        self._shared = self.network.parameters[1:]
         self._add_outer_product = load_outer_product()
 
     def step(self, images: Pixels, y: Floats, rate: float, seen: int) -> Floats:
+        self.steps += 1
         x = as_inputs(images)
-        self._w_x[...] = self._w.dot(x)
+        self._w.dot(x, out=self._w_x)
         trace = self._narrow.backprop(ONE, y)
-        self.update([self.bundles.join(trace.gradients)], rate)
-        self._add_outer_product(self._w, -rate, trace.nodes[0].delta, x)  # BP4, and the step
+        delta, *gradients = trace.gradients  # where the input is 1, BP4 gives δ itself
+        self._add_outer_product(self._w, -rate, delta, x)
+        for values, gradient in zip(self._shared, gradients, strict=True):
+            sgd(values, gradient, rate, self.steps)
         return trace.nodes[-1].output
