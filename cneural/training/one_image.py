@@ -13,7 +13,9 @@ import numpy as np
 
 from ..arrays import Floats, Pixels, as_inputs
 from ..datasets import DataInfo
+from ..nn.activations import Activation, sigmoid, sigmoid_prime
 from ..nn.dense import Dense
+from ..nn.layer import Layer
 from ..nn.optimizers import sgd
 from ..runs.snapshot import Snapshot
 from .descent import Descent, differs_in_training
@@ -42,7 +44,7 @@ class OneImageDescent(Descent):
         super().__init__(start, data, workers)
         self._w, b, *_ = self.network.parameters
         self._w_x = np.zeros_like(b)
-        narrow_layers = (Dense(self._w_x, b), *self.network.layers[1:])
+        narrow_layers = (Dense(self._w_x, b), *map(_in_one_call, self.network.layers[1:]))
         self._narrow = replace(self.network, input_shape=(1,), layers=narrow_layers)
         self._shared = self.network.parameters[1:]
         self._add_outer_product = load_outer_product()
@@ -57,3 +59,11 @@ class OneImageDescent(Descent):
         for values, gradient in zip(self._shared, gradients, strict=True):
             sgd(values, gradient, rate, self.steps)
         return trace.nodes[-1].output
+
+
+def _in_one_call(layer: Layer) -> Layer:
+    """On one column the calls cost more than the sums, and our sigmoid makes five of them."""
+    from scipy.special import expit
+
+    is_sigmoid = isinstance(layer, Activation) and layer.sigma is sigmoid
+    return Activation(expit, sigmoid_prime) if is_sigmoid else layer
