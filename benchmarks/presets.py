@@ -19,7 +19,7 @@ PUBLISHED = {0: (4937, 90.60), 5: (1285, 97.75), 10: (767, 98.66), 14: (560, 99.
 
 
 def presets(mnist: Dataset) -> None:
-    seeds_of = {"quick": 10, "quick-conv": 5, "deep": 3, "attention": 1, "classic": 1}
+    seeds_of = {"quick": 10, "quick-conv": 5, "deep": 1, "attention": 1, "classic": 1}
     for name, seeds in seeds_of.items():
         runs = [cneural.train(mnist, name, seed=seed) for seed in range(seeds)]
         scores = ", ".join(f"{run.test_accuracy:.2%}" for run in runs)
