@@ -68,7 +68,7 @@ class Subject:
 
     @cached_property
     def example(self) -> WorkedExample:
-        image, label, run = self.sample.images[0], int(self.sample.labels[0]), self.run
+        image, label, run = self.sample.images[0], self.sample.labels[0].item(), self.run
         return WorkedExample(self.network, image, run.data.class_names, label, run.start.rate)
 
     def as_it_stands(self) -> Score:
@@ -226,6 +226,9 @@ MEASURES = {
     "hidden_layers": Measure(lambda s: len(s.network.biases) - 1, COUNT, "always"),
     "weight": Measure(lambda s: _parameter(s.network.weights, *s.numbers), SIZE, "start end", 3),
     "bias": Measure(lambda s: _parameter(s.network.biases, *s.numbers), SIZE, "start end", 2),
+    "slope": Measure(
+        lambda s: _parameter(s.example.trace.nabla_w, *s.numbers), SIZE, "start end", 3
+    ),
     "distance": Measure(_distance, SIZE),
     "middle": Measure(lambda s: _template(s, 0, 0.1), SIZE, "start end", takes_number=1),
     "ring": Measure(lambda s: _template(s, 0.2, 0.32), SIZE, "start end", takes_number=1),

@@ -12,6 +12,7 @@ from cneural.study.neurons import Neuron
 from ..panels.status import StatusPanel
 from ..state import State
 from ..tabs.bar import Tabs
+from ..tabs.network.weight_card import WeightCard
 from ..teaching.columns import Columns
 from .guide import Guide
 from .pointer import FOLLOW_MS, Pointer
@@ -92,7 +93,9 @@ class LessonNavigator(QObject):
 
     def _switch(self, wanted: tuple[str, ...]) -> None:
         buttons = {b.text(): b for b in self._tabs.findChildren(QPushButton) if b.isVisible()}
-        for name in set(get_args(Switch)) - {"Dropout"}:
+        if card := self._tabs.findChild(WeightCard):  # it opens only once its numbers are known
+            card.nudge.setChecked("Nudge" in wanted)
+        for name in set(get_args(Switch)) - {"Dropout", "Nudge"}:
             if name in buttons and buttons[name].isChecked() != (name in wanted):
                 buttons[name if name in wanted else OPPOSITES.get(name, name)].click()
 

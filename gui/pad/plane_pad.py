@@ -64,8 +64,10 @@ class PlanePad(Panel):
             slider.valueChanged.connect(self._settle.start)
         sliders = (row(a, s) for a, s in zip(self._amounts, (self.noise, self.count), strict=True))
         self._shape = holder(column(*sliders, spacing=4))
+        self._shape.setAccessibleName("Noise and count")
         heading = row(label("Plane", "title"), STRETCH, self._undo)
-        tools = row(self.tools, (self.colour, 1), spacing=4)
+        tools = holder(row(self.tools, (self.colour, 1), spacing=4))
+        tools.setAccessibleName("Painting tools")
         parts = heading, self.view, self._key, tools, self.readout, self._shape, STRETCH
         self.setLayout(column(card(*parts, spacing=6)))
         self.setFixedWidth(300)
@@ -157,7 +159,7 @@ class PlanePad(Panel):
 
     def _touch(self, place: Floats, erases: bool) -> None:
         entry, tool = self.state.runs.selected, "Erase" if erases else self.tools.current
-        if not (entry and entry.data):
+        if not (entry and entry.data and self.tools.isEnabled()):  # a lesson may put them away
             return
         if tool == "Study":
             gaps = np.linalg.norm(places_of(entry.splits.take("training")) - place, axis=1)

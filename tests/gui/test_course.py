@@ -13,9 +13,11 @@ from cneural.course.findings import solve
 from gui.course.glossary_dialog import GlossaryDialog
 from gui.course.home import CourseHome
 from gui.course.prose import Prose
+from gui.pad.plane_view import PlaneView
 from gui.panels.status import StatusPanel
 from gui.state import Entry, Recipe
 from gui.tabs.backprop.walkthrough import BackpropPanel
+from gui.tabs.network.weight_card import WeightCard
 from gui.tabs.results.valley import ValleyPanel
 from gui.tabs.workshop.building import BuildPanel
 from gui.worker import Goal
@@ -131,6 +133,7 @@ def test_every_step_sets_its_scene_can_be_done_and_its_claims_hold(launch, lesso
         if step.point:
             user.until(lambda: pointer.catch_up() or pointer.target)
         if step.view == "Backprop":
+            user.until(lambda: any(p.isVisible() for p in user.window.findChildren(BackpropPanel)))
             user.until(
                 lambda step=step: (
                     f"Step {step.backprop_step} " in user.see(BackpropPanel).title.text()
@@ -248,7 +251,7 @@ def test_the_valley_keeps_its_shape_from_step_to_step(launch, tmp_path):
 
 
 def test_the_home_page_asks_again_and_exports_what_was_solved(launch, answer, tmp_path):
-    user, lesson = launch(paused=True), find_lesson("rate")
+    user, lesson = launch(paused=True), find_lesson("slope")
     course_menu = begin(user, lesson)
     guide, box = course_menu.guide, course_menu.card.question
     missed, solved = (
@@ -274,7 +277,7 @@ def test_the_home_page_asks_again_and_exports_what_was_solved(launch, answer, tm
     user.settle()
     with (tmp_path / "chosen.csv").open(encoding="utf-8-sig") as file:
         rows = {row["lesson"]: row for row in csv.DictReader(file)}
-    assert [rows["rate"][key] for key in ("done", "solved", "first_try")] == ["yes", "2", "1"]
+    assert [rows["slope"][key] for key in ("done", "solved", "first_try")] == ["yes", "2", "1"]
     assert [row["done"] for row in rows.values()].count("yes") == 1
     home.close()
 
@@ -302,8 +305,8 @@ def test_the_learners_own_work_is_untouched_and_goes_on(launch):
     queue = list(user.state.player.queue)
     course_menu = begin(user, find_lesson("hidden"))
     user.click(course_menu.card.next)
-    user.until(course_menu.card.result.isVisible)
-    assert not any(entry.visible for entry, _ in own) and len(user.runs.all) == len(own) + 2
+    user.until(lambda: user.runs.selected.ended)
+    assert not any(entry.visible for entry, _ in own) and len(user.runs.all) == len(own) + 1
     user.click(course_menu.card.back)
     assert user.runs.selected.untouched  # as it was when the question was asked
     user.press("Leave")
@@ -333,21 +336,24 @@ def test_the_tour_is_offered_once_and_progress_is_remembered(launch):
 
 def test_a_step_that_the_learner_spoils_can_be_set_up_again(launch):
     user = launch(paused=True)
-    course_menu = begin(user, find_lesson("backprop"))
-    course_menu.guide.go_to(8)
-    user.until(course_menu.card.result.isVisible)
+    course_menu = begin(user, find_lesson("hidden"))
+    guide, card = course_menu.guide, course_menu.card
+    guide.go_to(1)
+    answer_rightly(user, guide, card.question)
+    user.until(card.result.isVisible)
     user.state.controller.delete(user.runs.selected)
-    assert not course_menu.card.result.isVisible()
+    assert not card.result.isVisible()
     user.press("Set this step up again")
-    user.until(course_menu.card.result.isVisible)
-    assert user.runs.selected.name == "tiny"
+    answer_rightly(user, guide, card.question)
+    user.until(card.result.isVisible)
+    assert user.runs.selected.name == "one neuron"
 
 
 def test_the_card_says_when_its_text_is_about_something_else_and_leads_back(launch):
     user = launch(paused=True)
     course_menu = begin(user, find_lesson("backprop"))
-    course_menu.guide.go_to(3)
-    for stray in ("→", "Worst mistake", "Training"):
+    course_menu.guide.go_to(1)
+    for stray in ("→", "Random", "Training"):
         user.settle()
         assert not course_menu.guide.has_strayed
         if stray == "Training":
@@ -355,21 +361,34 @@ def test_the_card_says_when_its_text_is_about_something_else_and_leads_back(laun
         else:
             user.press(stray)
         user.press("Show it again")
-        user.until(lambda: "Step 5 " in user.see(BackpropPanel).title.text())
+        user.until(lambda: "Step 6 " in user.see(BackpropPanel).title.text())
         sample = user.state.focus.sample
-        assert (sample.part, sample.position) == ("training", 1)
+        assert (sample.part, sample.position) == ("training", 1170)
+
+
+def test_a_step_can_open_the_nudge_and_put_the_brush_away(launch):
+    user = launch(paused=True)
+    course_menu = begin(user, find_lesson("chain"))
+    course_menu.guide.go_to(4)
+    user.settle()
+    assert user.see(WeightCard).chain.chain.total == pytest.approx(0.1 * 2 * 3 * 4)
+    begin(user, find_lesson("neuron"))
+    user.settle()
+    user.click(user.see(PlaneView))
+    user.settle()
+    assert user.run.data.source.startswith("blobs")
 
 
 def test_back_keeps_its_place_and_a_guess_leaves_the_focus_on_next(launch):
     user = launch(paused=True)
-    course_menu = begin(user, find_lesson("backprop"))
+    course_menu = begin(user, find_lesson("hidden"))
     card = course_menu.card
-    course_menu.guide.go_to(3)
     user.until(card.question.choices[0].isVisible)
     place = card.back.geometry()
     user.click(card.question.choices[0])
     assert user.window.focusWidget() is card.next
-    course_menu.guide.go_to(8)
+    course_menu.guide.go_to(len(course_menu.guide.lesson.steps) - 1)
+    user.click(card.next)
     user.settle()
     assert card.next.text() == "Next lesson" and card.back.geometry() == place
 

@@ -33,7 +33,7 @@ class StepSheet(Figure):
         self.cell: Cell | None = None
         self._update_view, self._check_view = update_view, check_view
         self.equation, self.sentence = Maths("Equation", 24), Maths("In words", 14, families=[])
-        self.source = Maths("The line of CNeural's source that does this", 12, MONOSPACE)
+        self.source = Maths("Source", 12, MONOSPACE)
         self.arrays, self.working = ArrayEquation(), Working()
         self.arrays.chosen.connect(self.cell_chosen)
         self.curve = ActivationCurve()
