@@ -10,7 +10,14 @@ from cneural.datasets import DataInfo, Split
 from cneural.handwriting.drawings import drawings_to_train_on, prepare_drawings, with_drawings
 from cneural.runs.architecture import preparation_for
 from cneural.runs.describing import listing
-from cneural.runs.presets import DEFAULT_PRESET, FROM_THE_DATA, PRESETS, choose_settings, is_offered
+from cneural.runs.presets import (
+    DEFAULT_PRESET,
+    FROM_THE_DATA,
+    PRESETS,
+    choose_settings,
+    is_offered,
+    preset_for,
+)
 from cneural.runs.run import Run
 from cneural.runs.settings import SHORTHAND, Settings, differences
 
@@ -32,7 +39,8 @@ class Recipe:
             for name in PRESETS
             if is_offered(name, run.data)
         }
-        nearest = min(changed, key=lambda preset: len(changed[preset]))
+        own = preset_for(run.data) if run.data.space else None  # or spirals might be called xor
+        nearest = own or min(changed, key=lambda preset: len(changed[preset]))
         recipe = cls(nearest, inherited_drawings=run.drawings)
         if not (run.data.look or run.data.is_mnist):  # its data would now suggest other values
             recipe = recipe.changing(
@@ -90,7 +98,7 @@ class Recipe:
 
     def title(self, data: DataInfo) -> str:
         """Short, whatever has changed: such as "batch size 10, … (classic)"."""
-        is_usual = data.is_mnist or data.source == PRESETS[self.preset].own_data
+        is_usual = data.is_mnist or data.source.partition(":")[0] == PRESETS[self.preset].own_data
         basis = self.preset if is_usual else f"{self.preset} on {data.name}"
         if not (edits := self.edits(Recipe(self.preset).settings(data), data)):
             return basis

@@ -15,6 +15,7 @@ from cneural.runs.run import Run
 from cneural.runs.snapshot import Snapshot
 from cneural.training.painting import with_epoch_size
 from cneural.training.references import with_references
+from cneural.training.splits import splits_of
 
 from .entry import Entry
 
@@ -130,8 +131,10 @@ class Runs(QObject):
         """Take in what training has done, unless the run has been deleted meanwhile."""
         if entry := self.with_id(run_id):
             if is_repainted := run.data.fingerprint != entry.run.data.fingerprint:
+                assert data
+                # Made here, since a job that made them might pair the new points with the old run.
+                entry.splits = splits_of(run, data)
                 entry.data, entry.saved_at = data, None
-                vars(entry).pop("splits", None)
                 self.history.change_each(
                     run_id, partial(with_epoch_size, size=run.latest.epoch_size)
                 )

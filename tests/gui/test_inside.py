@@ -337,7 +337,7 @@ def test_the_update_plot_has_the_true_loss_however_small(launch):
     user.press("Update")
     user.settle()
     view = user.see(BackpropPanel).update_view
-    assert view.plot.series["this image"].y[-1] < 1e-6  # a huge step learns one image by heart
+    assert view.plot.series["this example"].y[-1] < 1e-6  # a huge step learns one image by heart
 
 
 def test_the_check_takes_the_room_of_the_arithmetic(launch):

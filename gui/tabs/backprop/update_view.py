@@ -34,7 +34,7 @@ class UpdateView(Panel):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        tip = "The rate η for this one step. Too large a step wrecks the answers to other images."
+        tip = "The rate η for this one step. Too large a step wrecks the answers to other examples."
         self.slider = Slider("Trial rate", tip, len(RATES))
         self._suit_rate()
         self._example: WorkedExample | None = None
@@ -105,8 +105,8 @@ class UpdateView(Panel):
 
     def _plot(self, losses: Floats) -> None:
         keys = [
-            Key("this image", QColor(theme().accent)),
-            Key("other images", QColor(theme().negative)),
+            Key("this example", QColor(theme().accent)),
+            Key("others", QColor(theme().negative)),
         ]
         self.plot.keys = keys[: len(losses)]
         self._legend.show_keys(self.plot.keys)

@@ -160,7 +160,9 @@ class ValleyPanel(Panel):
         self.losses.show_series(curves)
 
     def _describe(self, entry: Entry, track: Track, now: int, surveyed: Surveyed) -> None:
-        self._what.setText(f"{loss_name(entry.run)}, on {surveyed.valley.images} training images")
+        self._what.setText(
+            f"{loss_name(entry.run)}, on {surveyed.valley.images} training {entry.run.data.noun}s"
+        )
         self.reading.setText(
             f"At epoch {track.epochs[now]:.2f} this run's loss is {track.true_losses[now]:.3g}; "
             f"on the plane it is {track.plane_losses[now]:.3g}."
