@@ -22,6 +22,7 @@ class Preset:
     settings: Settings
     without_augmentation: Mapping[str, Any] = field(default_factory=dict)  # for such data
     other_sizes: Mapping[str, Any] = field(default_factory=dict)  # for images unlike MNIST's
+    for_photos: Mapping[str, Any] = field(default_factory=dict)  # in colour, and not tiny
     own_data: str = ""  # the name of the data that it is made for, if that is not MNIST
 
 
@@ -131,6 +132,15 @@ PRESETS = {
             pen_styles=0.08,
         ),
         {"weight_decay": 5e-4},
+        # Padding keeps a photo's edges, which are not blank as a digit's are.
+        for_photos={
+            "layers": "conv(24, size=3, padding=1), pool, batchnorm, "
+            "conv(48, size=3, padding=1), pool, batchnorm, "
+            "conv(96, size=3, padding=1), pool, batchnorm, dense(128), batchnorm",
+            "learning_rate": 0.12,
+            "epochs": 11,
+            "dropout": 0,
+        },
     ),
     "deep": Preset(
         "Fifty dense layers, which learn because residual blocks carry the error back.",
@@ -199,12 +209,12 @@ PRESETS = {
 }
 DEFAULT_PRESET = "standard"
 
-# These follow from the data, and do not carry over from one data set to another.
 MNIST_SIZE = (28, 28)
+# These follow from the data, and do not carry over from one data set to another.
 FROM_THE_DATA = ("warp", "thickness", "pen_styles", "flip", "shift", "shuffle", *PREPARATION)
 SMALL_SET = 10_000  # images; so few of handwriting need augmenting
 SMALLEST_THICKENED = 20  # pixels a side; a pixel more or less would wreck smaller marks
-SMALLEST_SHIFTED, SHIFTED_SHARE = 24, 1 / 16  # pixels a side, and the share of that to shift by
+SMALLEST_PHOTO, SHIFTED_SHARE = 24, 1 / 16  # pixels a side, and the share of that to shift by
 # Nothing in the pixels says whether a mirror changes the class, so only these names allow it.
 SAME_IN_A_MIRROR = set(NAMED_SETS["cifar-10"].class_names)
 USUAL_BATCH = 64  # for which the optimisers' usual rates are made
@@ -249,7 +259,8 @@ def choose_settings(preset: str, data: DataInfo | None = None, **changes: Any) -
         settings = _fitted(recipe.changing(**changes), data, changes)
         # A step moves a neuron's sum by η δ ‖x‖², so large or bright images need a lower rate.
         usual = 2 * USUAL_ENERGY if settings.conv else USUAL_ENERGY  # a filter sees only a part
-        damping = (usual / max(_energy(settings, data), usual)) ** 0.75
+        if not _normalises_first_layer(settings):
+            damping = (usual / max(_energy(settings, data), usual)) ** 0.75
     implied = _implied(recipe, settings)
     implied["learning_rate"] = suited_rate(recipe, settings, damping)
     return settings.changing(**implied | changes)
@@ -281,6 +292,11 @@ def _depth(settings: Settings) -> int:
     if "batchnorm" in settings.layers:
         return min(1, len(settings.layers))
     return len(settings.conv) + len(settings.hidden)
+
+
+def _normalises_first_layer(settings: Settings) -> bool:
+    """Then the size of the inputs makes no difference to the rest."""
+    return [each for each in settings.layers if each != "pool"][1:2] == ["batchnorm"]
 
 
 def _from_last_block(settings: Settings) -> tuple[str, ...]:
@@ -343,19 +359,21 @@ def _for_other_data(preset: Preset, data: DataInfo, changes: dict[str, Any]) -> 
         recipe = recipe.changing(warp=0, thickness=0, **preset.without_augmentation)
     elif min(image.height, image.width) < SMALLEST_THICKENED:
         recipe = replace(recipe, thickness=0, warp=recipe.warp / 2)
-    if preset.settings.augments and colour and min(image.size) >= SMALLEST_SHIFTED:
-        recipe = replace(
-            recipe,
+    if preset.settings.augments and colour and min(image.size) >= SMALLEST_PHOTO:
+        recipe = recipe.changing(
+            **preset.for_photos,
             flip=not data.is_marks and {*map(str.lower, data.class_names)} <= SAME_IN_A_MIRROR,
             shift=round(SHIFTED_SHARE * min(image.size)),
         )
+    if not _normalises_first_layer(recipe):
+        usual_rate = OPTIMIZERS[recipe.optimizer].usual_rate
+        recipe = replace(recipe, learning_rate=min(recipe.learning_rate, usual_rate))
     batch_size = min(recipe.batch_size, USUAL_BATCH if recipe.conv else 2 * USUAL_BATCH)
     batches = math.ceil(data.train_images / batch_size)
     return replace(
         recipe,
         batch_size=batch_size,
         epochs=max(recipe.epochs, min(FEWEST_STEPS // batches, MOST_EPOCHS)),
-        learning_rate=min(recipe.learning_rate, OPTIMIZERS[recipe.optimizer].usual_rate),
     )
 
 

@@ -127,6 +127,18 @@ def test_photos_are_flipped_only_if_their_classes_are_known_to_allow_it(names, i
     assert not choose_settings("quick", info).augments
 
 
+def test_best_normalises_photos_and_so_keeps_its_rate_however_bright_they_are():
+    def settings(images, **changes):
+        photos = Split(images, np.arange(200) % 2)
+        return choose_settings("best", Dataset("", "", photos, photos, ("a", "b")).info, **changes)
+
+    dim, bright = PHOTOS, PHOTOS | 192
+    assert settings(dim).learning_rate == settings(bright).learning_rate == 0.12
+    plain = {"layers": "conv(8), pool"}
+    assert settings(dim, **plain).learning_rate > settings(bright, **plain).learning_rate
+    assert settings(dim, colour=False).layers == PRESETS["best"].settings.layers
+
+
 def test_a_flip_mirrors_about_half_of_the_images():
     varied = flipped(PHOTOS, np.random.default_rng(0))
     mirrored, same = ((varied == x).all(axis=(1, 2, 3)) for x in (PHOTOS[:, :, ::-1], PHOTOS))
