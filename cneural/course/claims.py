@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from ..errors import CNeuralError
@@ -12,6 +12,9 @@ Numbers = Mapping[str, float]  # by the text of their references
 
 COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 DIGITS = 3
+# The measures whose names a learner can read.
+TOLD = {name for name in MEASURES if name.endswith(("loss", "accuracy"))}
+TOLD |= {"steps", "neurons", "hidden_layers", "parameters"}
 _NUMBER = r"(?:[0-9]*\.)?[0-9]+%?"
 _SIDE = (
     rf"(?P<constant>-?{_NUMBER})"
@@ -73,6 +76,17 @@ class Claim:
     def evidence(self, numbers: Numbers) -> str:
         found = (f"{each.text} is {shown(each, numbers)}" for each in self.references)
         return f"{self.text}, where {' and '.join(found)}"
+
+
+def standing(conditions: Iterable[Claim], numbers: Numbers) -> str:
+    """How a try measures up to a goal, such as "accuracy 85% ✓, steps 200 ✗"."""
+    holds: dict[str, bool] = {}
+    for claim in conditions:
+        own = claim.left.reference
+        if own and own.text in numbers and own.name in TOLD and own.epoch in (None, 0):
+            words = f"{own.name.replace('_', ' ')} {shown(own, numbers)}"
+            holds[words] = holds.get(words, True) and claim.holds(numbers)
+    return ", ".join(f"{words} {'✓' if is_met else '✗'}" for words, is_met in holds.items())
 
 
 def references_in(text: str) -> list[Reference]:

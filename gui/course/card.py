@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from cneural.course.answers import right_answer
 from cneural.course.catalogue import course, tour
-from cneural.course.claims import filled
+from cneural.course.claims import filled, standing
 from cneural.course.lesson import Lesson
 
 from ..widgets.basics import STRETCH, button, column, holder, label, row, scrolled, show_text
@@ -35,6 +35,7 @@ class LessonCard(QFrame):
         self.text, self.result = Prose("Lesson text"), Prose("What the runs show")
         self.task, self.verdict = label("", "task", wrap=True), label("", "task", wrap=True)
         self.waiting, self.failure = label("", "muted", wrap=True), label("", "remark", wrap=True)
+        self.so_far = label("", "muted", wrap=True)
         self.question = QuestionBox()
         self.question.guessed.connect(self._guess)
         self.question.marked.connect(self._take_mark)
@@ -55,6 +56,7 @@ class LessonCard(QFrame):
             self.text,
             self.verdict,
             self.task,
+            self.so_far,
             self.waiting,
             self.failure,
             row(self._ask_for_hint, (self._again, 1), spacing=6),
@@ -131,7 +133,10 @@ class LessonCard(QFrame):
         self.text.say(filled(step.text, numbers), lesson.folder)
         task = f"{'✓' if guide.is_task_done else '→'}  {filled(step.task, numbers)}"
         show_text(self.task, step.task and task)
-        show_text(self.verdict, self._verdict(lesson) if is_settled else "")
+        is_trying = bool(step.goal) and not guide.is_task_done
+        show_text(self.verdict, self._verdict(lesson) if is_settled and not is_trying else "")
+        figures = standing(step.conditions, numbers) if is_trying and guide.has_tried else ""
+        show_text(self.so_far, figures and f"Your run: {figures}")
 
         if step.is_prediction:
             can_ask = is_settled or bool(step.task)
@@ -146,7 +151,6 @@ class LessonCard(QFrame):
 
         show_text(self.waiting, "Training…" if guide.is_waiting else "")
         show_text(self.failure, f"{NOT_BORNE_OUT}{'; '.join(failures)}." if failures else "")
-        is_trying = bool(step.goal) and not guide.is_task_done
         self._ask_for_hint.setVisible(is_trying and bool(step.hint) and self.hint.isHidden())
         if guide.is_task_done:
             self.hint.hide()
@@ -156,15 +160,15 @@ class LessonCard(QFrame):
     def _show_recap(self, lesson: Lesson) -> None:
         self.recap.say(lesson.recap, lesson.folder)
         names = ", ".join(lesson.workshop)
-        show_text(
-            self._exercises, names and f"If you know some Python, write it yourself: {names}."
-        )
+        offer = f"If you know some Python, the workshop has exercises on this: {names}."
+        show_text(self._exercises, names and offer)
         self._workshop.setVisible(bool(names))
 
     def _name_next(self, lesson: Lesson) -> None:
         """It stands out only when nothing is left to do in the step."""
         guide = self._guide
-        is_open = not guide.is_recapping and (not guide.is_solved or guide.step.is_prediction)
+        is_done = guide.is_solved and not (guide.step.is_prediction or guide.is_waiting)
+        is_open = not (guide.is_recapping or is_done)
         if guide.number < len(lesson.steps) - 1 or (_has_recap(lesson) and not guide.is_recapping):
             words = "Skip" if is_open else "Next"
         elif lesson is tour():

@@ -9,6 +9,7 @@ import pytest
 from cneural import CNeuralError, load_data
 from cneural.course.answers import mark, read_number
 from cneural.course.catalogue import course
+from cneural.course.claims import Claim, standing
 from cneural.course.reading import read_lesson
 
 LESSON = """
@@ -130,6 +131,12 @@ def test_each_wrong_answer_has_its_own_reason(written):
     marks = [mark(step, typed, {"best.parameters": 10}) for typed in ("10.4", "8", "10.6")]
     assert [each.is_right for each in marks] == [True, False, False]
     assert [each.reason for each in marks[1:]] == ["Count the biases too.", "Count again."]
+
+
+def test_a_try_is_told_which_of_its_figures_fall_short():
+    goal = [Claim.parse(each) for each in ("accuracy > 72%", "steps <= 100", "epochs >= 1")]
+    numbers = {"accuracy": 0.85, "steps": 200, "epochs": 1}
+    assert standing(goal, numbers) == "accuracy 85.0% ✓, steps 200 ✗"
 
 
 def test_numbers_are_read_as_people_type_them():

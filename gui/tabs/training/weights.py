@@ -71,7 +71,8 @@ class WeightsPanel(Panel):
         elif len(network.weights) > 1:
             unit, who, count = "Neuron", "hidden neurons", f"{len(tiles):,} in the first layer"
         else:
-            unit, who, count = "Output", "outputs", "one for each class, in order"
+            first_class, last_class = (f"“{data.class_names[at][:12]}”" for at in (0, -1))
+            unit, who, count = "Output", "outputs", f"{first_class} to {last_class}, row by row"
         self.heading.setText(f"What the {who} look for")
         self._count.setText(count)
         if (neuron := self.sheet.selected) is not None and neuron >= len(tiles):
