@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 from cneural.course.answers import right_answer
 from cneural.course.catalogue import course, tour
 from cneural.course.claims import filled, standing
-from cneural.course.lesson import Lesson
+from cneural.course.lesson import Lesson, Step
 
 from ..widgets.basics import STRETCH, button, column, holder, label, row, scrolled, show_text
 from .guide import Guide
@@ -16,6 +16,7 @@ from .prose import Note, Prose
 from .question import QuestionBox
 
 WIDTH = 300
+WHICH_ACCURACY = "This card scores the training examples. The plot's ◆ scores unseen ones."
 NOT_BORNE_OUT = "These runs do not bear the lesson out, so it leaves its result unsaid. It needs "
 
 
@@ -35,7 +36,7 @@ class LessonCard(QFrame):
         self.text, self.result = Prose("Lesson text"), Prose("What the runs show")
         self.task, self.verdict = label("", "task", wrap=True), label("", "task", wrap=True)
         self.waiting, self.failure = label("", "muted", wrap=True), label("", "remark", wrap=True)
-        self.so_far = label("", "muted", wrap=True)
+        self.so_far, self._footnote = label("", "muted", wrap=True), label("", "muted", wrap=True)
         self.question = QuestionBox()
         self.question.guessed.connect(self._guess)
         self.question.marked.connect(self._take_mark)
@@ -53,8 +54,8 @@ class LessonCard(QFrame):
         )
         self._body = column(
             self.aim,
-            self.text,
             self.verdict,
+            self.text,
             self.task,
             self.so_far,
             self.waiting,
@@ -63,6 +64,7 @@ class LessonCard(QFrame):
             self.hint,
             self.question,
             self.result,
+            self._footnote,
             spacing=11,
         )
         self._step_page = holder(self._body)
@@ -134,7 +136,9 @@ class LessonCard(QFrame):
         task = f"{'✓' if guide.is_task_done else '→'}  {filled(step.task, numbers)}"
         show_text(self.task, step.task and task)
         is_trying = bool(step.goal) and not guide.is_task_done
-        show_text(self.verdict, self._verdict(lesson) if is_settled and not is_trying else "")
+        has_seen = is_settled and (guide.is_task_done or not step.task)
+        show_text(self.verdict, self._verdict(lesson) if has_seen else "")
+        show_text(self._footnote, WHICH_ACCURACY if _quotes_another_accuracy(step) else "")
         figures = standing(step.conditions, numbers) if is_trying and guide.has_tried else ""
         show_text(self.so_far, figures and f"Your run: {figures}")
 
@@ -230,6 +234,13 @@ class LessonCard(QFrame):
             guide.open(in_order[in_order.index(guide.lesson) + 1])
         else:
             guide.leave()
+
+
+def _quotes_another_accuracy(step: Step) -> bool:
+    """Whether its figure differs from the test score that is plotted beside it."""
+    is_plotted = step.view == "Training" and "Accuracy" not in (step.hide or ())
+    quoted = {each.name for each in (*step.references, *step.own_references)}
+    return is_plotted and "accuracy" in quoted
 
 
 def _has_recap(lesson: Lesson) -> bool:
