@@ -15,6 +15,7 @@ SCRIPT = re.compile(r"([_^])(?:\{([^{}]*)\}|(\d+|\w))")
 ITEM = re.compile(r" *(?:(-)|\d{1,2}\.) +")
 KEPT = "\ufffc"  # stands in for a piece of finished HTML
 SPACE_ABOVE = "margin-bottom: 0; margin-top: 9px"
+LONGEST_UNBROKEN = 20  # characters of an equation
 
 
 def as_html(text: str, underline: str, picture: Callable[[str], str]) -> str:
@@ -76,6 +77,8 @@ def _equation(text: str) -> str:
         tag = "sub" if found[1] == "_" else "sup"
         return f"<{tag}>{found[2] or found[3] or ''}</{tag}>"
 
+    if len(text) < LONGEST_UNBROKEN:
+        text = text.replace(" ", "\N{NO-BREAK SPACE}")
     text = text.replace("**", "^").replace("*", "×").replace("-", "−")
     text = SCRIPT.sub(script, html.escape(text, quote=False))
     text = re.sub(r"(?<![^\W\d])[^\W\d_](?![^\W\d])", r"<i>\g<0></i>", text)

@@ -152,8 +152,11 @@ def _link(before: Link, factor: float, reason: str, reaches: str = "") -> Link:
 def _arriving(example: WorkedExample, link: Link, cell: Cell) -> Link:
     noun = "output" if cell.quantity == example.outputs else cell.quantity.role.noun
     names = example.axes(cell.quantity)[0].names
-    which = names[cell.at[0]] if names else ",".join(map(str, cell.at))
-    return link._replace(reaches=f"{noun} {which}", cells=(*link.cells, cell))
+    which = names[cell.at[0]] if names else f"#{','.join(map(str, cell.at))}"
+    reaches = f"{noun} {which}"
+    if len(names) == 1:
+        reaches = noun if noun == "output" else f"output's {noun}"
+    return link._replace(reaches=reaches, cells=(*link.cells, cell))
 
 
 def _onward_from(stage: Stage, stages: Sequence[Stage]) -> Sequence[Stage]:

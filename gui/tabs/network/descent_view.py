@@ -31,6 +31,7 @@ class DescentView(Panel):
         super().__init__(state)
         self.place: Place | None = None
         self._is_step_wanted = False
+        self._run_id: int | None = None
         self.noun = "weight"
         self._training: TrainingLoss | None = None
         self._curve: LossCurve | None = None
@@ -77,6 +78,9 @@ class DescentView(Panel):
     def refresh(self, entry: Entry) -> None:
         network, parameter = self.state.runs.snapshot.network, self.state.focus.parameter
         self.step.setEnabled(entry.data is not None)
+        if entry.id != self._run_id and not entry.run.edited:  # another network's rate may wreck it
+            self.rate_slider.setValue(RATES.index(1))
+        self._run_id = entry.id
         if not (parameter and entry.data):
             self.forget()
             self.is_new(None)
