@@ -44,6 +44,8 @@ class Veil:
     def _hide_parts(self, names: Collection[str]) -> None:
         """Each goes with its heading: with all that is around it and around no other part."""
         targets = get_args(Target)
+        if "Weight images" in names:  # these take its place on points, and would keep its room
+            names = {*names, "Neuron responses", "Folded plane"}
         parts = [w for w in self._columns.findChildren(QWidget) if w.accessibleName() in targets]
         kept = [part for part in parts if part.accessibleName() not in names]
         needed = {self._columns, *(around for part in kept for around in _outwards(part))}

@@ -264,7 +264,11 @@ def test_the_home_page_asks_again_and_exports_what_was_solved(launch, answer, tm
     answer_rightly(user, guide, box)
     guide.go_to(solved)
     answer_rightly(user, guide, box)
-    guide.go_to(len(lesson.steps) - 1)
+    guide.go_to(last := len(lesson.steps) - 1)
+    progress = course_menu._progress
+    assert not progress.is_done(lesson)  # two of its eight are too few
+    for goal in (last - 1, last):
+        progress.note(lesson, goal, is_right=True)
     user.click(course_menu.card.next)
     user.press("Open the workshop")
     user.settle()
@@ -277,7 +281,7 @@ def test_the_home_page_asks_again_and_exports_what_was_solved(launch, answer, tm
     user.settle()
     with (tmp_path / "chosen.csv").open(encoding="utf-8-sig") as file:
         rows = {row["lesson"]: row for row in csv.DictReader(file)}
-    assert [rows["slope"][key] for key in ("done", "solved", "first_try")] == ["yes", "2", "1"]
+    assert [rows["slope"][key] for key in ("done", "solved", "first_try")] == ["yes", "4", "1"]
     assert [row["done"] for row in rows.values()].count("yes") == 1
     home.close()
 
