@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QSlider,
     QWidget,
 )
+from shiboken6 import isValid
 
 from gui.widgets.figure import Drawn, Figure
 from gui.window import Window
@@ -53,6 +54,8 @@ class Hands:
         for target, point in self._aim():
             for each in (self.point(target), self.point(target), self.point(target), point):
                 self._move(target, each)
+                if not isValid(target):  # the window has replaced it meanwhile
+                    return
             tip = QHelpEvent(QEvent.Type.ToolTip, point, target.mapToGlobal(point))
             QApplication.sendEvent(target, tip)
 
