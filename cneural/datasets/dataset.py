@@ -34,7 +34,8 @@ class Split:
     @cached_property
     def digests(self) -> Digests:
         rows = np.ascontiguousarray(self.images)
-        return np.fromiter(map(xxh3_64_intdigest, rows), np.uint64, len(self))
+        # A generator, since `map` would hold Python's lock to the end and stall the window.
+        return np.fromiter((xxh3_64_intdigest(row) for row in rows), np.uint64, len(self))
 
     @property
     def strata(self) -> Indices:
