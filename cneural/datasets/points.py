@@ -105,8 +105,7 @@ class PointSource:
         if is_curve := inputs.shape[1] == 1:
             answers = _on_the_plane(answers + shakes[:, 0])
         whole = Split(_on_the_plane(inputs if is_curve else inputs + shakes), answers)
-        is_test = np.arange(self.count) % TEST_EVERY == TEST_EVERY - 1
-        train, test = (whole.take(np.flatnonzero(is_test == wanted)) for wanted in (False, True))
+        train, test = _divided(whole)
         space = (
             PointSpace((Axis("x"),), Axis("y"))
             if is_curve
@@ -123,6 +122,12 @@ class PointSource:
         )
 
 
+def _divided(points: Split, earlier: int = 0) -> tuple[Split, Split]:
+    """Those to train on, and every fifth to test on, counting on from the `earlier` points."""
+    is_test = (earlier + np.arange(len(points))) % TEST_EVERY == TEST_EVERY - 1
+    return points.take(np.flatnonzero(~is_test)), points.take(np.flatnonzero(is_test))
+
+
 def _on_the_plane(numbers: Floats) -> Floats:
     """With two decimals, which a person can work with."""
     return numbers.clip(-REACH, REACH).round(2).astype(np.float32)
@@ -135,8 +140,7 @@ def with_points(data: Dataset, inputs: Floats, answers: NDArray[Any]) -> Dataset
         raise CNeuralError(f"Painted data may have {MOST_PAINTED:,} points. Erase some first.")
     answers = answers.astype(np.intp) if data.class_names else _on_the_plane(answers)
     added = Split(_on_the_plane(inputs), answers)
-    is_test = (total + np.arange(len(added))) % TEST_EVERY == TEST_EVERY - 1
-    train, test = (added.take(np.flatnonzero(is_test == wanted)) for wanted in (False, True))
+    train, test = _divided(added, earlier=total)
     return _painted(data, data.train.joined(train), data.test.joined(test))
 
 

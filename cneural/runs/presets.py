@@ -8,7 +8,6 @@ from typing import Any
 
 from ..datasets import NAMED_SETS, TINY, DataInfo
 from ..datasets.point_space import MOST_PAINTED
-from ..datasets.points import SHAPES
 from ..errors import CNeuralError
 from ..nn.optimizers import OPTIMIZERS
 from .architecture import largest_batch, plan_layers, preparation_for
@@ -235,12 +234,6 @@ def preset_for(data: DataInfo, otherwise: str = DEFAULT_PRESET) -> str:
         otherwise = "spiral" if data.class_names else "wave"
         return made_for.get(data.source.partition(":")[0], otherwise)
     return made_for.get(data.source, otherwise)
-
-
-def is_offered(preset: str, data: DataInfo) -> bool:
-    """Whether a run on this data can be said to be of this preset."""
-    own_data = PRESETS[preset].own_data
-    return own_data in SHAPES if data.space else own_data in ("", data.source)
 
 
 def choose_settings(preset: str, data: DataInfo | None = None, **changes: Any) -> Settings:

@@ -15,7 +15,6 @@ from cneural.runs.presets import (
     FROM_THE_DATA,
     PRESETS,
     choose_settings,
-    is_offered,
     preset_for,
 )
 from cneural.runs.run import Run
@@ -34,13 +33,13 @@ class Recipe:
     @classmethod
     def of(cls, run: Run) -> "Recipe":
         """The nearest preset, with the changes that give this run's settings."""
-        changed = {
-            name: differences(cls(name).settings(run.data), run.settings)
-            for name in PRESETS
-            if is_offered(name, run.data)
-        }
-        own = preset_for(run.data) if run.data.space else None  # or spirals might be called xor
-        nearest = own or min(changed, key=lambda preset: len(changed[preset]))
+
+        def distance(preset: str) -> int:
+            return len(differences(cls(preset).settings(run.data), run.settings))
+
+        suited = (name for name, each in PRESETS.items() if each.own_data in ("", run.data.source))
+        # Points keep their shape's preset, or a run on spirals might be called xor.
+        nearest = preset_for(run.data) if run.data.space else min(suited, key=distance)
         recipe = cls(nearest, inherited_drawings=run.drawings)
         if not (run.data.look or run.data.is_mnist):  # its data would now suggest other values
             recipe = recipe.changing(
